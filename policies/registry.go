@@ -1,0 +1,64 @@
+package policies
+
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// A Plugin declares a plugin: its name, its arguments and how to make it.
+type Plugin struct {
+	Name string
+	// Summary says in a line what the plugin does.
+	Summary   string
+	Arguments []Argument
+	// Repeatable plugins may appear more than once in a configuration, each
+	// time with arguments of their own.
+	Repeatable bool
+	// New is called once when a configuration is loaded, and the function that it
+	// returns once for each run. Runs go on in parallel, so a run's state belongs
+	// in that function. Return an [ArgumentError] to point at a line.
+	New func(Arguments) (func(*sim.Session) sim.Hooks, error)
+}
+
+// An Action declares an action, as [Plugin] does a plugin. Its arguments come
+// from the configuration's "configurations" list.
+type Action struct {
+	Name      string
+	Summary   string
+	Arguments []Argument
+	// Evicts must be set if the action may evict pods.
+	Evicts bool
+	New    func(Arguments) (func(*sim.Session) func(), error)
+}
+
+// A Registry is the plugins and actions that a configuration may name.
+type Registry struct {
+	Plugins []Plugin
+	Actions []Action
+}
+
+// Plugin returns the last plugin of the given name, so that one which is
+// appended replaces a built-in one.
+func (r Registry) Plugin(name string) (Plugin, bool) {
+	return last(r.Plugins, func(p Plugin) bool { return p.Name == name })
+}
+
+// Action returns the last action of the given name.
+func (r Registry) Action(name string) (Action, bool) {
+	return last(r.Actions, func(a Action) bool { return a.Name == name })
+}
+
+func last[T any](list []T, matches func(T) bool) (found T, ok bool) {
+	for _, entry := range slices.Backward(list) {
+		if matches(entry) {
+			return entry, true
+		}
+	}
+	return found, false
+}
+
+// Fixed is the New of a plugin or an action that takes no arguments.
+func Fixed[Open any](open Open) func(Arguments) (Open, error) {
+	return func(Arguments) (Open, error) { return open, nil }
+}
