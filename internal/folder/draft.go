@@ -1,0 +1,150 @@
+package folder
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scoria-sim/scoria/internal/table"
+)
+
+// A Draft is a folder that is being written. Nothing shows at its path until
+// [Draft.Commit], and no other command can claim that path until [Draft.Close].
+type Draft struct {
+	name  string // as the user wrote it
+	force bool
+	site  *site
+	files []file
+}
+
+// Create claims a path for a new folder. Call it before the work, so that a
+// refusal comes at once. With force, the folder may replace an earlier result.
+func Create(path string, force bool) (*Draft, error) {
+	s, err := claim(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{name: path, force: force, site: s}
+	if err := d.checkTarget(); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Close gives up the claim, and discards the draft unless it was committed.
+func (d *Draft) Close() { d.site.release() }
+
+// Replaces reports whether committing the draft would remove the given file.
+func (d *Draft) Replaces(path string) bool {
+	path, err := resolve(path)
+	return err == nil && within(d.site.target, path)
+}
+
+// checkTarget refuses to replace anything but an empty folder or, with force,
+// one that holds only what Scoria wrote.
+func (d *Draft) checkTarget() error {
+	if d.Replaces(".") {
+		return fmt.Errorf("%s holds the current directory, so it cannot be replaced: choose a new folder for --out", d.name)
+	}
+	if entries, err := os.ReadDir(d.name); errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
+		return nil
+	}
+	earlier, err := readManifest(d.name)
+	if err != nil {
+		return fmt.Errorf("%w; it will not be replaced, so choose another --out", err)
+	}
+	if !d.force {
+		return fmt.Errorf("%s already holds results: add --force to replace them, or choose another --out", d.name)
+	}
+	return fs.WalkDir(os.DirFS(d.name), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || earlier.index(name) >= 0 || name == manifestName || name == Report || entry.Name() == ".DS_Store" {
+			return err
+		}
+		return fmt.Errorf("%s holds %s, which Scoria did not write and will not delete: move it, or choose another --out", d.name, name)
+	})
+}
+
+// WriteFile adds a file. Its name may have folders, set apart by slashes.
+func (d *Draft) WriteFile(name string, write func(io.Writer) error) error {
+	written, err := d.write(name, write)
+	d.files = append(d.files, written)
+	return err
+}
+
+// WriteTables adds tables, writing as many at once as there are cores. The
+// first table of a folder is the one that is shown by default.
+func (d *Draft) WriteTables(ctx context.Context, tables ...table.Table) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	written := make([]file, len(tables))
+	for i, t := range tables {
+		group.Go(func() (err error) {
+			written[i], err = d.write(t.Name+tableSuffix, func(w io.Writer) error { return t.WriteArrow(ctx, w) })
+			return err
+		})
+	}
+	err := group.Wait()
+	d.files = append(d.files, written...)
+	return err
+}
+
+func (d *Draft) write(name string, write func(io.Writer) error) (file, error) {
+	written, err := writeFile(filepath.Join(d.site.draft(), name), write)
+	if err != nil {
+		// The hidden path means nothing to the user, and the cause is enough.
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		return file{}, fmt.Errorf("cannot write %s, so nothing was saved: %w", filepath.Join(d.name, name), err)
+	}
+	written.Name = name
+	return written, nil
+}
+
+func writeFile(path string, write func(io.Writer) error) (file, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return file{}, err
+	}
+	out, err := os.Create(path)
+	if err != nil {
+		return file{}, err
+	}
+	sum := newChecksum()
+	buffered := bufio.NewWriterSize(io.MultiWriter(out, sum), 1<<16)
+	err = write(buffered)
+	flushErr := buffered.Flush()
+	size, seekErr := out.Seek(0, io.SeekCurrent)
+	return file{Size: size, CRC32C: sum.Sum32()}, errors.Join(err, flushErr, seekErr, out.Close())
+}
+
+// Commit writes the manifest, with the details as JSON, and puts the folder in
+// its place.
+func (d *Draft) Commit(ctx context.Context, kind string, details any) error {
+	encoded, err := json.Marshal(details)
+	if err != nil {
+		return err
+	}
+	m := manifest{Producer: producer, Format: Format, Version: Version(), Kind: kind, Details: encoded, Files: d.files}
+	if _, err := d.write(manifestName, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(m)
+	}); err != nil {
+		return err
+	}
+	// The work may have taken a night, in which anything can have been put there.
+	if err := errors.Join(ctx.Err(), d.checkTarget()); err != nil {
+		return err
+	}
+	return d.site.publish()
+}

@@ -1,0 +1,206 @@
+package results
+
+import (
+	"math"
+
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// Options are the settings of the metrics and tables.
+type Options struct {
+	// Warmup is the time after the first submit that the metrics leave out,
+	// with the jobs that arrive in it.
+	Warmup sim.Time
+	// Interval is the length of the tables' intervals, or 0 for a round length
+	// that suits the run.
+	Interval sim.Time
+}
+
+// A Summary is a run in figures. It keeps no reference to the record.
+type Summary struct {
+	// Group covers all jobs.
+	Group
+	// Queues and Users are ordered by name, and Sizes from small to large. They
+	// list only those that have jobs in the trace.
+	Queues, Users, Sizes []Group
+	// Span runs from the first submit to the last end, and Window is the part of
+	// it after the warm-up.
+	Span, Window sim.Span
+	// Busy is Span less a long start or tail with under 1% of the jobs.
+	Busy sim.Span
+	// WarmupJobs arrived in the warm-up, and are counted nowhere else.
+	WarmupJobs int
+	// Resources has an entry for each resource of the world.
+	Resources []ResourceUse
+	// NodesInUse is the mean number of nodes with a pod.
+	NodesInUse float64
+	// Fairness and UserFairness are Jain's index among queues and among users.
+	Fairness, UserFairness float64
+	// Blockers counts the jobs that did not finish by reason, commonest first.
+	Blockers []BlockerCount
+}
+
+// A Group is the figures of some of the jobs.
+type Group struct {
+	Name string
+	// Jobs is the sum of Completed, Unfinished and NeverRan.
+	Jobs, Completed, Unfinished, NeverRan int
+	// CutOff jobs were still running when the trace's record ended.
+	CutOff int
+	// Wait covers the jobs that started, and RecordedWait those whose real wait
+	// the trace gives.
+	Wait, RecordedWait Waits
+	// Slowdown is the mean bounded slowdown of the jobs that completed.
+	Slowdown float64
+	// Evictions counts pods preempted or reclaimed, and NodeLost those whose node left.
+	Evictions, NodeLost int
+	// LostHours is the work that had to be run again, for each resource of the world.
+	LostHours []float64
+	// Share is set for queues and users.
+	Share Share
+}
+
+// Waits describes a set of waiting times.
+type Waits struct {
+	Count                    int
+	Mean, P50, P95, P99, Max float64
+}
+
+// A Share is what a queue or a user held and was due, on average over some time.
+type Share struct {
+	Dominant, Fair float64
+	// Resource is the one that made up most of Dominant, or "" if that is 0.
+	Resource string
+}
+
+// A ResourceUse is how one resource of the fleet was used.
+type ResourceUse struct {
+	Name string
+	// Offered reports whether any node has the resource.
+	Offered bool
+	// Capacity is the mean amount in the fleet. The others are shares of it.
+	Capacity, Utilization, Peak, Stranded float64
+}
+
+// A BlockerCount is how many jobs never finished for one reason.
+type BlockerCount struct {
+	Blocker sim.Blocker
+	Jobs    int
+	// Example is the name of the first of them.
+	Example string
+}
+
+// Summarize works out the metrics of a run.
+func Summarize(record *sim.Record, options Options) *Summary {
+	r := newRun(record, options)
+	return r.summarize(r.tallyJobs(), r.sweep(0))
+}
+
+// A run is a record with what every kind of result needs to know of it.
+type run struct {
+	*sim.Record
+	span, window sim.Span
+	// measuredFrom is the end of the warm-up, even if the run ended before it.
+	measuredFrom  sim.Time
+	queues, users partition
+}
+
+func newRun(record *sim.Record, options Options) *run {
+	r := &run{Record: record, queues: byQueue(record.World), users: byUser(record.World)}
+	if jobs := record.World.Jobs; len(jobs) > 0 {
+		r.span = sim.Span{Start: jobs[0].Submit, End: jobs[0].Submit}
+	}
+	if n := len(record.Ends); n > 0 {
+		r.span.End = record.Stays[record.Ends[n-1]].End
+	}
+	r.measuredFrom = r.span.Start + min(options.Warmup, sim.Never-r.span.Start)
+	r.window = sim.Span{Start: min(r.measuredFrom, r.span.End), End: r.span.End}
+	return r
+}
+
+func (r *run) summarize(s *Summary, swept *sweep) *Summary {
+	s.Span, s.Window = r.span, r.window
+	length := float64(r.window.End - r.window.Start)
+	s.NodesInUse = ratio(swept.nodesInUseArea, length)
+	for i, name := range r.World.Resources {
+		total := swept.total[i]
+		use := ResourceUse{
+			Name:        name,
+			Capacity:    ratio(total.capacity, length) / float64(sim.Unit(name)),
+			Utilization: ratio(total.allocated, total.capacity),
+			Stranded:    ratio(total.stranded, total.capacity),
+			Peak:        math.NaN(),
+		}
+		if total.capacity > 0 {
+			use.Peak = swept.peak[i]
+		}
+		for node := 0; node < len(r.World.Nodes) && !use.Offered; node++ {
+			use.Offered = r.World.Capacity(node)[i] > 0
+		}
+		s.Resources = append(s.Resources, use)
+	}
+	s.Fairness, s.UserFairness = swept.queues.fairness(), swept.users.fairness()
+	for i := range s.Queues {
+		s.Queues[i].Share = swept.queues.members[i].total.mean(length, r.World.Resources)
+	}
+	for i := range s.Users {
+		s.Users[i].Share = swept.users.members[i].total.mean(length, r.World.Resources)
+	}
+	return s
+}
+
+func ratio(part, whole float64) float64 {
+	if whole == 0 {
+		return math.NaN()
+	}
+	return part / whole
+}
+
+// A Metric is one row of the summary table.
+type Metric struct {
+	Name  string
+	Value float64
+}
+
+// Metrics lists the figures by name. Which there are depends on the inputs
+// alone, never on the scheduler, so all runs of a world have the same list.
+func (s *Summary) Metrics() []Metric {
+	metrics := []Metric{
+		{"jobs.total", float64(s.Jobs)},
+		{"jobs.completed", float64(s.Completed)},
+		{"jobs.unfinished", float64(s.Unfinished)},
+		{"jobs.never_ran", float64(s.NeverRan)},
+		{"jobs.cut_off", float64(s.CutOff)},
+		{"jobs.warmup", float64(s.WarmupJobs)},
+		{"evictions", float64(s.Evictions)},
+		{"pods.node_lost", float64(s.NodeLost)},
+		{"makespan", (s.Span.End - s.Span.Start).Seconds()},
+	}
+	metrics = append(metrics, s.Wait.metrics("wait.")...)
+	if s.RecordedWait.Count > 0 {
+		metrics = append(metrics, s.RecordedWait.metrics("recorded_wait.")...)
+	}
+	metrics = append(metrics, Metric{"slowdown.mean", s.Slowdown})
+	forEachResource := func(prefix string, value func(r int) float64) {
+		for r, use := range s.Resources {
+			if use.Offered {
+				metrics = append(metrics, Metric{prefix + use.Name, value(r)})
+			}
+		}
+	}
+	forEachResource("utilization.", func(r int) float64 { return s.Resources[r].Utilization })
+	forEachResource("peak.", func(r int) float64 { return s.Resources[r].Peak })
+	forEachResource("stranded.", func(r int) float64 { return s.Resources[r].Stranded })
+	forEachResource("lost_hours.", func(r int) float64 { return s.LostHours[r] })
+	metrics = append(metrics, Metric{"nodes.in_use.mean", s.NodesInUse}, Metric{"fairness.jain", s.Fairness})
+	if len(s.Users) > 0 {
+		metrics = append(metrics, Metric{"fairness.users.jain", s.UserFairness})
+	}
+	return metrics
+}
+
+func (w Waits) metrics(prefix string) []Metric {
+	return []Metric{
+		{prefix + "mean", w.Mean}, {prefix + "p50", w.P50}, {prefix + "p95", w.P95}, {prefix + "p99", w.P99}, {prefix + "max", w.Max},
+	}
+}

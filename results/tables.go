@@ -1,0 +1,160 @@
+package results
+
+import (
+	"math"
+	"sync"
+
+	"github.com/scoria-sim/scoria/internal/table"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// Tabulate works out the summary and the tables of a run. The tables are views
+// of the record. It fails only if the interval is too short for the run.
+func Tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
+	r := newRun(record, options)
+	interval, err := r.interval(options.Interval)
+	if err != nil {
+		return nil, nil, err
+	}
+	var (
+		beside  sync.WaitGroup
+		summary *Summary
+		nodes   table.Table
+	)
+	beside.Go(func() { summary, nodes = r.tallyJobs(), r.nodesTable() })
+	swept := r.sweep(interval)
+	beside.Wait()
+	summary = r.summarize(summary, swept)
+
+	tables := []table.Table{
+		summary.metricsTable(), r.jobsTable(), r.placementsTable(),
+		timelineTable(swept.timelineRows), queuesTable(swept.queueRows), nodes,
+		summary.groupsTable("queue", summary.Queues, true), summary.groupsTable("size", summary.Sizes, false),
+	}
+	if len(summary.Users) > 0 {
+		tables = append(tables, summary.groupsTable("user", summary.Users, true))
+	}
+	return summary, tables, nil
+}
+
+// timeColumn gives seconds, and no value for [sim.Never].
+func timeColumn(name string, cell func(row int) sim.Time) table.Column {
+	return table.Float(name, func(row int) float64 {
+		if t := cell(row); t != sim.Never {
+			return t.Seconds()
+		}
+		return math.NaN()
+	})
+}
+
+func (s *Summary) metricsTable() table.Table {
+	metrics := s.Metrics()
+	return table.Table{Name: "summary", Rows: len(metrics), Columns: []table.Column{
+		table.Text("metric", func(i int) string { return metrics[i].Name }),
+		table.Float("value", func(i int) float64 { return metrics[i].Value }),
+	}}
+}
+
+func (r *run) jobsTable() table.Table {
+	w := r.World
+	fleet, request := w.Vector(nil), w.Vector(nil)
+	for node := range w.Nodes {
+		fleet.Add(w.Capacity(node), 1)
+	}
+	return table.Table{Name: "jobs", Rows: len(w.Jobs), Columns: []table.Column{
+		table.Text("job", func(j int) string { return w.Jobs[j].Name }),
+		table.Text("queue", r.queueName),
+		timeColumn("submit", func(j int) sim.Time { return w.Jobs[j].Submit }),
+		timeColumn("start", func(j int) sim.Time { return r.Jobs[j].Start }),
+		timeColumn("end", func(j int) sim.Time { return r.Jobs[j].End }),
+		timeColumn("wait", r.wait),
+		table.Float("slowdown", r.slowdown),
+		table.Text("outcome", r.outcome),
+		table.Text("dominant_resource", func(j int) string {
+			if share, resource := requestOf(w, j, request).DominantShare(fleet); share > 0 {
+				return w.Resources[resource]
+			}
+			return ""
+		}),
+		table.Text("user", func(j int) string { return w.Jobs[j].User }),
+		timeColumn("recorded_wait", func(j int) sim.Time {
+			if w.Jobs[j].HasRecordedWait {
+				return w.Jobs[j].RecordedWait
+			}
+			return sim.Never
+		}),
+		table.Bool("cut_off", func(j int) bool { return w.Jobs[j].CutOff }),
+		table.Text("reason", func(j int) string {
+			if blocker := r.Jobs[j].Blocker; blocker != nil {
+				return blocker.String()
+			}
+			return ""
+		}),
+	}}
+}
+
+func (r *run) queueName(job int) string { return r.queues.names[r.queues.of[job]] }
+
+func (r *run) wait(job int) sim.Time {
+	if r.Jobs[job].Start == sim.Never {
+		return sim.Never
+	}
+	return r.Jobs[job].Start - r.World.Jobs[job].Submit
+}
+
+func (r *run) outcome(job int) string {
+	switch {
+	case r.Jobs[job].Start == sim.Never:
+		return "never-ran"
+	case r.Jobs[job].End == sim.Never:
+		return "unfinished"
+	}
+	return "completed"
+}
+
+func (r *run) placementsTable() table.Table {
+	w, stays := r.World, r.Stays
+	return table.Table{Name: "placements", Rows: len(stays), Columns: []table.Column{
+		table.Text("pod", func(i int) string { return w.Jobs[stays[i].Job].PodName(int(stays[i].Role), int(stays[i].Pod)) }),
+		table.Text("node", func(i int) string { return w.Nodes[stays[i].Node].Name }),
+		timeColumn("start", func(i int) sim.Time { return stays[i].Start }),
+		timeColumn("end", func(i int) sim.Time { return stays[i].End }),
+		table.Text("outcome", func(i int) string { return stays[i].Outcome.String() }),
+		table.Text("job", func(i int) string { return w.Jobs[stays[i].Job].Name }),
+		table.Text("queue", func(i int) string { return r.queueName(int(stays[i].Job)) }),
+	}}
+}
+
+// groupsTable returns the table by_KEY.
+func (s *Summary) groupsTable(key string, groups []Group, hasShares bool) table.Table {
+	count := func(name string, of func(*Group) int) table.Column {
+		return table.Int(name, func(i int) int64 { return int64(of(&groups[i])) })
+	}
+	figure := func(name string, of func(*Group) float64) table.Column {
+		return table.Float(name, func(i int) float64 { return of(&groups[i]) })
+	}
+	columns := []table.Column{
+		table.Text(key, func(i int) string { return groups[i].Name }),
+		count("jobs", func(g *Group) int { return g.Jobs }),
+		count("completed", func(g *Group) int { return g.Completed }),
+		count("never_ran", func(g *Group) int { return g.NeverRan }),
+		figure("wait_mean", func(g *Group) float64 { return g.Wait.Mean }),
+		figure("wait_p50", func(g *Group) float64 { return g.Wait.P50 }),
+		figure("wait_p95", func(g *Group) float64 { return g.Wait.P95 }),
+		figure("wait_max", func(g *Group) float64 { return g.Wait.Max }),
+		figure("recorded_wait_mean", func(g *Group) float64 { return g.RecordedWait.Mean }),
+		figure("slowdown_mean", func(g *Group) float64 { return g.Slowdown }),
+	}
+	if hasShares {
+		columns = append(columns, shareColumns(func(i int) Share { return groups[i].Share })...)
+	}
+	columns = append(columns,
+		count("evictions", func(g *Group) int { return g.Evictions }),
+		count("node_lost", func(g *Group) int { return g.NodeLost }))
+	for r, use := range s.Resources {
+		if use.Offered {
+			columns = append(columns, figure("lost_hours."+use.Name, func(g *Group) float64 { return g.LostHours[r] }))
+		}
+	}
+	return table.Table{Name: "by_" + key, Rows: len(groups), Columns: columns}
+}
