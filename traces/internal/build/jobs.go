@@ -1,0 +1,94 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// ExpectJobs makes room for about so many more jobs.
+func (s *Set) ExpectJobs(count int) {
+	// The count is a guess, so a wild one must not take the memory.
+	s.Jobs = slices.Grow(s.Jobs, min(count+count/16, 2<<20))
+}
+
+// FindJob returns the index in Jobs of the job of the given name.
+func (s *Set) FindJob(name string) (int, bool) {
+	last := len(s.Jobs) - 1
+	if last >= 0 && s.Jobs[last].Name == name {
+		return last, true
+	}
+	if s.jobIndex == nil {
+		// Most traces number their jobs, and a name past all others is new.
+		if last < 0 || cmp.Or(len(name)-len(s.Jobs[last].Name), strings.Compare(name, s.Jobs[last].Name)) > 0 {
+			return 0, false
+		}
+		s.jobIndex = make(map[string]int32, cap(s.Jobs))
+		for i := range s.Jobs {
+			s.jobIndex[s.Jobs[i].Name] = int32(i)
+		}
+	}
+	i, known := s.jobIndex[name]
+	return int(i), known
+}
+
+// AddJob adds a job with its first role, as [Set.AddRole] does.
+func (s *Set) AddJob(job sim.JobSpec, role sim.RoleSpec) error {
+	if _, twice := s.FindJob(job.Name); twice {
+		return fmt.Errorf("there is already a job named %q", job.Name)
+	}
+	if s.jobIndex != nil {
+		s.jobIndex[job.Name] = int32(len(s.Jobs))
+	}
+	if len(s.Jobs) == cap(s.Jobs) {
+		s.Jobs = slices.Grow(s.Jobs, len(s.Jobs)) // append's own growth would copy far more
+	}
+	job.Queue = cmp.Or(job.Queue, "default")
+	s.Jobs = append(s.Jobs, job)
+	if job.MinResources != nil {
+		if err := s.noteResources(*job.MinResources); err != nil {
+			return err
+		}
+	}
+	return s.AddRole(len(s.Jobs)-1, role)
+}
+
+// AddRole adds a role to the job of the given index, and its minimum to the job's.
+func (s *Set) AddRole(index int, role sim.RoleSpec) error {
+	job := &s.Jobs[index]
+	pods := int(role.Replicas)
+	for i := range job.Roles {
+		if job.Roles[i].Name == role.Name {
+			return fmt.Errorf("there is already a job named %q with the role %q", job.Name, role.Name)
+		}
+		pods += int(job.Roles[i].Replicas)
+	}
+	s.pods += int(role.Replicas)
+	switch {
+	case len(job.Roles) == limit.Roles:
+		return fmt.Errorf("a job may have at most %d roles", limit.Roles)
+	case pods > limit.Replicas:
+		return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
+	case s.pods > limit.Pods:
+		return fmt.Errorf("a trace may have at most %d pods", limit.Pods)
+	case job.Roles == nil:
+		job.Roles = s.roles.clone(role)
+	default:
+		job.Roles = append(job.Roles, role)
+	}
+	job.MinAvailable += role.MinAvailable
+	return nil
+}
+
+func (s *Set) sortJobs() {
+	slices.SortFunc(s.Jobs, func(a, b sim.JobSpec) int {
+		if a.Submit != b.Submit {
+			return cmp.Compare(a.Submit, b.Submit)
+		}
+		return strings.Compare(a.Name, b.Name)
+	})
+}

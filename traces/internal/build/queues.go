@@ -1,0 +1,71 @@
+package build
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// AddQueue adds a queue. Its parent may come later.
+func (s *Set) AddQueue(at input.Place, queue sim.QueueSpec) error {
+	if first, twice := s.queuePlaces[queue.Name]; twice {
+		return fmt.Errorf("there is already a queue of this name, at %v", first)
+	}
+	if len(s.Queues) == limit.Queues {
+		return fmt.Errorf("there may be at most %d queues", limit.Queues)
+	}
+	s.queuePlaces[queue.Name] = at
+	s.Queues = append(s.Queues, queue)
+	return s.noteResources(slices.Concat(queue.Capability, queue.Guarantee, queue.Deserved))
+}
+
+func (s *Set) checkAncestry() error {
+	parents := map[string]string{"root": "", "default": ""}
+	for _, queue := range s.Queues {
+		parents[queue.Name] = queue.Parent
+	}
+	// Each queue is marked by the first walk that passes it, so none is passed twice.
+	walks := map[string]int{}
+	for i, queue := range s.Queues {
+		for name := queue.Name; name != "" && walks[name] == 0; name = parents[name] {
+			walks[name] = i + 1
+			parent := parents[name]
+			if _, defined := parents[parent]; parent != "" && !defined {
+				return s.queuePlaces[name].Errorf("queue %q has the parent %q, which is not defined%s",
+					name, parent, suggest(parent, slices.Sorted(maps.Keys(parents))))
+			}
+			if walks[parent] == i+1 {
+				return s.queuePlaces[name].Errorf("queue %q has the parent %q, which makes a cycle", name, parent)
+			}
+		}
+	}
+	return nil
+}
+
+// warnOfUndefinedQueues speaks only if some queues are defined, since then a
+// name that is not among them may be a slip.
+func (s *Set) warnOfUndefinedQueues() {
+	if len(s.Queues) == 0 {
+		return
+	}
+	undefined := map[string]bool{}
+	for i := range s.Jobs {
+		name := s.Jobs[i].Queue
+		if _, defined := s.queuePlaces[name]; !defined && name != "default" {
+			undefined[name] = true
+		}
+	}
+	switch names := slices.Sorted(maps.Keys(undefined)); len(names) {
+	case 0:
+	case 1:
+		s.Warnings = append(s.Warnings, fmt.Sprintf("no file defines the queue %q, so it has weight 1%s",
+			names[0], suggest(names[0], slices.Sorted(maps.Keys(s.queuePlaces)))))
+	default:
+		s.Warnings = append(s.Warnings, fmt.Sprintf("no file defines %d queues, such as %q and %q, so they have weight 1",
+			len(names), names[0], names[1]))
+	}
+}

@@ -1,0 +1,158 @@
+// Package build gathers what the readers find into one consistent set of specs.
+// It holds the rules that are the same for every format: unique names, limits,
+// defaults, and the sharing of templates.
+//
+// Errors from the Add methods do not say where; the reader knows.
+package build
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// DefaultPods is how many pods a node holds unless it says otherwise.
+const DefaultPods = 110
+
+// A Set is the inputs read so far.
+type Set struct {
+	Nodes  []sim.NodeSpec
+	Jobs   []sim.JobSpec
+	Queues []sim.QueueSpec
+	// Warnings are those that concern no single file.
+	Warnings []string
+	// DefaultDuration, unless 0, is for jobs whose file gives them no time.
+	DefaultDuration sim.Time
+
+	nodeIndex   map[string]int
+	jobIndex    map[string]int32 // nil for as long as names arrive in order
+	queuePlaces map[string]input.Place
+	roles       slab[sim.RoleSpec]
+	pods        int
+	resources   []string
+	sharing
+	calendar
+}
+
+// NewSet returns an empty set.
+func NewSet() *Set {
+	return &Set{
+		nodeIndex:   map[string]int{},
+		queuePlaces: map[string]input.Place{},
+		sharing:     sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
+	}
+}
+
+// AddNode adds a node, giving it room for pods and its hostname label if it
+// lacks them. It copies the capacity and the labels.
+func (s *Set) AddNode(node sim.NodeSpec) error {
+	if _, twice := s.nodeIndex[node.Name]; twice {
+		return fmt.Errorf("there is already a node named %q", node.Name)
+	}
+	if len(s.Nodes) == limit.Nodes {
+		return fmt.Errorf("a fleet may have at most %d nodes", limit.Nodes)
+	}
+	node.Capacity = append(make(sim.Amounts, 0, len(node.Capacity)+1), node.Capacity...)
+	if _, listed := node.Capacity.Of("pods"); !listed {
+		node.Capacity = append(node.Capacity, sim.Amount{Resource: "pods", Value: DefaultPods})
+	}
+	Sort(node.Capacity)
+	labels := map[string]string{corev1.LabelHostname: node.Name}
+	maps.Copy(labels, node.Labels)
+	node.Labels = labels
+	s.nodeIndex[node.Name] = len(s.Nodes)
+	s.Nodes = append(s.Nodes, node)
+	return s.noteResources(node.Capacity)
+}
+
+// Node returns the node of the given name until the next is added, or nil.
+func (s *Set) Node(name string) *sim.NodeSpec {
+	if i, known := s.nodeIndex[name]; known {
+		return &s.Nodes[i]
+	}
+	return nil
+}
+
+// Sort puts amounts in the order that every reader gives them: by name.
+func Sort(amounts sim.Amounts) {
+	slices.SortFunc(amounts, func(a, b sim.Amount) int { return strings.Compare(a.Resource, b.Resource) })
+}
+
+func (s *Set) noteResources(amounts sim.Amounts) error {
+	for _, amount := range amounts {
+		if slices.Contains(s.resources, amount.Resource) {
+			continue
+		}
+		if err := cell.CheckName(amount.Resource); err != nil {
+			return fmt.Errorf("resource %.80q: %w", amount.Resource, err)
+		}
+		if s.resources = append(s.resources, amount.Resource); len(s.resources) > limit.Resources {
+			return fmt.Errorf("the inputs may name at most %d resources", limit.Resources)
+		}
+	}
+	return nil
+}
+
+// Finish checks what no single file could show, and puts the jobs in order of
+// submit time, then name.
+func (s *Set) Finish() error {
+	if err := s.checkCalendar(); err != nil {
+		return err
+	}
+	if err := s.checkAncestry(); err != nil {
+		return err
+	}
+	s.sortJobs()
+	s.warnOfMissingResources()
+	s.warnOfUndefinedQueues()
+	return nil
+}
+
+// warnOfMissingResources catches an extended resource that is misspelt, which
+// no header alone can show.
+func (s *Set) warnOfMissingResources() {
+	var offered []string
+	for i := range s.Nodes {
+		for _, amount := range s.Nodes[i].Capacity {
+			if amount.Value > 0 && !slices.Contains(offered, amount.Resource) {
+				offered = append(offered, amount.Resource)
+			}
+		}
+	}
+	for _, name := range s.requested {
+		if len(s.Nodes) > 0 && !slices.Contains(offered, name) {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("jobs ask for %s, which no node has%s", name, suggest(name, offered)))
+		}
+	}
+}
+
+func suggest(name string, known []string) string {
+	if nearest := cell.Nearest(name, known); nearest != "" {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return ""
+}
+
+// A slab hands out short slices of long ones, to spare the allocator.
+type slab[T any] struct{ free []T }
+
+func (s *slab[T]) clone(items ...T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	if len(s.free) < len(items) {
+		s.free = make([]T, max(len(items), 512))
+	}
+	n := copy(s.free, items)
+	cloned := s.free[:n:n]
+	s.free = s.free[n:]
+	return cloned
+}

@@ -1,0 +1,115 @@
+package cell
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// items splits a list at its commas, dropping blanks.
+func items(text string) []string {
+	var list []string
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// pair splits key=value, in which both must be what Kubernetes allows of a label.
+func pair(text string) (key, value string, err error) {
+	key, value, _ = strings.Cut(text, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	if len(validation.IsQualifiedName(key)) > 0 || len(validation.IsValidLabelValue(value)) > 0 {
+		return "", "", fmt.Errorf("%.80q is not key=value, in letters, digits and -_. as Kubernetes requires; separate several with commas", text)
+	}
+	return key, value, nil
+}
+
+// Labels parses a=b,c=d.
+func Labels(text string) (map[string]string, error) {
+	set := map[string]string{}
+	for _, item := range items(text) {
+		key, value, err := pair(item)
+		if err != nil {
+			return nil, err
+		}
+		if old, twice := set[key]; twice && old != value {
+			return nil, fmt.Errorf("the label %s has two values", key)
+		}
+		set[key] = value
+	}
+	return set, nil
+}
+
+// Selector parses a label selector. It returns nil for one that selects everything.
+func Selector(text string) (labels.Selector, error) {
+	selector, err := labels.Parse(text)
+	if err != nil {
+		return nil, errors.New("expected a label selector, such as zone=a,pool!=gpu or zone in (a,b)")
+	}
+	if selector.Empty() {
+		return nil, nil
+	}
+	return selector, nil
+}
+
+// Taints parses key=value:Effect,… in which the value may be left out.
+func Taints(text string) ([]corev1.Taint, error) {
+	var taints []corev1.Taint
+	for _, item := range items(text) {
+		t, err := toleration(item)
+		if err != nil {
+			return nil, err
+		}
+		if t.Key == "" || t.Effect == "" {
+			return nil, errors.New("expected taints with a key and an effect, such as dedicated=ml:NoSchedule")
+		}
+		taints = append(taints, corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect})
+	}
+	return taints, nil
+}
+
+// Tolerations parses tolerations, which are written as taints. No value or no
+// effect matches any, and so does the key *.
+func Tolerations(text string) ([]corev1.Toleration, error) {
+	var tolerations []corev1.Toleration
+	for _, item := range items(text) {
+		t, err := toleration(item)
+		if err != nil {
+			return nil, err
+		}
+		tolerations = append(tolerations, t)
+	}
+	return tolerations, nil
+}
+
+func toleration(text string) (t corev1.Toleration, err error) {
+	subject, effect, _ := strings.Cut(text, ":")
+	if t.Effect, err = taintEffect(strings.TrimSpace(effect)); err != nil {
+		return t, err
+	}
+	t.Operator = corev1.TolerationOpExists
+	if subject == "*" {
+		return t, nil
+	}
+	if strings.Contains(subject, "=") {
+		t.Operator = corev1.TolerationOpEqual
+	}
+	t.Key, t.Value, err = pair(subject)
+	return t, err
+}
+
+func taintEffect(text string) (corev1.TaintEffect, error) {
+	for _, effect := range []corev1.TaintEffect{"", corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute} {
+		if strings.EqualFold(text, string(effect)) {
+			return effect, nil
+		}
+	}
+	return "", fmt.Errorf("expected the effect NoSchedule, PreferNoSchedule or NoExecute, not %.80q", text)
+}

@@ -1,0 +1,119 @@
+// Package input opens the files that users give, and keeps the account of what
+// became of their contents.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const headBytes = 64 << 10
+
+// A File is an input being read. Its Reader gives the contents unzipped, and
+// as UTF-8 if they began with a byte-order mark.
+type File struct {
+	*bufio.Reader
+	// Name is the path as the user gave it.
+	Name string
+	// Head is the start of the contents, by which formats are recognised.
+	Head []byte
+	// Size is the size on disk, or 0 if that is unknown.
+	Size int64
+	// Used counts the rows or objects that went into the inputs.
+	Used int
+	// Skipped counts the others, by reason, in order of first occurrence.
+	Skipped []Skip
+
+	warnings []warning
+	hash     hash.Hash
+	closer   io.Closer
+}
+
+// Open opens a file. Reading fails once ctx is cancelled.
+func Open(ctx context.Context, path string) (*File, error) {
+	disk, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := disk.Stat()
+	if err == nil && info.IsDir() {
+		err = fmt.Errorf("%s is a folder; name the files in it", path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, disk.Close())
+	}
+	f, err := New(ctx, path, disk)
+	if err != nil {
+		return nil, errors.Join(err, disk.Close())
+	}
+	f.Size, f.closer = info.Size(), disk
+	return f, nil
+}
+
+// New reads a file of the given name from r.
+func New(ctx context.Context, name string, r io.Reader) (*File, error) {
+	f := &File{Name: name, hash: sha256.New(), closer: io.NopCloser(r)}
+	stored := bufio.NewReaderSize(io.TeeReader(r, f.hash), headBytes)
+	var contents io.Reader = stored
+	if magic, _ := stored.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		unzipped, err := gzip.NewReader(stored)
+		if err != nil {
+			return nil, f.At(0).Wrap(damagedGzip(err))
+		}
+		contents = readerFunc(func(p []byte) (int, error) {
+			n, err := unzipped.Read(p)
+			return n, damagedGzip(err)
+		})
+	}
+	text := transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
+	f.Reader = bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		return text.Read(p)
+	}), headBytes)
+	head, err := f.Peek(headBytes)
+	if err != nil && err != io.EOF {
+		return nil, f.At(1 + bytes.Count(head, []byte{'\n'})).Wrap(err)
+	}
+	f.Head = bytes.Clone(head)
+	return f, nil
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (read readerFunc) Read(p []byte) (int, error) { return read(p) }
+
+func damagedGzip(err error) error {
+	switch {
+	case err == nil || errors.Is(err, io.EOF):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the gzip data is cut off; copy the file again")
+	default:
+		return fmt.Errorf("the gzip data is damaged: %w", err)
+	}
+}
+
+// SHA256 reads whatever is left and returns the hash of the file as stored.
+func (f *File) SHA256() (string, error) {
+	if _, err := io.Copy(io.Discard, f.Reader); err != nil {
+		return "", f.At(0).Wrap(err)
+	}
+	return hex.EncodeToString(f.hash.Sum(nil)), nil
+}
+
+// Close closes the file. Its account stays open for readers that finish later.
+func (f *File) Close() error { return f.closer.Close() }

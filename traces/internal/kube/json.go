@@ -1,0 +1,148 @@
+package kube
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// A jsonStream decodes JSON piece by piece, and knows on which line it is.
+type jsonStream struct {
+	*json.Decoder
+	source   io.Reader
+	unpassed []byte // read from the source, and past the offset
+	offset   int64
+	line     int
+}
+
+func (j *jsonStream) Read(p []byte) (int, error) {
+	if len(j.unpassed) > limit.ObjectBytes {
+		return 0, errTooLarge
+	}
+	n, err := j.source.Read(p[:min(len(p), 64<<10)])
+	j.unpassed = append(j.unpassed, p[:n]...)
+	return n, err
+}
+
+// currentLine returns the line that the decoder has reached.
+func (j *jsonStream) currentLine() int {
+	passed := j.InputOffset() - j.offset
+	j.line += bytes.Count(j.unpassed[:passed], []byte{'\n'})
+	j.unpassed, j.offset = j.unpassed[passed:], j.InputOffset()
+	return j.line
+}
+
+// value returns the next value and the line on which it starts.
+func (j *jsonStream) value() (raw json.RawMessage, line int, err error) {
+	if err := j.Decode(&raw); err != nil {
+		return nil, 0, err
+	}
+	return raw, j.currentLine() - bytes.Count(raw, []byte{'\n'}), nil
+}
+
+// scanJSON visits the objects of a stream of JSON objects, lists or arrays.
+func (s *scanner) scanJSON() error {
+	j := &jsonStream{source: s.file, line: 1}
+	j.Decoder = json.NewDecoder(j)
+	for {
+		s.itemKind = ""
+		token, err := j.Token()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			err = s.invalidJSON(j, err)
+		case token == json.Delim('['):
+			err = s.scanItems(j)
+		case token == json.Delim('{'):
+			err = s.scanObject(j)
+		default:
+			err = s.invalidJSON(j, errors.New("expected an object"))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// scanObject goes through an object field by field, since it may be a list
+// that is too long to hold.
+func (s *scanner) scanObject(j *jsonStream) error {
+	line, isList := j.currentLine(), false
+	fields := []byte{'{'}
+	for j.More() {
+		key, err := j.Token()
+		if err != nil {
+			return s.invalidJSON(j, err)
+		}
+		if key == "items" {
+			isList = true
+			if err := s.scanList(j); err != nil {
+				return err
+			}
+			continue
+		}
+		value, _, err := j.value()
+		if err != nil {
+			return s.invalidJSON(j, err)
+		}
+		if key == "kind" {
+			s.setListKind(string(bytes.Trim(value, `"`)))
+		}
+		name, _ := json.Marshal(key) // a string always encodes
+		fields = append(append(append(append(fields, name...), ':'), value...), ',')
+		if len(fields) > limit.ObjectBytes {
+			return s.file.At(line).Wrap(errTooLarge)
+		}
+	}
+	if _, err := j.Token(); err != nil || isList {
+		return s.invalidJSON(j, err)
+	}
+	return s.emit(append(bytes.TrimSuffix(fields, []byte{','}), '}'), line)
+}
+
+func (s *scanner) scanList(j *jsonStream) error {
+	token, err := j.Token()
+	if err != nil || token == nil {
+		return s.invalidJSON(j, err)
+	}
+	if token != json.Delim('[') {
+		return s.invalidJSON(j, errors.New("expected items to be an array"))
+	}
+	return s.scanItems(j)
+}
+
+func (s *scanner) scanItems(j *jsonStream) error {
+	for j.More() {
+		item, line, err := j.value()
+		if err != nil {
+			return s.invalidJSON(j, err)
+		}
+		if err := s.emit(item, line); err != nil {
+			return err
+		}
+	}
+	_, err := j.Token()
+	return s.invalidJSON(j, err)
+}
+
+// invalidJSON says where an error of the stream is. It returns nil for nil.
+func (s *scanner) invalidJSON(j *jsonStream, err error) error {
+	line := j.currentLine()
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return s.file.At(line + bytes.Count(j.unpassed, []byte{'\n'})).Errorf("the JSON is cut off")
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); !ok {
+		return s.file.At(line).Wrap(err)
+	}
+	// A decoder's offsets leave out its tokens, so find the fault again in the value alone.
+	value := bytes.TrimLeft(j.unpassed, ",: \t\r\n")
+	fault := len(j.unpassed) - len(value)
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.NewDecoder(bytes.NewReader(value)).Decode(new(json.RawMessage))); ok {
+		fault += int(syntax.Offset) - 1
+	}
+	return s.file.At(line+bytes.Count(j.unpassed[:fault], []byte{'\n'})).Errorf("invalid JSON: %w", err)
+}

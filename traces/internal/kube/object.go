@@ -1,0 +1,146 @@
+// Package kube reads a cluster's own files: Kubernetes and Volcano objects in
+// YAML or JSON, alone, in lists or in streams. It also writes queues.
+package kube
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	kjson "sigs.k8s.io/json"
+
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+var (
+	errTooLarge = fmt.Errorf("an object may have at most %d bytes", limit.ObjectBytes)
+
+	manifestKey = regexp.MustCompile(`(?m)(^[- ]*|[{,]\s*)["']?(apiVersion|kind|items)["']? *:`)
+	jsonStart   = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+)
+
+// Recognise reports whether a file starts as Kubernetes objects do.
+func Recognise(head []byte) bool { return manifestKey.Match(head) }
+
+// An object is one Kubernetes object, not yet decoded.
+type object struct {
+	at                           input.Place
+	group, kind, namespace, name string
+	json                         []byte
+}
+
+// A scanner finds the objects in a file.
+type scanner struct {
+	file  *input.File
+	visit func(*object) error
+	// itemKind is for the items of a NodeList or the like, which state none.
+	itemKind string
+}
+
+// scan visits each object of a file. It puts the object before visit's errors.
+func scan(file *input.File, visit func(*object) error) error {
+	s := scanner{file: file, visit: visit}
+	if jsonStart.Match(file.Head) {
+		return s.scanJSON()
+	}
+	return s.scanYAML()
+}
+
+func (s *scanner) setListKind(kind string) { s.itemKind = strings.TrimSuffix(kind, "List") }
+
+func (s *scanner) emit(text []byte, line int) error {
+	var header struct {
+		APIVersion, Kind string
+		Metadata         struct{ Name, GenerateName, Namespace string }
+	}
+	err := json.Unmarshal(text, &header)
+	o := object{
+		at: s.file.At(line), json: text, kind: cmp.Or(header.Kind, s.itemKind),
+		namespace: cmp.Or(header.Metadata.Namespace, "default"), name: header.Metadata.Name,
+	}
+	if err != nil || cell.CheckName(o.kind) != nil {
+		return o.at.Errorf("expected a Kubernetes object, with a kind and a metadata.name")
+	}
+	if group, _, grouped := strings.Cut(header.APIVersion, "/"); grouped {
+		o.group = group
+	}
+	if o.name == "" && header.Metadata.GenerateName != "" {
+		o.name = fmt.Sprintf("%s%d", header.Metadata.GenerateName, line)
+	}
+	return o.wrap(s.visit(&o))
+}
+
+// is reports whether the object has the given kind, in the given group or none.
+func (o *object) is(group, kind string) bool {
+	return o.kind == kind && (o.group == group || o.group == "")
+}
+
+// skip counts the object as one of a kind that the file was not read for.
+func (o *object) skip() {
+	reason := "kind " + o.kind
+	switch {
+	case o.is("", "Node"):
+		reason += ", which --fleet reads"
+	case o.is(schedulingGroup, "Queue"):
+		reason += ", which --queues reads"
+	case o.is("", "Pod"), o.is(batchGroup, "Job"), o.is(schedulingGroup, "PodGroup"):
+		reason += ", which --trace reads"
+	case o.kind == "Job" || o.kind == "PodGroup" || o.kind == "Queue":
+		reason += ", but not Volcano's"
+	}
+	o.at.File.Skip(reason)
+}
+
+// wrap puts the object's place and name before an error. It returns nil for nil.
+func (o *object) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return o.at.Errorf("%s %.80q: %w", o.kind, o.name, err)
+}
+
+func (o *object) warnf(topic, format string, args ...any) {
+	o.at.Warnf(topic, "%s %.80q: %s", o.kind, o.name, fmt.Sprintf(format, args...))
+}
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// decode fills a Kubernetes type, and warns of fields that it does not have.
+// Those under status are a matter of the cluster's version, and not of spelling.
+func (o *object) decode(into any) error {
+	if err := cell.CheckName(o.name); err != nil {
+		return fmt.Errorf("metadata.name: %w", err)
+	}
+	if hasHugeQuantity(o.json) {
+		return errors.New("a quantity has an exponent that is out of range")
+	}
+	unknown, err := kjson.UnmarshalStrict(o.json, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s: expected %s, not this %s", mismatch.Field, mismatch.Type, mismatch.Value)
+	}
+	for _, finding := range unknown {
+		if text := finding.Error(); !strings.Contains(text, `"status.`) {
+			o.warnf(listIndex.ReplaceAllString(text, ""), "%.200s is ignored", text)
+		}
+	}
+	return err
+}
+
+var hugeQuantity = regexp.MustCompile(`"(requests|limits|overhead|allocatable|allocated\w*|capacity|capability|deserved|resource|minResources)"\s*:\s*\{[^{}]*?:\s*"?\s*[-+]?[\d.]*[eE][-+]?\d{3}|"(sizeLimit|divisor)"\s*:\s*"?\s*[-+]?[\d.]*[eE][-+]?\d{3}`)
+
+// hasHugeQuantity finds a quantity such as 1e-999999999, which Kubernetes would
+// take minutes to decode. The expression is slow, so a cheap test goes first.
+func hasHugeQuantity(text []byte) bool {
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '"' || r == ':' || r == ',' || r == '}' || r <= ' ' }) {
+		if len(word) > 3 && len(bytes.Trim(word, "0123456789.+-")) == 1 && bytes.ContainsAny(word, "eE") {
+			return hugeQuantity.Match(text)
+		}
+	}
+	return false
+}

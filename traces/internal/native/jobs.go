@@ -1,0 +1,147 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/table"
+)
+
+// JobsHeader recognises jobs.csv, even with a column misspelt.
+func JobsHeader() table.Signature {
+	return table.Signature{Columns: []string{"job", "submit", "duration", "replicas", "min_available"}, Need: 2}
+}
+
+type jobReader struct {
+	*table.Table
+	set *build.Set
+
+	job, submit, queue, user, priority, estimate        table.Column
+	role, replicas, minAvailable, duration, preemptable table.Column
+	selector, tolerations                               table.Column
+	resources                                           []table.Column
+
+	firstJob    int // the jobs before it came from other files
+	requests    sim.Amounts
+	constraints map[[2]string]*sim.Constraints // by the cells as written
+}
+
+// ReadJobs reads the rows of jobs.csv.
+func ReadJobs(t *table.Table, set *build.Set) error {
+	r := jobReader{
+		Table: t, set: set, firstJob: len(set.Jobs), constraints: map[[2]string]*sim.Constraints{},
+		job: t.Column("job"), submit: t.Column("submit"), duration: t.Column("duration"),
+		queue: t.Column("queue"), user: t.Column("user"), priority: t.Column("priority"), estimate: t.Column("estimate"),
+		role: t.Column("role"), replicas: t.Column("replicas"), minAvailable: t.Column("min_available"),
+		resources: t.Resources(), selector: t.Column("node_selector"), tolerations: t.Column("tolerations"),
+		preemptable: t.Column("preemptable"),
+	}
+	if err := t.CheckHeader(r.job, r.submit); err != nil {
+		return err
+	}
+	if !r.duration.Present() && set.DefaultDuration == 0 {
+		return t.Place().Errorf(`the header has no column "duration"; add one, or give --default-duration`)
+	}
+	set.ExpectJobs(t.ExpectedRows)
+	for t.Next() {
+		name := t.Name(r.job, "")
+		if index, known := set.FindJob(name); known && index >= r.firstJob {
+			r.extendJob(index)
+		} else {
+			job := r.readJob(name)
+			t.Check(set.AddJob(job, r.readRole(job.Priority)))
+		}
+		t.Place().File.Used++
+	}
+	return t.Err()
+}
+
+func (r *jobReader) readJob(name string) sim.JobSpec {
+	submit, isDate := r.Instant(r.submit)
+	r.set.NoteInstant(r.Place(), submit, isDate)
+	job := sim.JobSpec{
+		Name:     name,
+		Submit:   submit,
+		Queue:    r.Name(r.queue, "default"),
+		Priority: int32(r.IntOr(r.priority, 0, math.MinInt32, math.MaxInt32)),
+	}
+	if r.Has(r.user) {
+		job.User = r.Name(r.user, "")
+	}
+	if r.Has(r.estimate) {
+		job.Estimate = r.Duration(r.estimate)
+	}
+	return job
+}
+
+// extendJob adds the row to a job as a further role.
+func (r *jobReader) extendJob(index int) {
+	job := &r.set.Jobs[index]
+	row := r.readJob(job.Name)
+	r.Check(r.set.AddRole(index, r.readRole(job.Priority)))
+	agree := func(c table.Column, same bool) {
+		if !same {
+			r.CheckCell(c, fmt.Errorf("expected the same as in the earlier row of job %q", job.Name))
+		}
+	}
+	agree(r.submit, row.Submit == job.Submit)
+	agree(r.queue, row.Queue == job.Queue)
+	agree(r.user, row.User == job.User)
+	agree(r.priority, row.Priority == job.Priority)
+	job.Estimate = max(job.Estimate, row.Estimate)
+}
+
+func (r *jobReader) readRole(priority int32) sim.RoleSpec {
+	replicas := r.IntOr(r.replicas, 1, 1, limit.Replicas)
+	minimum := r.IntOr(r.minAvailable, replicas, 0, limit.Replicas)
+	if minimum > replicas {
+		r.CheckCell(r.minAvailable, fmt.Errorf("expected at most the role's replicas, which are %d", replicas))
+	}
+	return sim.RoleSpec{
+		Name:          r.Name(r.role, "main"),
+		Replicas:      int32(replicas),
+		MinAvailable:  int32(minimum),
+		Duration:      r.readDuration(),
+		Template:      r.readTemplate(),
+		Priority:      priority,
+		Unpreemptable: r.Has(r.preemptable) && !table.Parse(r.Table, r.preemptable, cell.Bool),
+	}
+}
+
+func (r *jobReader) readDuration() sim.Time {
+	if r.Has(r.duration) {
+		return r.Duration(r.duration)
+	}
+	if r.set.DefaultDuration == 0 {
+		r.CheckCell(r.duration, errors.New("fill it in, or give --default-duration"))
+	}
+	return r.set.DefaultDuration
+}
+
+func (r *jobReader) readTemplate() *sim.Template {
+	r.requests = r.Amounts(r.requests[:0], r.resources)
+	template, err := r.set.Template(sim.Template{Requests: r.requests, Constraints: r.readConstraints()})
+	r.Check(err)
+	return template
+}
+
+func (r *jobReader) readConstraints() *sim.Constraints {
+	written := [2]string{r.Text(r.selector), r.Text(r.tolerations)}
+	if written == [2]string{} {
+		return nil
+	}
+	constraints, known := r.constraints[written]
+	if !known {
+		constraints = r.set.Constraints(sim.Constraints{
+			NodeSelector: table.Parse(r.Table, r.selector, cell.Selector),
+			Tolerations:  table.Parse(r.Table, r.tolerations, cell.Tolerations),
+		})
+		r.constraints[written] = constraints
+	}
+	return constraints
+}

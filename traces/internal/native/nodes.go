@@ -1,0 +1,60 @@
+// Package native reads and writes Scoria's own nodes.csv and jobs.csv.
+package native
+
+import (
+	"errors"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/table"
+)
+
+// NodesHeader recognises nodes.csv, even with a column misspelt. It also
+// matches jobs.csv, so try [JobsHeader] first.
+func NodesHeader() table.Signature {
+	return table.Signature{Columns: []string{"name", "cpu", "memory", sim.GPU, "pods", "labels", "taints"}, Need: 2}
+}
+
+// ReadNodes reads the rows of nodes.csv.
+func ReadNodes(t *table.Table, set *build.Set) error {
+	name, resources, pods := t.Column("name"), t.Resources(), t.Column("pods")
+	labels, taints := t.Column("labels"), t.Column("taints")
+	join, leave := t.Column("join"), t.Column("leave")
+	if err := t.CheckHeader(name); err != nil {
+		return err
+	}
+	var capacity sim.Amounts
+	for t.Next() {
+		capacity = append(t.Amounts(capacity[:0], resources),
+			sim.Amount{Resource: "pods", Value: t.IntOr(pods, build.DefaultPods, 0, limit.Amount)})
+		node := sim.NodeSpec{
+			Name:     t.Name(name, ""),
+			Capacity: capacity,
+			Labels:   table.Parse(t, labels, cell.Labels),
+			Taints:   table.Parse(t, taints, cell.Taints),
+			Join:     boundary(t, join, set),
+			Leave:    boundary(t, leave, set),
+		}
+		if t.Has(leave) && node.Leave <= node.Join {
+			t.CheckCell(leave, errors.New("expected a time after the node joins, or an empty cell for never"))
+		}
+		t.Check(set.AddNode(node))
+		t.Place().File.Used++
+	}
+	return t.Err()
+}
+
+// boundary reads a join or leave time. A join of 0 is the default, and so goes
+// with dates as well as with offsets.
+func boundary(t *table.Table, c table.Column, set *build.Set) sim.Time {
+	if !t.Has(c) {
+		return 0
+	}
+	instant, isDate := t.Instant(c)
+	if instant > 0 {
+		set.NoteInstant(t.Place(), instant, isDate)
+	}
+	return instant
+}

@@ -1,0 +1,111 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+)
+
+// A Column is a handle on a column. If the table lacks it, its cells are empty.
+type Column struct {
+	Name  string
+	index int
+}
+
+// Present reports whether the table has the column.
+func (c Column) Present() bool { return c.index >= 0 }
+
+// Column claims the column of the given name, whatever its case and spacing.
+func (t *Table) Column(name string) Column {
+	c := Column{name, -1}
+	for i, written := range t.Header {
+		if fold(written) != fold(name) {
+			continue
+		}
+		if c.Present() {
+			t.Check(fmt.Errorf("the header has the column %q twice", name))
+		}
+		c.index, t.claimed[i] = i, true
+	}
+	if !c.Present() {
+		t.absent = append(t.absent, name)
+	}
+	return c
+}
+
+// Resources claims cpu, memory and every other column that is named as a
+// Kubernetes resource, and returns those present in order of name.
+func (t *Table) Resources() []Column {
+	names := []string{"cpu", "memory", "ephemeral-storage", sim.GPU}
+	for _, written := range t.Header {
+		if name, ok := resourceName(written); ok && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	var columns []Column
+	for _, name := range names {
+		if c := t.Column(name); c.Present() {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+// resourceName returns the extended resource or huge page size that a header
+// names. Case matters in these, unless capitals in the domain, where none can
+// be, show that the header was recased.
+func resourceName(written string) (string, bool) {
+	if size, ok := strings.CutPrefix(written, "hugepages-"); ok {
+		return written, size != ""
+	}
+	domain, _, qualified := strings.Cut(written, "/")
+	if domain != strings.ToLower(domain) || strings.EqualFold(written, sim.GPU) {
+		written = strings.ToLower(written)
+	}
+	return written, qualified && strings.Contains(domain, ".") && len(validation.IsQualifiedName(written)) == 0
+}
+
+// CheckHeader ends the claiming of columns. It refuses a column that looks like
+// a misspelling or a required one that is missing, and warns of any other that
+// nobody claimed.
+func (t *Table) CheckHeader(required ...Column) error {
+	for i, written := range t.Header {
+		if t.claimed[i] {
+			continue
+		}
+		if meant := t.meant(written); meant != "" {
+			t.Check(fmt.Errorf("unknown column %.80q; did you mean %q?", written, meant))
+		} else if written != "" {
+			t.Place().Warnf("column "+written, "the column %.80q is not one that Scoria knows, and is ignored", written)
+		} else {
+			t.unnamed = append(t.unnamed, i)
+		}
+	}
+	for _, c := range required {
+		if !c.Present() {
+			t.Check(fmt.Errorf("the header has no column %q", c.Name))
+		}
+	}
+	return t.err
+}
+
+// meant returns the absent column that an unknown one probably stands for.
+func (t *Table) meant(written string) string {
+	name := fold(written)
+	if strings.HasPrefix(name, "gpu") && len(name) <= len("gpus") && slices.Contains(t.absent, sim.GPU) {
+		return sim.GPU
+	}
+	for _, absent := range t.absent {
+		// As in "mem" and "duration (h)", where ignoring the column would lose data.
+		if len(name) >= 3 && (strings.HasPrefix(fold(absent), name) || strings.HasPrefix(name, fold(absent)+"(")) {
+			return absent
+		}
+	}
+	return cell.Nearest(strings.ToLower(written), t.absent)
+}

@@ -1,0 +1,136 @@
+// Package table reads tables as people save them: with any common separator, a
+// title above the header, empty rows, and headers in any case and order.
+//
+// A [Table] keeps its first error, so a reader takes the cells of a row without
+// checking each, and looks at [Table.Err] before it uses them.
+package table
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// Rows is a source of rows, the first of which is the header.
+type Rows interface {
+	// Next returns a row and its line, or io.EOF. It may reuse the slice.
+	Next() (cells []string, line int, err error)
+}
+
+// A Table is a header and a current row.
+type Table struct {
+	// Header has the columns' names as written.
+	Header []string
+	// ExpectedRows is a guess at the number of rows, or 0.
+	ExpectedRows int
+
+	file         *input.File
+	rows         Rows
+	cells        []string
+	line         int
+	claimed      []bool
+	absent       []string // the names asked for in vain
+	unnamed      []int    // the columns with an empty header
+	decimalComma bool
+	clock        cell.Clock
+	err          error
+}
+
+// New reads the header from rows and returns the table.
+func New(file *input.File, rows Rows) (*Table, error) {
+	header, line, err := rows.Next()
+	if err != nil {
+		return nil, file.At(line).Wrap(err)
+	}
+	if len(header) > limit.Columns {
+		return nil, file.At(line).Errorf("a table may have at most %d columns", limit.Columns)
+	}
+	t := &Table{file: file, rows: rows, line: line, claimed: make([]bool, len(header))}
+	for _, name := range header {
+		t.Header = append(t.Header, strings.TrimSpace(name))
+	}
+	return t, nil
+}
+
+// Next moves to the next row that has data. It returns false at the end, or
+// after an error.
+func (t *Table) Next() bool {
+	for t.err == nil {
+		var err error
+		if t.cells, t.line, err = t.rows.Next(); err != nil {
+			if err != io.EOF {
+				t.Check(err)
+			}
+			return false
+		}
+		if t.isData() {
+			t.checkWidth()
+			return t.err == nil
+		}
+	}
+	return false
+}
+
+func (t *Table) isData() bool {
+	filled := 0
+	for i, text := range t.cells {
+		if t.cells[i] = strings.TrimSpace(text); t.cells[i] != "" {
+			filled++
+		}
+	}
+	switch {
+	case filled == 0:
+	case strings.HasPrefix(t.cells[0], "#") && (filled == 1 || strings.HasPrefix(t.cells[0], "# ")):
+		t.file.Skip("comments")
+	case slices.Equal(t.cells, t.Header):
+		t.file.Skip("repeats of the header")
+	default:
+		return true
+	}
+	return false
+}
+
+func (t *Table) checkWidth() {
+	width := len(t.Header)
+	if len(t.cells) > width && strings.Join(t.cells[width:], "") != "" {
+		t.Check(fmt.Errorf("the row has %d cells and the header %d; put quotes around a cell that holds the separator", len(t.cells), width))
+	}
+	for _, i := range t.unnamed {
+		// A nameless first column is the index that pandas and R write.
+		if i > 0 && i < len(t.cells) && t.cells[i] != "" {
+			t.Place().Warnf("unnamed", "column %d has no name in the header, and is ignored", i+1)
+		}
+	}
+	if len(t.cells) < width && t.Header[len(t.cells)] != "" {
+		t.Place().Warnf("short row", "the row ends before the column %.80q; the missing cells are taken as empty", t.Header[len(t.cells)])
+	}
+}
+
+// Place returns the place of the current row, or at first of the header.
+func (t *Table) Place() input.Place { return t.file.At(t.line) }
+
+// Err returns the first error.
+func (t *Table) Err() error { return t.err }
+
+// Check records an error, unless it is nil, against the current row.
+func (t *Table) Check(err error) {
+	if t.err == nil {
+		t.err = t.Place().Wrap(err)
+	}
+}
+
+// CheckCell records an error, unless it is nil, against a cell.
+func (t *Table) CheckCell(c Column, err error) {
+	switch {
+	case err == nil || t.err != nil:
+	case t.Text(c) == "":
+		t.Check(fmt.Errorf("column %q is empty: %w", c.Name, err))
+	default:
+		t.Check(fmt.Errorf("column %q has %.80q: %w", c.Name, t.Text(c), err))
+	}
+}
