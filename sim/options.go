@@ -15,4 +15,5 @@ type Options struct {
 	Checkpoint Time
 	// Progress, if set, is told now and then how many jobs have finished.
 	Progress func(finished int)
+	Observer Observer
 }

@@ -1,0 +1,40 @@
+// Package builtin lists the actions and plugins that come with Scoria.
+package builtin
+
+import (
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/internal/allocate"
+	"github.com/scoria-sim/scoria/policies/internal/backfill"
+	"github.com/scoria-sim/scoria/policies/internal/binpack"
+	"github.com/scoria-sim/scoria/policies/internal/conformance"
+	"github.com/scoria-sim/scoria/policies/internal/drf"
+	"github.com/scoria-sim/scoria/policies/internal/enqueue"
+	"github.com/scoria-sim/scoria/policies/internal/gang"
+	"github.com/scoria-sim/scoria/policies/internal/nodeorder"
+	"github.com/scoria-sim/scoria/policies/internal/overcommit"
+	"github.com/scoria-sim/scoria/policies/internal/predicates"
+	"github.com/scoria-sim/scoria/policies/internal/priority"
+	"github.com/scoria-sim/scoria/policies/internal/proportion"
+)
+
+// Registry returns a new registry of them, to which a program may append its own.
+func Registry() policies.Registry {
+	return policies.Registry{
+		Actions: []policies.Action{
+			enqueue.Action(),
+			allocate.Action(),
+			backfill.Action(),
+		},
+		Plugins: []policies.Plugin{
+			priority.Plugin(),
+			gang.Plugin(),
+			conformance.Plugin(),
+			drf.Plugin(),
+			predicates.Plugin(),
+			proportion.Plugin(),
+			overcommit.Plugin(),
+			nodeorder.Plugin(),
+			binpack.Plugin(),
+		},
+	}
+}

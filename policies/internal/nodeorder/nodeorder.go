@@ -1,0 +1,53 @@
+// Package nodeorder is Volcano's nodeorder plugin, which borrows the scores of
+// Kubernetes' scheduler.
+package nodeorder
+
+import (
+	"strconv"
+
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// A term is one of the plugin's scores. Its argument is its name and ".weight".
+type term struct {
+	name   string
+	weight int
+	open   func(*sim.Session) sim.Term
+}
+
+func terms() []term {
+	return []term{
+		{"leastrequested", 1, leastRequested},
+		{"mostrequested", 0, mostRequested},
+		{"balancedresource", 1, balancedResource},
+		{"tainttoleration", 3, taintToleration},
+	}
+}
+
+// Plugin declares the plugin.
+func Plugin() policies.Plugin {
+	plugin := policies.Plugin{Name: "nodeorder", Summary: "scores nodes as Kubernetes' scheduler does", New: configure}
+	for _, t := range terms() {
+		plugin.Arguments = append(plugin.Arguments, policies.Argument{Name: t.name + ".weight", Default: strconv.Itoa(t.weight), Weighs: t.name})
+	}
+	return plugin
+}
+
+func configure(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
+	configured := terms()
+	for i, t := range configured {
+		configured[i].weight = args.Int(t.name + ".weight")
+	}
+	return func(s *sim.Session) (hooks sim.Hooks) {
+		for _, t := range configured {
+			opened := t.open(s)
+			opened.Name, opened.Weight = t.name, float64(t.weight)
+			hooks.Terms = append(hooks.Terms, opened)
+		}
+		return hooks
+	}, nil
+}
+
+// maxScore is the most that a term gives before its weight.
+const maxScore = 100

@@ -1,0 +1,98 @@
+package sim
+
+import "slices"
+
+// An Observer watches a run without changing it. Any field may be left out.
+type Observer struct {
+	// Wants asks for a pod's next choice of node to be passed to Decided. Such a
+	// choice takes the plain path. It may be undone later: see Bound.
+	Wants   func(*Pod) bool
+	Decided func(*Decision)
+	// Bound is told of each stay as it starts.
+	Bound func(*Pod, Stay)
+	// Settled is called after the last cycle of each instant, and returns whether
+	// the run is to go on.
+	Settled func(*Session) bool
+}
+
+// A Decision is how a node was chosen for a pod, noted by the code that chose it.
+type Decision struct {
+	Pod *Pod
+	// Rejections has every node in the fleet that was not a candidate.
+	Rejections []Rejection
+	// Candidates are in the fleet's order. They have totals and Terms only if
+	// there were several.
+	Candidates []Candidate
+	Terms      []TermScores
+	// Chosen is nil if there was no candidate.
+	Chosen *Node
+	By     Choice
+	// Plugin is the best-node plugin that chose, if one did.
+	Plugin string
+}
+
+// A Choice is what settled a decision.
+type Choice uint8
+
+// The ways in which a decision is settled.
+const (
+	// ByTotal is the highest total, or a tie for it.
+	ByTotal Choice = iota
+	ByOnlyFit
+	ByNomination
+	ByPlugin
+)
+
+// A Rejection is why a node was not a candidate.
+type Rejection struct {
+	Node *Node
+	// Filter is nil if the engine itself left the node out.
+	Filter *Filter
+	Plugin string
+	Reason string
+}
+
+// TermScores has one term's scores, with an entry for each candidate. Raw and
+// Normalized are not yet multiplied by [Term.Scale].
+type TermScores struct {
+	Plugin                    string
+	Term                      *Term
+	Raw, Normalized, Weighted []float64
+}
+
+func (d *Decision) settle(by Choice, plugin string, candidates []Candidate) {
+	if d == nil {
+		return
+	}
+	d.By, d.Plugin, d.Candidates = by, plugin, slices.Clone(candidates)
+	if plugin != "" {
+		d.By = ByPlugin
+	}
+}
+
+func (d *Decision) reject(s *Session, p *plan, candidates []*Node) {
+	if d == nil {
+		return
+	}
+	for _, node := range s.nodes {
+		if len(candidates) > 0 && candidates[0] == node {
+			candidates = candidates[1:]
+		} else if node.present {
+			d.Rejections = append(d.Rejections, s.rejection(p, d.Pod, node))
+		}
+	}
+}
+
+func (s *Session) rejection(p *plan, pod *Pod, node *Node) Rejection {
+	needsRoom := !pod.Shape.BestEffort
+	if r, short := pod.Shape.Requests.Exceeds(node.free); short && needsRoom {
+		return Rejection{Node: node, Reason: "too little " + s.world.Resources[r] + " free"}
+	}
+	if filter, reason := p.rejects(pod, node, false); filter != nil {
+		return Rejection{node, &filter.call, filter.plugin, reason}
+	}
+	if needsRoom && !node.idleFor(pod.Shape.Requests) {
+		return Rejection{Node: node, Reason: "has room only once its evicted pods are gone"}
+	}
+	return Rejection{Node: node, Reason: "not in this decision's sample"}
+}

@@ -1,0 +1,120 @@
+package sim
+
+import "slices"
+
+// Diagnose returns what keeps a job waiting, and whether any pod of it waits. It
+// asks the hooks that the actions ask and leaves no trace. Call it between cycles.
+func (s *Session) Diagnose(job *Job) (Blocker, bool) {
+	if job.Count(PodAbsent)+job.Count(PodPending) == 0 {
+		return Blocker{}, false
+	}
+	observer := s.options.Observer
+	s.options.Observer = Observer{}
+	st := s.Begin()
+	blocker := s.findBlocker(st, job)
+	st.Discard()
+	s.options.Observer, s.current = observer, nil
+	return blocker, true
+}
+
+func (r refusal) blocker(cause Cause) Blocker {
+	blocker := Blocker{Cause: cause, Plugin: r.plugin, Detail: r.Reason}
+	if r.Queue != nil {
+		blocker.Queue = r.Queue.Spec.Name
+	}
+	return blocker
+}
+
+func (s *Session) findBlocker(st Statement, job *Job) Blocker {
+	for i := range job.Roles {
+		role := &job.Roles[i]
+		if role.Count(PodAbsent)+role.Count(PodPending) > 0 && (job.phase != JobPending || role.Spec.MinAvailable > 0) {
+			if short, tooLarge := s.tooLarge(role.Shape); tooLarge {
+				return Blocker{Cause: TooLarge, Detail: short}
+			}
+		}
+	}
+	if job.phase == JobPending {
+		if refusal, refused := s.refusesAdmission(job); refused {
+			return refusal.blocker(NotAdmitted)
+		}
+		return Blocker{Cause: PassedOver, Detail: "no action admits it"}
+	}
+	if !s.Valid(job) {
+		return Blocker{Cause: GangMinimum, Detail: "its evicted pods are not yet replaced"}
+	}
+	return s.tryPods(st, job)
+}
+
+// tryPods places the job's pods for as long as they fit, and returns what stops
+// the first that does not.
+func (s *Session) tryPods(st Statement, job *Job) Blocker {
+	plugin, overused := s.findsOverused(job.Queue)
+	for placed, pod := range s.PendingPods(job, nil) {
+		if !pod.Shape.BestEffort {
+			if refusal, refused := s.refusesAllocation(pod); refused {
+				return refusal.blocker(QueueLimit)
+			}
+			if overused {
+				return Blocker{Cause: QueueLimit, Plugin: plugin, Queue: job.Queue.Spec.Name, Detail: "overused"}
+			}
+		}
+		node := s.BestNode(pod)
+		if node == nil {
+			blocker := s.whyNoNode(pod)
+			if placed > 0 && !s.Ready(job) {
+				blocker.Cause = GangMinimum
+			}
+			return blocker
+		}
+		st.Place(pod, node)
+	}
+	if job.Count(PodPipelined) > 0 {
+		return Blocker{Cause: NoRoom, Detail: "until evicted pods are gone"}
+	}
+	return Blocker{Cause: PassedOver}
+}
+
+// tooLarge reports whether no node could hold the shape even when empty, and
+// names the resource if one alone shows that.
+func (s *Session) tooLarge(shape *Shape) (string, bool) {
+	if slices.ContainsFunc(s.world.capacity, shape.Requests.Fits) {
+		return "", false
+	}
+	largest := s.world.Vector(nil)
+	for _, capacity := range s.world.capacity {
+		for r := range largest {
+			largest[r] = max(largest[r], capacity[r])
+		}
+	}
+	if r, short := shape.Requests.Exceeds(largest); short {
+		return s.world.Resources[r], true
+	}
+	return "", true
+}
+
+func (s *Session) whyNoNode(pod *Pod) Blocker {
+	p, requests := s.search.plainPlan(pod), pod.Shape.Requests
+	p.prepare(pod)
+	free, shortages := s.world.Vector(nil), s.world.Vector(nil)
+	for _, node := range s.nodes {
+		if !node.present {
+			continue
+		}
+		if pod.Shape.BestEffort || requests.Fits(node.free) {
+			if filter, reason := p.rejects(pod, node, false); filter != nil {
+				return Blocker{Cause: Constrained, Plugin: filter.plugin, Detail: reason}
+			}
+		}
+		free.Add(node.free, 1)
+		for r, amount := range requests {
+			if amount > node.free[r] && amount <= node.capacity[r] {
+				shortages[r]++
+			}
+		}
+	}
+	if r, short := requests.Exceeds(free); short {
+		return Blocker{Cause: NoRoom, Detail: s.world.Resources[r]}
+	}
+	return Blocker{Cause: Fragmented, Detail: s.world.Resources[slices.Index(shortages, slices.Max(shortages))]}
+}

@@ -1,0 +1,182 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An eventKind is also the order of the events of one instant.
+type eventKind uint8
+
+const (
+	podFinishes eventKind = iota
+	podDisappears
+	jobOverdue
+)
+
+// An event concerns one stay of a pod or, through its first pod, a job.
+type event struct {
+	at   Time
+	pod  *Pod
+	stay int32
+	kind eventKind
+}
+
+func (e *event) before(other *event) bool {
+	if e.at != other.at {
+		return e.at < other.at
+	}
+	if e.kind != other.kind {
+		return e.kind < other.kind
+	}
+	return e.stay < other.stay
+}
+
+// void reports whether the stay that the event was to end has ended otherwise.
+func (e *event) void() bool {
+	switch e.kind {
+	case podFinishes:
+		return e.pod.stay != e.stay || e.pod.status != PodRunning
+	case podDisappears:
+		return e.pod.stay != e.stay || e.pod.status != PodReleasing
+	default:
+		return false
+	}
+}
+
+type nodeEvent struct {
+	at    Time
+	joins bool
+	node  *Node
+}
+
+// events is all that is still to happen.
+type events struct {
+	heap     []event
+	nodes    []nodeEvent
+	arrived  int
+	finished int
+}
+
+func nodeEvents(nodes []*Node) []nodeEvent {
+	var leaves, joins []nodeEvent
+	for _, node := range nodes {
+		for _, span := range node.Spec.Presence() {
+			joins = append(joins, nodeEvent{span.Start, true, node})
+			if span.End != Never {
+				leaves = append(leaves, nodeEvent{span.End, false, node})
+			}
+		}
+	}
+	all := slices.Concat(leaves, joins)
+	slices.SortStableFunc(all, func(a, b nodeEvent) int { return cmp.Compare(a.at, b.at) })
+	return all
+}
+
+// The heap is written out because it is on the path of every pod, where
+// container/heap would allocate for each event.
+
+func (q *events) push(at Time, kind eventKind, pod *Pod) {
+	added := event{at, pod, pod.stay, kind}
+	q.heap = append(q.heap, added)
+	i := len(q.heap) - 1
+	for parent := (i - 1) / 2; i > 0 && added.before(&q.heap[parent]); parent = (i - 1) / 2 {
+		q.heap[i], i = q.heap[parent], parent
+	}
+	q.heap[i] = added
+}
+
+func (q *events) pop() event {
+	first, n := q.heap[0], len(q.heap)-1
+	last, i := q.heap[n], 0
+	for child := 1; child < n; child = 2*i + 1 {
+		if child+1 < n && q.heap[child+1].before(&q.heap[child]) {
+			child++
+		}
+		if !q.heap[child].before(&last) {
+			break
+		}
+		q.heap[i], i = q.heap[child], child
+	}
+	q.heap[i], q.heap[n] = last, event{}
+	q.heap = q.heap[:n]
+	return first
+}
+
+// nextInstant returns the time of the next event, or Never.
+func (s *Session) nextInstant() Time {
+	q := &s.events
+	if q.finished == len(s.world.Jobs) {
+		return Never
+	}
+	for len(q.heap) > 0 && q.heap[0].void() {
+		q.pop()
+	}
+	next := Never
+	if len(q.heap) > 0 {
+		next = q.heap[0].at
+	}
+	if len(q.nodes) > 0 {
+		next = min(next, q.nodes[0].at)
+	}
+	if q.arrived < len(s.world.Jobs) {
+		next = min(next, s.world.Jobs[q.arrived].Submit)
+	}
+	return next
+}
+
+// applyEvents lets all of this instant's events happen.
+func (s *Session) applyEvents() {
+	q := &s.events
+	for len(q.heap) > 0 && q.heap[0].at == s.now {
+		switch e := q.pop(); {
+		case e.void():
+		case e.kind == podFinishes:
+			s.finish(e.pod)
+		case e.kind == podDisappears:
+			s.disappear(e.pod)
+		default:
+			s.touch(e.pod.Job)
+			e.pod.Job.overdue = true
+		}
+	}
+	if len(q.nodes) > 0 && q.nodes[0].at == s.now {
+		s.lines.unfileHolders()
+	}
+	for ; len(q.nodes) > 0 && q.nodes[0].at == s.now; q.nodes = q.nodes[1:] {
+		s.setPresent(q.nodes[0].node, q.nodes[0].joins)
+	}
+	for ; q.arrived < len(s.world.Jobs) && s.world.Jobs[q.arrived].Submit == s.now; q.arrived++ {
+		s.arrive(s.newJob(q.arrived))
+	}
+}
+
+func (s *Session) setPresent(node *Node, present bool) {
+	sign := int64(1)
+	if !present {
+		sign = -1
+		for _, pod := range slices.Clone(node.Pods()) {
+			s.disappear(pod)
+		}
+	}
+	node.present = present
+	s.present += int(sign)
+	s.capacity.Add(node.capacity, sign)
+	s.used.Add(node.used, sign)
+	s.slots.addNode(node, sign)
+	s.search.invalidate(node)
+	s.revision++
+}
+
+func (s *Session) arrive(job *Job) {
+	s.link(job)
+	s.countJob(job.Queue, 1)
+	s.touch(job)
+	deadline := Never
+	for _, hook := range s.plugins.deadlines {
+		deadline = min(deadline, hook(job.Spec))
+	}
+	if job.overdue = deadline <= s.now; !job.overdue && deadline != Never {
+		s.events.push(deadline, jobOverdue, &job.Pods[0])
+	}
+}

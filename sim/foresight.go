@@ -1,0 +1,51 @@
+package sim
+
+// foresight is what the plugins' promises, taken together, let the engine assume.
+// The zero value assumes nothing.
+type foresight struct {
+	localJobOrder, localQueueOrder bool
+	// room has, for each stage, the limits past which a job is sure to be refused.
+	room [stageCount][]func(*Queue, Vector)
+	// gang is set if a job under its minimum keeps no placement, unless overdue.
+	gang bool
+}
+
+func foresee(plugins []hook[Hooks]) foresight {
+	f := foresight{localJobOrder: true, localQueueOrder: true}
+	gangReady := false
+	for _, plugin := range plugins {
+		h := plugin.call
+		f.localJobOrder = f.localJobOrder && (h.JobOrder == nil || h.Promises.LocalJobOrder)
+		f.localQueueOrder = f.localQueueOrder && (h.QueueOrder == nil || h.Promises.LocalQueueOrder)
+		keep(&f.room[ToPlace], h.Promises.AllocateRoom, h.Allocatable != nil && h.Promises.AllocateRoom != nil)
+		gangReady = gangReady || h.Ready != nil && h.Promises.Gang
+	}
+	for _, h := range surelyAsked(plugins, func(h Hooks) bool { return h.Admit != nil }) {
+		keep(&f.room[ToAdmit], h.Promises.AdmitRoom, h.Promises.AdmitRoom != nil)
+		if !h.Promises.PureAdmit {
+			// Skipping a job that a later plugin refuses would hide it from this one.
+			break
+		}
+	}
+	for _, h := range surelyAsked(plugins, func(h Hooks) bool { return h.Pipelined != nil }) {
+		f.gang = f.gang || gangReady && h.Promises.Gang
+	}
+	return f
+}
+
+// surelyAsked returns the first tier's voters on a job that is not overdue. A
+// permit from one of them would keep later tiers from being asked.
+func surelyAsked(plugins []hook[Hooks], votes func(Hooks) bool) []Hooks {
+	var voters []Hooks
+	tier := 0
+	for _, plugin := range plugins {
+		if !votes(plugin.call) || plugin.call.Promises.OnlyOverdue {
+			continue
+		}
+		if len(voters) > 0 && plugin.tier != tier {
+			break
+		}
+		voters, tier = append(voters, plugin.call), plugin.tier
+	}
+	return voters
+}

@@ -1,0 +1,155 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Phase is the phase of a job's PodGroup.
+type Phase uint8
+
+// The phases of a job. Actions treat all but JobPending alike.
+const (
+	JobPending Phase = iota
+	JobInqueue
+	JobRunning
+	JobUnknown
+	JobCompleted
+)
+
+// A Job is a job that has arrived and not yet finished.
+type Job struct {
+	Spec  *JobSpec
+	Queue *Queue
+	// Index is the job's place in [World.Jobs].
+	Index int
+	Roles []Role
+	// Pods are ordered by role, then index.
+	Pods []Pod
+	census
+
+	minResources, allocated Vector
+	booked                  Vector // what the books last counted of it
+
+	phase, openingPhase Phase
+	roleMinimums        bool // the roles' minimums apply
+	overdue             bool
+	touched, unbooked   bool // it is in the session's list of that name
+	unfiled, failed     bool // it is out of line; its last attempt placed too little
+	listed              [stageCount]int32
+	nominees            int32 // pods with a nomination, standing or proposed
+
+	group      *group
+	rank       int32 // its place in the group's heap
+	prev, next *Job
+
+	// Most jobs are one pod, which then costs no allocation of its own.
+	firstRole [1]Role
+	firstPod  [1]Pod
+}
+
+// A Role is the like pods of a job.
+type Role struct {
+	Spec  *RoleSpec
+	Shape *Shape
+	// Index is the role's place in its job.
+	Index int
+	census
+	firstPod int32
+}
+
+// Phase returns the job's phase.
+func (j *Job) Phase() Phase { return j.phase }
+
+// Overdue reports whether a plugin's deadline for the job has come.
+func (j *Job) Overdue() bool { return j.overdue }
+
+// MinResources returns what admission counts of the job.
+func (j *Job) MinResources() Vector { return j.minResources }
+
+// Allocated returns the requests of its pods that are placed and not evicted.
+func (j *Job) Allocated() Vector { return j.allocated }
+
+// RoleMinimums reports whether each role must reach its own minimum. Volcano
+// ignores those when they add up to more than the job's.
+func (j *Job) RoleMinimums() bool { return j.roleMinimums }
+
+func (j *Job) minimum() int { return int(j.Spec.MinAvailable) }
+
+func (j *Job) gone() bool { return j.Count(PodSucceeded) == len(j.Pods) }
+
+func (s *Session) newJob(index int) *Job {
+	spec, width := &s.world.Jobs[index], len(s.world.Resources)
+	job := &Job{Spec: spec, Queue: s.queues[s.world.QueueOf(index)], Index: index}
+	amounts := make(Vector, (2+bookCount)*width)
+	job.minResources, job.allocated, job.booked = amounts[:width:width], amounts[width:2*width:2*width], amounts[2*width:]
+
+	var pods, roleMinimums int32
+	for r := range spec.Roles {
+		pods += spec.Roles[r].Replicas
+		roleMinimums += spec.Roles[r].MinAvailable
+	}
+	job.Roles = slices.Grow(job.firstRole[:0], len(spec.Roles))[:len(spec.Roles)]
+	job.Pods = slices.Grow(job.firstPod[:0], int(pods))[:pods]
+	job.counts[PodAbsent] = pods
+	job.roleMinimums = spec.MinAvailable >= roleMinimums
+
+	next := int32(0)
+	for r := range job.Roles {
+		role := &job.Roles[r]
+		role.Spec, role.Shape, role.Index, role.firstPod = &spec.Roles[r], s.world.ShapeOf(index, r), r, next
+		role.counts[PodAbsent] = role.Spec.Replicas
+		for i := range int(role.Spec.Replicas) {
+			pod := &job.Pods[next]
+			pod.Job, pod.Role, pod.Shape, pod.Index = job, role, role.Shape, i
+			next++
+		}
+	}
+	if spec.MinResources != nil {
+		s.world.fill(job.minResources, *spec.MinResources)
+	} else {
+		job.sumMinResources()
+	}
+	return job
+}
+
+// sumMinResources counts the job's minimum of pods as Volcano's controller does:
+// by priority, first each role's own minimum and then its other replicas.
+func (j *Job) sumMinResources() {
+	left := j.Spec.MinAvailable
+	if len(j.Roles) == 1 {
+		j.minResources.Add(j.Roles[0].Shape.declared, int64(left))
+		return
+	}
+	roles := slices.Clone(j.Roles)
+	slices.SortStableFunc(roles, func(a, b Role) int { return cmp.Compare(b.Spec.Priority, a.Spec.Priority) })
+	take := func(role Role, pods int32) {
+		pods = min(pods, left)
+		j.minResources.Add(role.Shape.declared, int64(pods))
+		left -= pods
+	}
+	for _, role := range roles {
+		take(role, role.Spec.MinAvailable)
+	}
+	for _, role := range roles {
+		take(role, role.Spec.Replicas-role.Spec.MinAvailable)
+	}
+}
+
+// nextPhase returns the phase that the job has at the end of a cycle.
+func (j *Job) nextPhase(gang bool) Phase {
+	running := j.Count(PodRunning)
+	switch {
+	case gang && running > 0 && j.ReadyCount() < j.minimum():
+		return JobUnknown
+	case running+j.Count(PodSucceeded) < j.minimum():
+		if j.phase == JobInqueue {
+			return JobInqueue
+		}
+		return JobPending
+	case running == 0:
+		return JobCompleted
+	default:
+		return JobRunning
+	}
+}

@@ -1,0 +1,173 @@
+package sim
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// A Stage is something that a job can be waiting for.
+type Stage uint8
+
+// The stages at which jobs wait.
+const (
+	// ToAdmit jobs are Pending.
+	ToAdmit Stage = iota
+	// ToPlace jobs are admitted, and have pending pods that are not best-effort.
+	ToPlace
+	// ToBackfill jobs are admitted, and have best-effort pods pending or pipelined.
+	ToBackfill
+	stageCount
+)
+
+func (j *Job) waitsAt(stage Stage) bool {
+	switch {
+	case j.phase == JobPending:
+		return stage == ToAdmit && !j.gone()
+	case stage == ToPlace:
+		return j.needingRoom() > 0
+	case stage == ToBackfill && j.pendingBestEffort == 0 && j.Count(PodPipelined) > 0:
+		return slices.ContainsFunc(j.Roles, func(r Role) bool { return r.Shape.BestEffort && r.Count(PodPipelined) > 0 })
+	default:
+		return stage == ToBackfill && j.pendingBestEffort > 0
+	}
+}
+
+// lines keeps the waiting jobs so that an action meets only those that might
+// succeed. Jobs of one queue with equal needs form a group, and groups that ask
+// for the same resources form a lane; either can be skipped as a whole.
+type lines struct {
+	s       *Session
+	compare func(a, b *Job) int
+	// waiting has every job at each stage, in no order.
+	waiting [stageCount][]*Job
+	// unfiled jobs have changed, and are filed again before the next pass.
+	unfiled []*Job
+
+	queues [ToBackfill][]line // by queue
+	busy   [ToBackfill][]*line
+	groups map[string]*group
+	spare  []*group
+	probe  need
+	key    []byte
+	pass   Pass
+}
+
+// A line is one queue's jobs at one stage.
+type line struct {
+	queue *Queue
+	lanes []*lane
+	busy  bool
+	// turns is a heap of what is left to try in the current pass.
+	turns []turn
+}
+
+func (l *lines) init(s *Session) {
+	l.s, l.groups, l.probe.total = s, map[string]*group{}, s.world.Vector(nil)
+	l.compare = s.CompareJobs
+	if !s.plugins.foresight.localJobOrder {
+		// Ranks may change at any time, so a pass sorts the jobs itself.
+		l.compare = func(a, b *Job) int { return a.Index - b.Index }
+	}
+	for stage := range l.queues {
+		l.queues[stage] = make([]line, len(s.queues))
+		for i, queue := range s.queues {
+			l.queues[stage][i].queue = queue
+		}
+	}
+	l.pass.init(s)
+}
+
+// Waiting appends every job at a stage to jobs, in order of arrival.
+func (s *Session) Waiting(stage Stage, jobs []*Job) []*Job {
+	s.lines.refile()
+	start := len(jobs)
+	jobs = append(jobs, s.lines.waiting[stage]...)
+	slices.SortFunc(jobs[start:], func(a, b *Job) int { return a.Index - b.Index })
+	return jobs
+}
+
+func setRank(job *Job, rank int) { job.rank = int32(rank) }
+
+func (l *lines) unfile(job *Job) {
+	if g := job.group; g != nil {
+		g.jobs, job.group = heapRemove(g.jobs, int(job.rank), l.compare, setRank), nil
+		if len(g.jobs) == 0 && !g.emptied {
+			// The job usually comes straight back, so the group outlives it a little.
+			g.emptied, l.pass.emptied = true, append(l.pass.emptied, g)
+		}
+	}
+	job.unfiled, l.unfiled = true, append(l.unfiled, job)
+}
+
+// unfileHolders unfiles the jobs whose rank depends on the fleet's capacity.
+func (l *lines) unfileHolders() {
+	for _, jobs := range l.waiting {
+		for _, job := range jobs {
+			if !job.unfiled && job.placed() > 0 {
+				l.unfile(job)
+			}
+		}
+	}
+}
+
+func (l *lines) refile() {
+	if len(l.unfiled) == 0 || l.pass.open {
+		return
+	}
+	for i, job := range l.unfiled {
+		for stage := range stageCount {
+			waits := job.waitsAt(stage)
+			if waits != (job.listed[stage] > 0) {
+				l.setListed(job, stage, waits)
+			}
+			if waits && stage != ToBackfill {
+				l.file(job, stage)
+			}
+		}
+		job.unfiled, job.failed, l.unfiled[i] = false, false, nil
+	}
+	l.unfiled = l.unfiled[:0]
+	for _, g := range l.pass.emptied {
+		if g.emptied = false; len(g.jobs) == 0 {
+			l.disband(g)
+		}
+	}
+	l.pass.emptied = l.pass.emptied[:0]
+}
+
+// setListed adds a job to a stage's list or removes it. Job.listed is its place
+// there, from 1.
+func (l *lines) setListed(job *Job, stage Stage, listed bool) {
+	jobs := l.waiting[stage]
+	if listed {
+		l.waiting[stage], job.listed[stage] = append(jobs, job), int32(len(jobs)+1)
+		return
+	}
+	last := jobs[len(jobs)-1]
+	jobs[job.listed[stage]-1], last.listed[stage] = last, job.listed[stage]
+	l.waiting[stage], job.listed[stage] = jobs[:len(jobs)-1], 0
+}
+
+func (l *lines) file(job *Job, stage Stage) {
+	l.probe.assess(l.s, job, stage)
+	key := binary.AppendUvarint(append(l.key[:0], byte(stage)), uint64(job.Queue.Index))
+	for _, amount := range l.probe.total {
+		key = binary.AppendVarint(key, amount)
+	}
+	for _, w := range l.probe.wants {
+		key = binary.AppendVarint(binary.AppendUvarint(key, uint64(w.shape.Index)), w.count)
+	}
+	if l.probe.either {
+		key = append(key, 0)
+	}
+	l.key = key
+
+	g := l.groups[string(key)]
+	if g == nil {
+		g = l.form(&l.queues[stage][job.Queue.Index], stage)
+	}
+	g.jobs, job.group = heapPush(g.jobs, job, l.compare, setRank), g
+	if job.failed {
+		l.park(g, job)
+	}
+}

@@ -1,0 +1,115 @@
+package sim
+
+// A footprint is the set of totals in which a pod of some status counts.
+type footprint uint8
+
+const (
+	onNode    footprint = 1 << iota
+	inUsed              // Node.Used
+	inShare             // its job's and queue's allocation, and against Node.Free
+	inRequest           // Node.Requested
+	releasing
+)
+
+var footprints = [statusCount]footprint{
+	PodAllocated: onNode | inUsed | inShare | inRequest,
+	PodPipelined: onNode | inShare | inRequest,
+	PodBound:     onNode | inUsed | inShare | inRequest,
+	PodRunning:   onNode | inUsed | inShare | inRequest,
+	PodEvicted:   onNode | inUsed | releasing,
+	PodReleasing: onNode | inUsed | inRequest | releasing,
+}
+
+// move gives a pod a new status and corrects every total for it. No status
+// changes in any other way. A pod that comes onto a node has that node set first.
+func (s *Session) move(pod *Pod, to Status) {
+	s.touch(pod.Job)
+	gained, lost := footprints[to]&^footprints[pod.status], footprints[pod.status]&^footprints[to]
+	pod.Job.move(pod, to)
+	pod.Role.move(pod, to)
+	pod.status = to
+	if gained != 0 {
+		s.count(pod, gained, 1)
+	}
+	if lost != 0 {
+		s.count(pod, lost, -1)
+	}
+	switch {
+	case gained&inShare != 0:
+		notify(s.plugins.placed, pod)
+	case lost&inShare != 0:
+		notify(s.plugins.removed, pod)
+	}
+	if lost&onNode != 0 {
+		pod.node = nil
+	}
+}
+
+func notify[T any](hooks []func(T), subject T) {
+	for _, hook := range hooks {
+		hook(subject)
+	}
+}
+
+func (s *Session) count(pod *Pod, in footprint, sign int64) {
+	node, requests := pod.node, pod.Shape.Requests
+	if in&onNode != 0 {
+		if sign > 0 {
+			node.seat(pod)
+		} else {
+			node.unseat(pod)
+		}
+	}
+	if in&inUsed != 0 {
+		node.used.Add(requests, sign)
+		s.used.Add(requests, sign)
+	}
+	if in&inShare != 0 {
+		pod.Job.allocated.Add(requests, sign)
+		pod.Job.Queue.allocated.Add(requests, sign)
+		node.free.Add(requests, -sign)
+		s.slots.resize(node, requests, -sign)
+	}
+	if in&inRequest != 0 {
+		node.requested.Add(requests, sign)
+		node.assumed[CPU] += sign * pod.Shape.Assumed[CPU]
+		node.assumed[Memory] += sign * pod.Shape.Assumed[Memory]
+	}
+	if in&releasing != 0 {
+		node.releasing += int32(sign)
+		s.releasing += int(sign)
+	}
+	s.search.invalidate(node)
+}
+
+// touch must be called before a job changes. It takes the job out of line while
+// its rank still holds, and has its phase and its books looked at again.
+func (s *Session) touch(job *Job) {
+	s.amend(job)
+	if !job.touched {
+		job.touched, job.openingPhase = true, job.phase
+		s.touched = append(s.touched, job)
+	}
+}
+
+// amend is touch for a change that cannot lead to another phase.
+func (s *Session) amend(job *Job) {
+	if !job.unfiled {
+		s.lines.unfile(job)
+	}
+	if !job.unbooked {
+		job.unbooked = true
+		s.unbooked = append(s.unbooked, job)
+	}
+}
+
+// setNomination keeps the job's count of nominees in step with the pod.
+func (p *Pod) setNomination(nominated, proposed *Node) {
+	if p.nominated != nil || p.proposed != nil {
+		p.Job.nominees--
+	}
+	p.nominated, p.proposed = nominated, proposed
+	if nominated != nil || proposed != nil {
+		p.Job.nominees++
+	}
+}

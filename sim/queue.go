@@ -1,0 +1,46 @@
+package sim
+
+// A Queue is a queue with the totals of its own jobs, not its children's.
+type Queue struct {
+	Spec *QueueSpec
+	// Index is the queue's place in [World.Queues].
+	Index int
+	// Parent is nil for the root.
+	Parent *Queue
+
+	allocated                 Vector
+	demand, promised, elastic Vector
+	jobs                      int
+}
+
+// Allocated returns the requests of its pods that are placed and not evicted.
+func (q *Queue) Allocated() Vector { return q.allocated }
+
+// Demand returns the requests of its running and pending pods when the cycle began.
+func (q *Queue) Demand() Vector { return q.demand }
+
+// Promised returns what its admitted jobs lacked of their minimum resources
+// when the cycle began.
+func (q *Queue) Promised() Vector { return q.promised }
+
+// Elastic returns what its jobs had above their minimum resources when the
+// cycle began.
+func (q *Queue) Elastic() Vector { return q.elastic }
+
+func newQueues(w *World) []*Queue {
+	queues := make([]*Queue, len(w.Queues))
+	byName := make(map[string]*Queue, len(queues))
+	for i := range queues {
+		queues[i] = &Queue{
+			Spec: &w.Queues[i], Index: i,
+			allocated: w.Vector(nil), demand: w.Vector(nil), promised: w.Vector(nil), elastic: w.Vector(nil),
+		}
+		byName[w.Queues[i].Name] = queues[i]
+	}
+	for _, queue := range queues {
+		if queue.Spec.Parent != "" {
+			queue.Parent = byName[queue.Spec.Parent]
+		}
+	}
+	return queues
+}

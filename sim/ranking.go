@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/vec"
+)
+
+// A ranking is one shape's total on every node, as of some change.
+type ranking struct {
+	plan
+	// totals is absent for a node that cannot take the shape now.
+	totals []float64
+	// bounds is, for each block of nodes, at least its highest total.
+	bounds []float64
+	// seen counts the changes that it has taken in, or is negative if it is new.
+	seen int64
+	used bool
+}
+
+const (
+	blockSize = 64
+	// rankingBudget bounds the bytes of the rankings that are kept.
+	rankingBudget = 64 << 20
+	// rareShape is the most roles that a shape can have and not be worth a
+	// ranking of its own.
+	rareShape = 2
+)
+
+// rankings keeps the rankings of the shapes that were used lately.
+type rankings struct {
+	byShape []*ranking
+	kept    []*ranking
+	hand    int // the next to be considered for reuse
+	// rare serves one rare shape after another, and so stays in the CPU's cache.
+	rare *ranking
+}
+
+func (k *rankings) init(w *World) {
+	k.byShape, k.rare = make([]*ranking, len(w.Shapes)), newRanking(len(w.Nodes))
+}
+
+func newRanking(nodes int) *ranking {
+	return &ranking{totals: make([]float64, nodes), bounds: make([]float64, (nodes+blockSize-1)/blockSize)}
+}
+
+func (k *rankings) of(s *Session, pod *Pod) *ranking {
+	r := k.byShape[pod.Shape.Index]
+	if r == nil {
+		if r = k.rare; pod.Shape.roles > rareShape {
+			r = k.vacate(len(s.nodes))
+		}
+		if r.shape != nil {
+			k.byShape[r.shape.Index] = nil
+		}
+		k.byShape[pod.Shape.Index], r.seen = r, -1
+		r.planFast(s, pod)
+	}
+	r.used = true
+	return r
+}
+
+// vacate returns a new ranking or, over budget, one that has not been used lately.
+func (k *rankings) vacate(nodes int) *ranking {
+	if len(k.kept)*max(nodes, blockSize)*8 < rankingBudget {
+		k.kept = append(k.kept, newRanking(nodes))
+		return k.kept[len(k.kept)-1]
+	}
+	for {
+		k.hand = (k.hand + 1) % len(k.kept)
+		r := k.kept[k.hand]
+		if !r.used {
+			return r
+		}
+		r.used = false
+	}
+}
+
+func (r *ranking) block(b int) []float64 {
+	return r.totals[b*blockSize : min((b+1)*blockSize, len(r.totals))]
+}
+
+// catchUp rescores the nodes that have changed, or all if that is less work.
+func (x *search) catchUp(r *ranking, pod *Pod) {
+	x.sync()
+	size := int64(len(r.totals))
+	if r.seen < 0 || x.changes-r.seen > size/2 {
+		copy(r.totals, x.evaluate(&r.plan, pod, Columns{&x.fleet, 0, int(size)}))
+		for b := range r.bounds {
+			r.bounds[b] = vec.Max(r.block(b))
+		}
+		r.seen = x.changes
+	}
+	for r.seen < x.changes {
+		from := r.seen % size
+		rows := Columns{&x.recent, int(from), int(min(size, from+x.changes-r.seen))}
+		nodes := rows.nodes()
+		for i, total := range x.evaluate(&r.plan, pod, rows) {
+			at := nodes[i].Index
+			r.totals[at] = total
+			if total > r.bounds[at/blockSize] {
+				r.bounds[at/blockSize] = total
+			}
+		}
+		r.seen += int64(len(nodes))
+	}
+}
+
+// evaluate returns the total of each row. A row that a later one supersedes may
+// come out wrong, as the later one overwrites it.
+func (x *search) evaluate(p *plan, pod *Pod, rows Columns) []float64 {
+	x.batch = rows
+	nodes := rows.nodes()
+	floats, wholes := x.floats[:len(nodes)], x.wholes[:len(nodes)]
+	clear(floats)
+	vec.Fill(wholes, p.base)
+	for _, t := range p.terms {
+		sums := floats
+		if t.call.Whole {
+			sums = wholes
+		}
+		if t.sweeps {
+			t.call.Sweep(p.shape, &x.batch, t.call.factor(), sums)
+			continue
+		}
+		for i, node := range nodes {
+			if t.flat {
+				sums[i] += t.value
+			} else if p.feasible(pod, node) {
+				sums[i] += weigh(t.hook, t.call.Score(pod, node), node)
+			}
+		}
+	}
+	vec.Add(floats, wholes)
+	p.exclude(pod, &x.batch, floats)
+	return floats
+}
+
+// exclude makes the totals absent of the rows that cannot take the pod now.
+func (p *plan) exclude(pod *Pod, rows *Columns, totals []float64) {
+	if p.shape.BestEffort {
+		vec.Exclude(totals, rows.column(roomView, Pods), -math.MaxFloat64)
+	} else {
+		for r, amount := range p.shape.Requests {
+			if amount > 0 {
+				vec.Exclude(totals, rows.column(roomView, Resource(r)), float64(amount))
+			}
+		}
+	}
+	if p.barred == nil && len(p.filters) == 0 {
+		return
+	}
+	for i, node := range rows.nodes() {
+		if totals[i] != absent && !p.passes(pod, node, false) {
+			totals[i] = absent
+		}
+	}
+}
+
+// choose returns the best of the nodes that have room now, or nil.
+func (x *search) choose(r *ranking, pod *Pod) *Node {
+	s := x.s
+	if s.options.Seed == nil && len(s.plugins.bestNode) == 0 {
+		if at := r.first(); at >= 0 {
+			return s.nodes[at]
+		}
+		return nil
+	}
+	x.nodes = s.sample(x.nodes[:0], func(node *Node) bool {
+		return r.totals[node.Index] != absent || node.releasing > 0 && r.feasible(pod, node)
+	})
+	x.candidates = x.candidates[:0]
+	for _, node := range x.nodes {
+		keep(&x.candidates, Candidate{node, r.totals[node.Index]}, r.totals[node.Index] != absent)
+	}
+	if len(x.candidates) == 0 {
+		return nil
+	}
+	node, _ := x.pick(pod, x.candidates)
+	return node
+}
+
+// first returns the first node with the highest total, or −1.
+func (r *ranking) first() int {
+	for {
+		bound := vec.Max(r.bounds)
+		if bound == absent {
+			return -1
+		}
+		b := slices.Index(r.bounds, bound)
+		if r.bounds[b] = vec.Max(r.block(b)); r.bounds[b] == bound {
+			return b*blockSize + slices.Index(r.block(b), bound)
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+)
+
+// search finds the node for a pod. It has two ways, which agree. A scan filters
+// and scores the nodes afresh. A ranking keeps a shape's totals, and rescores
+// only the nodes that have changed since it was last used.
+type search struct {
+	s *Session
+	// fleet has a row for each node. recent is a ring of the nodes that changed,
+	// of which changes counts the rows ever written.
+	fleet, recent table
+	changes       int64
+	stale         []*Node
+
+	classes    []*class
+	classBytes int
+	rankings   rankings
+
+	// What follows is scratch space.
+	plain          plan
+	batch          Columns
+	floats, wholes []float64
+	scores         []float64
+	nodes          []*Node
+	candidates     []Candidate
+}
+
+func (x *search) init(s *Session) {
+	x.s = s
+	x.fleet, x.recent = newTable(s.nodes, len(s.capacity)), newTable(s.nodes, len(s.capacity))
+	x.classes = make([]*class, s.world.constraints)
+	x.floats, x.wholes = make([]float64, len(s.nodes)), make([]float64, len(s.nodes))
+	x.rankings.init(s.world)
+}
+
+func (x *search) invalidate(node *Node) {
+	if !node.stale {
+		node.stale, x.stale = true, append(x.stale, node)
+	}
+}
+
+// sync writes the nodes that have changed to the tables.
+func (x *search) sync() {
+	for _, node := range x.stale {
+		x.fleet.set(node.Index, node)
+		x.recent.set(int(x.changes%int64(len(x.recent.nodes))), node)
+		x.changes++
+		node.stale = false
+	}
+	x.stale = x.stale[:0]
+}
+
+// sampleSize returns how many feasible nodes a live Volcano looks for before it
+// stops filtering, or 0 if it filters all.
+func (s *Session) sampleSize() int {
+	const least, leastPercent = 100, 5
+	if s.options.Seed == nil || s.options.ScoreAllNodes || s.present <= least {
+		return 0
+	}
+	return max(s.present*max(50-s.present/125, leastPercent)/100, least)
+}
+
+// sample appends the feasible nodes that Volcano would find, in the fleet's order.
+func (s *Session) sample(nodes []*Node, feasible func(*Node) bool) []*Node {
+	size, start := s.sampleSize(), s.chance.sample
+	if size == 0 {
+		size, start = len(s.nodes), 0
+	}
+	wrapped := 0
+	for i := range s.nodes {
+		at := start + i
+		if at >= len(s.nodes) {
+			at -= len(s.nodes)
+		}
+		if !feasible(s.nodes[at]) {
+			continue
+		}
+		if len(nodes) == size {
+			// Volcano stops at the first node too many, and starts after it next time.
+			s.chance.sample = (at + 1) % len(s.nodes)
+			break
+		}
+		nodes = append(nodes, s.nodes[at])
+		if at < start {
+			wrapped++
+		}
+	}
+	if wrapped > 0 {
+		slices.Reverse(nodes)
+		slices.Reverse(nodes[:wrapped])
+		slices.Reverse(nodes[wrapped:])
+	}
+	return nodes
+}
+
+// BestNode returns the node on which the pod should be placed, or nil if none
+// can take it. It tries the pod's nominated node, then nodes with room now, then
+// nodes that will have room. A best-effort pod needs no room.
+func (s *Session) BestNode(pod *Pod) *Node {
+	s.current, pod.filtered = pod, s.cycle
+	x, observer := &s.search, &s.options.Observer
+	if observer.Wants != nil && observer.Wants(pod) {
+		decision := &Decision{Pod: pod}
+		decision.Chosen = x.scan(x.plainPlan(pod), pod, decision)
+		observer.Decided(decision)
+		return decision.Chosen
+	}
+	if s.options.Exhaustive {
+		return x.scan(x.plainPlan(pod), pod, nil)
+	}
+	r := x.rankings.of(s, pod)
+	if !r.cacheable {
+		return x.scan(&r.plan, pod, nil)
+	}
+	if x.takesNominated(&r.plan, pod) {
+		return pod.nominated
+	}
+	x.catchUp(r, pod)
+	start := s.chance
+	if node := x.choose(r, pod); node != nil || s.releasing == 0 {
+		return node
+	}
+	// Rankings leave out the nodes that will have room only later.
+	s.chance = start
+	return x.scan(&r.plan, pod, nil)
+}
+
+func (x *search) plainPlan(pod *Pod) *plan {
+	x.plain.planPlain(x.s, pod.Shape)
+	return &x.plain
+}
+
+func (x *search) takesNominated(p *plan, pod *Pod) bool {
+	return pod.nominated != nil && !pod.Shape.BestEffort && p.feasible(pod, pod.nominated)
+}
+
+// pick chooses among candidates: the only one, a plugin's choice, or the highest
+// total. It also returns the plugin's name, if one chose.
+func (x *search) pick(pod *Pod, candidates []Candidate) (*Node, string) {
+	if len(candidates) == 1 {
+		return candidates[0].Node, ""
+	}
+	for _, h := range x.s.plugins.bestNode {
+		node := h.call(pod, candidates)
+		if node == nil {
+			continue
+		}
+		if !slices.ContainsFunc(candidates, func(c Candidate) bool { return c.Node == node }) {
+			panic(fmt.Errorf("plugin %s chose node %s, which is not a candidate", h.plugin, node.Spec.Name))
+		}
+		return node, h.plugin
+	}
+	best, ties := absent, 0
+	for _, c := range candidates {
+		if c.Total > best {
+			best, ties = c.Total, 1
+		} else if c.Total == best {
+			ties++
+		}
+	}
+	lot := x.s.breakTie(ties)
+	for _, c := range candidates {
+		if c.Total == best {
+			if lot == 0 {
+				return c.Node, ""
+			}
+			lot--
+		}
+	}
+	return nil, ""
+}
+
+// breakTie returns which of the tied nodes wins.
+func (s *Session) breakTie(ties int) int {
+	if s.options.Seed == nil || ties < 2 {
+		return 0
+	}
+	return s.Lot(ties)
+}
