@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/table"
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study"
+	"github.com/scoria-sim/scoria/traces"
+)
+
+const defaultGrace = 30 * sim.Second
+
+// inputFlags are shared by every command that simulates a user's workload.
+type inputFlags struct {
+	source  study.Source
+	options study.Options
+	strict  bool
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.source.Fleet, "fleet", nil, "`FILE` of nodes; may be repeated")
+	flags.StringArrayVar(&f.source.Trace, "trace", nil, "`FILE` of jobs; may be repeated")
+	flags.StringArrayVar(&f.source.Queues, "queues", nil, "`FILE` of Volcano queues; may be repeated")
+	f.options.Grace = defaultGrace
+	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
+	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
+	flags.Var((*duration)(&f.options.Warmup), "warmup", "time at the start that the metrics leave out")
+	flags.BoolVar(&f.options.Exhaustive, "exhaustive", false, "turn every shortcut off; the results are the same")
+	flags.BoolVar(&f.strict, "strict", false, "fail if the configuration asks for what is not modelled")
+}
+
+// load reads the workload, and tells of whatever was skipped or doubtful.
+func (f *inputFlags) load(cmd *cobra.Command) (*study.Workload, error) {
+	if len(f.source.Trace) == 0 && !f.source.Demo {
+		return nil, usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
+	}
+	bar := startProgress(cmd, "reading", unknownTotal)
+	workload, err := study.Load(cmd.Context(), f.source)
+	bar.clear()
+	if err != nil {
+		return nil, err
+	}
+	if len(workload.World.Nodes) == 0 {
+		return nil, usagef("--fleet is required, since the trace does not describe its nodes")
+	}
+	for _, warning := range workload.Warnings {
+		warn(cmd, "warning: %s", warning)
+	}
+	return workload, nil
+}
+
+// loadConfig reads a configuration, and prints its mistakes and what it asks
+// for that is not modelled.
+func (f *inputFlags) loadConfig(cmd *cobra.Command, nameOrPath string, registry policies.Registry) (*config.Config, error) {
+	c, err := config.Load(nameOrPath, registry)
+	if err != nil {
+		return nil, err
+	}
+	for _, finding := range c.Findings {
+		if finding.Severity > config.Note || finding.Unmodelled {
+			warn(cmd, "%s", finding)
+		}
+	}
+	switch {
+	case c.Worst() == config.Error:
+		return nil, fmt.Errorf("the configuration %s has errors, so nothing was run", c.Name)
+	case f.strict && slices.ContainsFunc(c.Findings, func(f config.Finding) bool { return f.Unmodelled }):
+		return nil, fmt.Errorf("the configuration %s asks for what Scoria does not model, which --strict refuses", c.Name)
+	}
+	return c, nil
+}
+
+// outputFlags are shared by every command that writes a folder.
+type outputFlags struct {
+	path  string
+	force bool
+}
+
+func (f *outputFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.path, "out", "", "save the results in the folder `DIR`")
+	cmd.Flags().BoolVar(&f.force, "force", false, "let --out replace earlier results")
+	_ = cmd.MarkFlagDirname("out")
+}
+
+// create claims the folder, unless replacing it would delete the given inputs.
+func (f *outputFlags) create(source study.Source) (*folder.Draft, error) {
+	draft, err := folder.Create(f.path, f.force)
+	if err != nil {
+		return nil, err
+	}
+	for _, input := range slices.Concat(source.Fleet, source.Trace, source.Queues) {
+		if draft.Replaces(input) {
+			draft.Close()
+			return nil, fmt.Errorf("replacing %s would delete the input %s: choose another --out", f.path, input)
+		}
+	}
+	return draft, nil
+}
+
+// formatFlag adds --format to a command.
+func formatFlag(cmd *cobra.Command) *table.Format {
+	format := table.Aligned
+	cmd.Flags().Var(&format, "format", "table, csv or json")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(
+		[]string{string(table.Aligned), string(table.CSV), string(table.JSON)}, cobra.ShellCompDirectiveNoFileComp))
+	return &format
+}
+
+// A duration is a flag that takes a length of time as a trace may write it.
+type duration sim.Time
+
+func (d *duration) Type() string { return "TIME" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return "0" // which help does not show as a default
+	}
+	return text.Duration(sim.Time(*d).Seconds())
+}
+
+func (d *duration) Set(value string) error {
+	t, err := traces.ParseDuration(value)
+	*d = duration(t)
+	return err
+}
+
+// A seed is a flag that tells 0 from not being given.
+type seed struct{ target **uint64 }
+
+func (s seed) Type() string { return "N" }
+
+func (s seed) String() string {
+	if *s.target == nil {
+		return ""
+	}
+	return strconv.FormatUint(**s.target, 10)
+}
+
+func (s seed) Set(value string) error {
+	n, err := strconv.ParseUint(value, 10, 64)
+	if err != nil {
+		return errors.New("want a whole number, 0 or more")
+	}
+	*s.target = &n
+	return nil
+}

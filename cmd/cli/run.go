@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/results"
+	"github.com/scoria-sim/scoria/study"
+)
+
+type runCommand struct {
+	registry policies.Registry
+	input    inputFlags
+	output   outputFlags
+	config   string
+}
+
+func newRun(registry policies.Registry) *cobra.Command {
+	c := &runCommand{registry: registry}
+	cmd := &cobra.Command{
+		Use:   "run --fleet FILE --trace FILE",
+		Short: "Replay a trace on a fleet, and summarize the result",
+		Long: `Replay a trace on a fleet under one scheduler configuration, and summarize the
+result. With --out, also save every table as an Arrow file, with all that it
+takes to repeat the run.
+
+A TIME is a number of seconds, or such as 90s, 1h30m or 2d.`,
+		Example: `  scoria run --fleet nodes.csv --trace jobs.csv
+  scoria run --fleet nodes.csv --trace jobs.csv.gz --queues queues.yaml \
+             --config scheduler.conf --seed 1 --out first`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
+	}
+	c.input.register(cmd)
+	c.register(cmd)
+	return cmd
+}
+
+// register adds the flags of a single run, beside its inputs.
+func (c *runCommand) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&c.config, "config", "", "scheduler configuration: a `FILE` or a recipe's name (default Volcano's)")
+	flags.Var(seed{&c.input.options.Seed}, "seed", "draw lots and sample nodes as a live Volcano does, repeatably")
+	c.output.register(cmd)
+	flags.Var((*duration)(&c.input.options.Interval), "interval", "length of the saved tables' intervals (default to suit the run)")
+	_ = cmd.RegisterFlagCompletionFunc("config", completeConfig)
+}
+
+func completeConfig(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	for _, recipe := range config.Recipes() {
+		names = append(names, cobra.CompletionWithDesc(recipe.Name, recipe.Summary))
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+func (c *runCommand) run(cmd *cobra.Command) (err error) {
+	run := study.Run{Options: c.input.options}
+	if run.Config, err = c.input.loadConfig(cmd, c.config, c.registry); err != nil {
+		return err
+	}
+	var draft *folder.Draft
+	if c.output.path != "" {
+		if draft, err = c.output.create(c.input.source); err != nil {
+			return err
+		}
+		defer draft.Close()
+	}
+	if run.Workload, err = c.input.load(cmd); err != nil {
+		return err
+	}
+	summary, err := simulate(cmd, run, draft)
+	if err != nil {
+		return err
+	}
+	report := describeRun(run, summary)
+	if draft != nil {
+		report += fmt.Sprintf("\nSaved in %s. For its tables, run: scoria show %[1]s\n", shellWord(c.output.path))
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), report)
+	return err
+}
+
+// simulate runs under a progress bar, and saves the run if there is a draft.
+func simulate(cmd *cobra.Command, run study.Run, draft *folder.Draft) (*results.Summary, error) {
+	bar := startProgress(cmd, "simulating", len(run.Workload.World.Jobs))
+	record, err := run.Simulate(cmd.Context(), bar.set)
+	bar.clear()
+	if err != nil {
+		return nil, err
+	}
+	defer startProgress(cmd, "measuring", unknownTotal).clear()
+	if draft == nil {
+		return results.Summarize(record, run.Options.Results()), nil
+	}
+	return run.Save(cmd.Context(), draft, record)
+}

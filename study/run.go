@@ -1,0 +1,70 @@
+package study
+
+import (
+	"context"
+	"io"
+
+	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/results"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// Options are the settings of a run beside its workload and configuration.
+// [sim.Options] and [results.Options] say what each means.
+type Options struct {
+	Seed       *uint64  `json:"seed"`
+	Exhaustive bool     `json:"exhaustive"`
+	Grace      sim.Time `json:"grace_us"`
+	Checkpoint sim.Time `json:"checkpoint_us"`
+	Warmup     sim.Time `json:"warmup_us"`
+	Interval   sim.Time `json:"interval_us"`
+}
+
+// Engine returns the options that steer the simulation.
+func (o Options) Engine() sim.Options {
+	return sim.Options{Seed: o.Seed, Exhaustive: o.Exhaustive, Grace: o.Grace, Checkpoint: o.Checkpoint}
+}
+
+// Results returns the options that steer the metrics and tables.
+func (o Options) Results() results.Options {
+	return results.Options{Warmup: o.Warmup, Interval: o.Interval}
+}
+
+// A Run is a simulation that is ready to start. It is cheap to copy and vary.
+type Run struct {
+	Workload *Workload
+	Config   *config.Config
+	Options  Options
+}
+
+// Simulate replays the workload. Progress, if not nil, is told now and then how
+// many jobs have finished.
+func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Record, error) {
+	scheduler, err := r.Config.Scheduler()
+	if err != nil {
+		return nil, err
+	}
+	options := r.Options.Engine()
+	options.Progress = progress
+	return sim.Run(ctx, r.Workload.World, scheduler, options)
+}
+
+// Save writes the tables of the run's record to the draft, and commits it.
+func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) (*results.Summary, error) {
+	summary, tables, err := results.Tabulate(record, r.Options.Results())
+	if err != nil {
+		return nil, err
+	}
+	if err := draft.WriteTables(ctx, tables...); err != nil {
+		return nil, err
+	}
+	spec := r.Spec()
+	if err := draft.WriteFile("scheduler.conf", func(w io.Writer) error {
+		_, err := io.WriteString(w, spec.Config.Resolved)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return summary, draft.Commit(ctx, RunKind, spec)
+}
