@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -112,4 +113,28 @@ func taintEffect(text string) (corev1.TaintEffect, error) {
 		}
 	}
 	return "", fmt.Errorf("expected the effect NoSchedule, PreferNoSchedule or NoExecute, not %.80q", text)
+}
+
+// FormatTaints writes taints so that [Taints] reads them back.
+func FormatTaints(taints []corev1.Taint) string {
+	list := make([]string, len(taints))
+	for i := range taints {
+		list[i] = taints[i].ToString()
+	}
+	return strings.Join(list, ",")
+}
+
+// FormatTolerations writes tolerations so that [Tolerations] reads them back.
+func FormatTolerations(tolerations []corev1.Toleration) string {
+	list := make([]string, len(tolerations))
+	for i, t := range tolerations {
+		list[i] = cmp.Or(t.Key, "*")
+		if t.Operator != corev1.TolerationOpExists {
+			list[i] += "=" + t.Value
+		}
+		if t.Effect != "" {
+			list[i] += ":" + string(t.Effect)
+		}
+	}
+	return strings.Join(list, ",")
 }

@@ -36,3 +36,10 @@ const (
 	// Time bounds instants and durations. As a date it is in the year 2969.
 	Time = 1000 * 365 * sim.Day
 )
+
+const (
+	// DescriptionBytes bounds the description of a generated workload.
+	DescriptionBytes = 64 << 10
+	// GeneratedJobs bounds a generated workload.
+	GeneratedJobs = 10_000_000
+)

@@ -42,8 +42,13 @@ func (t *Table) Column(name string) Column {
 // Kubernetes resource, and returns those present in order of name.
 func (t *Table) Resources() []Column {
 	names := []string{"cpu", "memory", "ephemeral-storage", sim.GPU}
-	for _, written := range t.Header {
-		if name, ok := resourceName(written); ok && !slices.Contains(names, name) {
+	for _, name := range t.Header {
+		// Case matters in a resource's name, unless capitals in the domain, where
+		// none can be, show that the header was recased.
+		if domain, _, _ := strings.Cut(name, "/"); domain != strings.ToLower(domain) && strings.Contains(name, "/") {
+			name = strings.ToLower(name)
+		}
+		if IsResource(name) && !slices.ContainsFunc(names, func(known string) bool { return fold(known) == fold(name) }) {
 			names = append(names, name)
 		}
 	}
@@ -57,18 +62,15 @@ func (t *Table) Resources() []Column {
 	return columns
 }
 
-// resourceName returns the extended resource or huge page size that a header
-// names. Case matters in these, unless capitals in the domain, where none can
-// be, show that the header was recased.
-func resourceName(written string) (string, bool) {
-	if size, ok := strings.CutPrefix(written, "hugepages-"); ok {
-		return written, size != ""
+// IsResource reports whether a column of this name holds a pod's request.
+func IsResource(name string) bool {
+	switch name {
+	case "cpu", "memory", "ephemeral-storage":
+		return true
 	}
-	domain, _, qualified := strings.Cut(written, "/")
-	if domain != strings.ToLower(domain) || strings.EqualFold(written, sim.GPU) {
-		written = strings.ToLower(written)
-	}
-	return written, qualified && strings.Contains(domain, ".") && len(validation.IsQualifiedName(written)) == 0
+	domain, _, qualified := strings.Cut(name, "/")
+	named := qualified && strings.Contains(domain, ".") || strings.HasPrefix(name, "hugepages-") || strings.HasPrefix(name, "attachable-volumes-")
+	return named && len(validation.IsQualifiedName(name)) == 0
 }
 
 // CheckHeader ends the claiming of columns. It refuses a column that looks like

@@ -1,0 +1,27 @@
+package traces
+
+import (
+	_ "embed"
+
+	"github.com/scoria-sim/scoria/traces/internal/generate"
+)
+
+//go:embed demo.yaml
+var demoDescription string
+
+// Generate draws a workload from a description in YAML, which docs/generate.md
+// defines. The same description and seed give the same inputs. The name stands
+// for the description in errors.
+func Generate(name string, description []byte, seed uint64) (*Inputs, error) {
+	set, err := generate.Workload(name, description, seed)
+	if err != nil {
+		return nil, err
+	}
+	return inputsOf(set), nil
+}
+
+// Demo returns a week of a busy GPU cluster with several teams.
+func Demo() (*Inputs, error) { return Generate("demo", []byte(demoDescription), 1) }
+
+// DemoDescription returns the description from which [Demo] is drawn with seed 1.
+func DemoDescription() string { return demoDescription }

@@ -1,0 +1,92 @@
+package native
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/table"
+)
+
+// A roleRow is one row of jobs.csv.
+type roleRow struct {
+	job  *sim.JobSpec
+	role *sim.RoleSpec
+	*sim.Constraints
+}
+
+// WriteJobs writes jobs.csv, and returns what it could not hold.
+func WriteJobs(w io.Writer, jobs []sim.JobSpec) ([]string, error) {
+	rows := make([]roleRow, 0, len(jobs))
+	unconstrained := &sim.Constraints{}
+	for j := range jobs {
+		for r := range jobs[j].Roles {
+			role := &jobs[j].Roles[r]
+			rows = append(rows, roleRow{&jobs[j], role, cmp.Or(role.Template.Constraints, unconstrained)})
+		}
+	}
+	return describeLosses("jobs.csv", "rows", rows, jobLosses()), writeTable(w, rows, jobColumns(rows))
+}
+
+func jobColumns(rows []roleRow) []column[roleRow] {
+	return slices.Concat(
+		[]column[roleRow]{
+			{"job", always, func(r roleRow) string { return table.Guard(r.job.Name) }},
+			{"submit", always, func(r roleRow) string { return cell.FormatSeconds(r.job.Submit) }},
+			{"duration", always, func(r roleRow) string { return cell.FormatSeconds(r.role.Duration) }},
+			{"estimate", "", func(r roleRow) string { return optionalTime(r.job.Estimate) }},
+			{"queue", "default", func(r roleRow) string { return table.Guard(cmp.Or(r.job.Queue, "default")) }},
+			{"user", "", func(r roleRow) string { return table.Guard(r.job.User) }},
+			{"priority", "0", func(r roleRow) string { return strconv.Itoa(int(r.job.Priority)) }},
+			{"role", "main", func(r roleRow) string { return table.Guard(r.role.Name) }},
+			{"replicas", "1", func(r roleRow) string { return strconv.Itoa(int(r.role.Replicas)) }},
+			{"min_available", "", func(r roleRow) string {
+				if r.role.MinAvailable == r.role.Replicas {
+					return ""
+				}
+				return strconv.Itoa(int(r.role.MinAvailable))
+			}},
+		},
+		resourceColumns(rows, func(r roleRow) sim.Amounts { return r.role.Template.Requests }),
+		[]column[roleRow]{
+			{"node_selector", "", func(r roleRow) string {
+				if r.NodeSelector == nil {
+					return ""
+				}
+				return r.NodeSelector.String()
+			}},
+			{"tolerations", "", func(r roleRow) string { return cell.FormatTolerations(r.Tolerations) }},
+			{"preemptable", "true", func(r roleRow) string { return strconv.FormatBool(!r.role.Unpreemptable) }},
+		})
+}
+
+func jobLosses() []loss[roleRow] {
+	return []loss[roleRow]{
+		{"a job's minimum that is not the sum of its roles'", func(r roleRow) bool {
+			left := r.job.MinAvailable
+			for i := range r.job.Roles {
+				left -= r.job.Roles[i].MinAvailable
+			}
+			return left != 0
+		}},
+		{"a job's own minimum resources", func(r roleRow) bool { return r.job.MinResources != nil }},
+		{"sla waiting times", func(r roleRow) bool { return r.job.MaxWait != 0 }},
+		{"recorded waits", func(r roleRow) bool { return r.job.HasRecordedWait }},
+		{"that a job was cut off", func(r roleRow) bool { return r.job.CutOff }},
+		{"pods' own names and durations", func(r roleRow) bool { return r.role.Pods != nil }},
+		{"a priority other than the job's", func(r roleRow) bool { return r.role.Priority != r.job.Priority }},
+		{"preemptionPolicy: Never", func(r roleRow) bool { return r.role.NeverPreempts }},
+		{"that pods are critical", func(r roleRow) bool { return r.role.Critical }},
+		{"that only a limit implies a request", func(r roleRow) bool { return r.role.Template.Declared != nil }},
+		{"what scoring assumes of each container", func(r roleRow) bool { return r.role.Template.Assumed != nil }},
+		{"resources whose names have no domain", func(r roleRow) bool { return slices.ContainsFunc(r.role.Template.Requests, hasNoColumn) }},
+		{"affinity", func(r roleRow) bool { return r.Affinity != nil }},
+		{"topology spread", func(r roleRow) bool { return len(r.Spread) > 0 }},
+		{"host ports", func(r roleRow) bool { return len(r.HostPorts) > 0 }},
+		{"images", func(r roleRow) bool { return len(r.Images) > 0 }},
+		{"pods' labels and namespaces", func(r roleRow) bool { return len(r.Labels) > 0 || r.Namespace != "" }},
+	}
+}

@@ -1,0 +1,24 @@
+package traces
+
+import (
+	"io"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/kube"
+	"github.com/scoria-sim/scoria/traces/internal/native"
+)
+
+// WriteNodes writes nodes.csv. It returns a line for each thing that the format
+// cannot hold; with none, [Load] reads back the same nodes.
+func WriteNodes(w io.Writer, nodes []sim.NodeSpec) (lost []string, err error) {
+	return native.WriteNodes(w, nodes)
+}
+
+// WriteJobs writes jobs.csv. It returns a line for each thing that the format
+// cannot hold; with none, [Load] reads back the same jobs.
+func WriteJobs(w io.Writer, jobs []sim.JobSpec) (lost []string, err error) {
+	return native.WriteJobs(w, jobs)
+}
+
+// WriteQueues writes queues.yaml, which holds all that there is to a queue.
+func WriteQueues(w io.Writer, queues []sim.QueueSpec) error { return kube.WriteQueues(w, queues) }
