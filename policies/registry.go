@@ -13,7 +13,8 @@ type Plugin struct {
 	Summary   string
 	Arguments []Argument
 	// Repeatable plugins may appear more than once in a configuration, each
-	// time with arguments of their own.
+	// time with arguments of their own. One that declares a String argument
+	// "name" goes by its value.
 	Repeatable bool
 	// New is called once when a configuration is loaded, and the function that it
 	// returns once for each run. Runs go on in parallel, so a run's state belongs

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -96,6 +97,11 @@ func (a *arguments) value(key string, kind policies.Kind) any {
 	return defaultOf(d)
 }
 
+func (a *arguments) isSet(key string) bool {
+	_, ok := a.set[key]
+	return ok
+}
+
 func (a *arguments) Int(key string) int       { return a.value(key, policies.Int).(int) }
 func (a *arguments) Float(key string) float64 { return a.value(key, policies.Float).(float64) }
 func (a *arguments) Bool(key string) bool     { return a.value(key, policies.Bool).(bool) }
@@ -110,10 +116,10 @@ func (a *arguments) Decode(key string, target any) error {
 	if err == nil {
 		err = yaml2.Unmarshal(text, target)
 	}
-	if mismatches, ok := err.(*yaml2.TypeError); ok { //nolint:errorlint // The library does not wrap it.
+	if mismatches, ok := errors.AsType[*yaml2.TypeError](err); ok {
 		// The message's line is of the text made above, not of the file.
 		_, message := splitYAMLMessage(mismatches.Errors[0])
-		err = fmt.Errorf("%s", message)
+		err = errors.New(message)
 	}
 	if err != nil {
 		return &policies.ArgumentError{Key: key, Err: err}
@@ -145,6 +151,9 @@ func formatValue(value any) string {
 		return "null"
 	case string:
 		return strconv.Quote(v)
+	case float64:
+		text, _ := yaml2.Marshal(v) // It spells infinity as YAML does, and cannot fail.
+		return strings.TrimSpace(string(text))
 	case []any:
 		items := make([]string, len(v))
 		for i, item := range v {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 // A Severity is how much a finding matters. Its value is check's exit code.
@@ -29,10 +29,10 @@ func (s Severity) String() string { return severityNames[s] }
 func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText reads what MarshalText wrote.
-func (s *Severity) UnmarshalText(text []byte) error {
-	i := slices.Index(severityNames, string(text))
+func (s *Severity) UnmarshalText(name []byte) error {
+	i := slices.Index(severityNames, string(name))
 	if i < 0 {
-		return fmt.Errorf("unknown severity %q", text)
+		return fmt.Errorf("unknown severity %q", name)
 	}
 	*s = Severity(i)
 	return nil
@@ -49,7 +49,7 @@ type Finding struct {
 }
 
 func (f Finding) String() string {
-	return fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Severity, f.Message)
+	return fmt.Sprintf("%s:%d: %s: %s", text.Safe(f.File), f.Line, f.Severity, f.Message)
 }
 
 // Worst returns the severity of the worst finding, or Note if there is none.
@@ -76,7 +76,7 @@ func (c *Config) err() error {
 func (c *Config) report(severity Severity, line int, format string, args ...any) {
 	c.Findings = append(c.Findings, Finding{
 		File: c.origin.file, Line: c.origin.line(line), Severity: severity,
-		Message: printable(fmt.Sprintf(format, args...)),
+		Message: text.Safe(fmt.Sprintf(format, args...)),
 	})
 }
 
@@ -84,14 +84,4 @@ func (c *Config) report(severity Severity, line int, format string, args ...any)
 func (c *Config) unmodelled(line int, format string, args ...any) {
 	c.report(Note, line, format, args...)
 	c.Findings[len(c.Findings)-1].Unmodelled = true
-}
-
-// printable keeps a file's text from steering the terminal or breaking a line.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

@@ -60,6 +60,7 @@ func (c *Config) load() {
 	if len(raw.Metrics) > 0 {
 		c.unmodelled(root.get("metrics").line, "metrics are not modelled: nodes have no measured usage here")
 	}
+	c.advise()
 }
 
 var typeMismatch = regexp.MustCompile("(?s)^cannot unmarshal !!(\\w+)(.*) into (\\S+)( \\{\\})?$")

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/scoria-sim/scoria/policies"
 )
@@ -46,9 +47,26 @@ func (c *Config) readPlugin(raw rawPlugin, at place) *plugin {
 	p.repeatable, p.arguments.declared = declared.Repeatable, declared.Arguments
 	c.loadArguments(p.arguments, raw.Arguments, volcanoPlugins[p.name])
 	if name, ok := p.arguments.declaration("name"); ok && name.Kind == policies.String && p.repeatable {
-		p.label = cmp.Or(p.arguments.String("name"), p.name)
+		c.label(p)
 	}
 	return p
+}
+
+// label gives an entry of a repeatable plugin the name that it asks for or, from
+// the second that asks for none, a number.
+func (c *Config) label(p *plugin) {
+	taken := func() bool {
+		return slices.ContainsFunc(c.plugins(), func(other *plugin) bool { return other.label == p.label })
+	}
+	p.label = cmp.Or(p.arguments.String("name"), p.name)
+	if p.arguments.isSet("name") && taken() {
+		c.report(Warning, p.arguments.at.get("name").line, "an earlier plugin is also named %s, so results cannot tell them apart", p.label)
+	}
+	for n := 2; !p.arguments.isSet("name") && taken(); n++ {
+		if p.label = p.name + "-" + strconv.Itoa(n); !taken() {
+			p.arguments.set["name"] = p.label
+		}
+	}
 }
 
 // reportMissing tells what Scoria lacks from a typing mistake and from a
@@ -88,11 +106,11 @@ func (c *Config) makePlugin(p *plugin) {
 		p.arguments, p.open = last.arguments, last.open
 		return
 	}
+	first := p
 	if !p.repeatable {
-		p.arguments.hierarchy = c.plugin(p.name).switches[hierarchySwitch]
-	} else {
-		p.arguments.hierarchy = p.switches[hierarchySwitch]
+		first = c.plugin(p.name)
 	}
+	p.arguments.hierarchy = first.switches[hierarchySwitch]
 	p.open = construct(c, declared.New, p.arguments, p.at.line)
 }
 

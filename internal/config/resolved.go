@@ -10,7 +10,7 @@ import (
 // Resolved returns the configuration with its defaults written out, and without
 // what Volcano ignores. It parses to the same scheduler.
 func (c *Config) Resolved() string {
-	document := yaml2.MapSlice{{Key: "actions", Value: strings.Join(c.ActionNames(), ", ")}}
+	document := yaml2.MapSlice{{Key: "actions", Value: entryNames(c.Actions())}}
 	tiers := make([]yaml2.MapSlice, len(c.tiers))
 	for i, tier := range c.tiers {
 		entries := make([]yaml2.MapSlice, len(tier))
@@ -28,15 +28,6 @@ func (c *Config) Resolved() string {
 	}
 	text, _ := yaml2.Marshal(document) // Every value came from YAML.
 	return string(text)
-}
-
-// ActionNames returns the actions as listed, modelled or not.
-func (c *Config) ActionNames() []string {
-	names := make([]string, len(c.actions))
-	for i, a := range c.actions {
-		names[i] = a.name
-	}
-	return names
 }
 
 func (p *plugin) resolved() yaml2.MapSlice {

@@ -15,7 +15,8 @@ func (c *Config) Scheduler() (sim.Scheduler, error) {
 	var scheduler sim.Scheduler
 	for _, a := range c.actions {
 		if a.open != nil {
-			scheduler.Actions = append(scheduler.Actions, sim.Action{Name: a.name, Open: a.open, Evicts: a.evicts})
+			open := guard{culprit: "action " + a.name}.action(a.open)
+			scheduler.Actions = append(scheduler.Actions, sim.Action{Name: a.name, Open: open, Evicts: a.evicts})
 		}
 	}
 	scheduler.Tiers = c.openTiers()
@@ -32,7 +33,8 @@ func (c *Config) openTiers() [][]sim.Plugin {
 				continue
 			}
 			if instances[p.arguments] == nil {
-				instances[p.arguments] = &instance{open: p.open}
+				// A stack cannot tell the entries of a repeatable plugin apart.
+				instances[p.arguments] = &instance{open: guard{"plugin " + p.label, p.repeatable}.plugin(p.open)}
 			}
 			open := instances[p.arguments].list()
 			tiers[i] = append(tiers[i], sim.Plugin{Name: p.label, Open: func(s *sim.Session) sim.Hooks {
