@@ -149,6 +149,8 @@ type Filter struct {
 	// Resolvable filters may pass once pods are evicted, so a rejection does not
 	// stop preempt or reclaim from trying the node.
 	Resolvable bool
+	// Original, in a wrapped filter, is the filter as its plugin gave it.
+	Original *Filter
 }
 
 // A Term is one part of a node's total score.
@@ -176,6 +178,8 @@ type Term struct {
 	// Sweep, if set, is a faster twin of Score for a term that reads usage and is
 	// not normalized. It adds score × factor for each node of the columns to totals.
 	Sweep func(shape *Shape, nodes *Columns, factor float64, totals []float64)
+	// Original, in a wrapped term, is the term as its plugin gave it.
+	Original *Term
 }
 
 // A Candidate is a node that can take a pod, with its total score.

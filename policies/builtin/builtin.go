@@ -5,10 +5,12 @@ import (
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/internal/allocate"
 	"github.com/scoria-sim/scoria/policies/internal/backfill"
+	"github.com/scoria-sim/scoria/policies/internal/bestnode"
 	"github.com/scoria-sim/scoria/policies/internal/binpack"
 	"github.com/scoria-sim/scoria/policies/internal/conformance"
 	"github.com/scoria-sim/scoria/policies/internal/drf"
 	"github.com/scoria-sim/scoria/policies/internal/enqueue"
+	"github.com/scoria-sim/scoria/policies/internal/expr"
 	"github.com/scoria-sim/scoria/policies/internal/gang"
 	"github.com/scoria-sim/scoria/policies/internal/nodeorder"
 	"github.com/scoria-sim/scoria/policies/internal/overcommit"
@@ -35,6 +37,8 @@ func Registry() policies.Registry {
 			overcommit.Plugin(),
 			nodeorder.Plugin(),
 			binpack.Plugin(),
+			expr.Plugin(),
+			bestnode.Plugin(),
 		},
 	}
 }

@@ -1,0 +1,134 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	exprlang "github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// The limits on an expression. It has no loops, so its length bounds its time.
+const (
+	maxLength = 4096
+	// maxMemory stops "let" from doubling a string again and again.
+	maxMemory = 10_000
+)
+
+// A result is the set of types that an expression may give.
+type result uint8
+
+const (
+	number result = 1 << iota
+	truth
+)
+
+func (r result) String() string {
+	return map[result]string{number: "a number", truth: "true or false", number | truth: "a number, true or false"}[r]
+}
+
+// An expression is compiled once, and shared by all runs.
+type expression struct {
+	key string
+	// summary is the source on one line.
+	summary  string
+	program  *vm.Program
+	gives    result
+	mentions []mention
+	inputs   inputs
+}
+
+func compile(key, source string, sees scope, gives result) (*expression, error) {
+	e := &expression{key: key, summary: strings.Join(strings.Fields(source), " "), gives: gives}
+	err := e.compile(source, sees)
+	if located, ok := errors.AsType[*file.Error](err); ok {
+		return nil, &policies.ArgumentError{Key: key, Line: located.Line, Column: located.Column + 1, Err: errors.New(located.Message)}
+	} else if err != nil {
+		return nil, &policies.ArgumentError{Key: key, Err: err}
+	}
+	return e, nil
+}
+
+func (e *expression) compile(source string, sees scope) (err error) {
+	if len(source) > maxLength {
+		return fmt.Errorf("an expression may have %d characters at most", maxLength)
+	}
+	if e.mentions, err = findMentions(source, sees); err != nil {
+		return err
+	}
+	types := map[string]any{}
+	for _, m := range e.mentions {
+		types[m.name] = m.zero
+		e.inputs |= m.inputs
+	}
+	if e.program, err = exprlang.Compile(source, exprlang.Env(types), exprlang.Patch(newJoiner(source))); err != nil {
+		return err
+	}
+	// Where the type is not known until then, open checks it as the run goes.
+	if t := e.program.Node().Type(); t.Kind() != reflect.Interface {
+		if _, ok := e.asNumber(reflect.Zero(t).Interface()); !ok {
+			return fmt.Errorf("must give %s, but gives %s", e.gives, t)
+		}
+	}
+	return nil
+}
+
+// asNumber converts a result. True is 1 and false is 0.
+func (e *expression) asNumber(value any) (float64, bool) {
+	switch v := value.(type) {
+	case float64:
+		return v, e.gives&number != 0
+	case int:
+		return float64(v), e.gives&number != 0
+	case bool:
+		if v {
+			return 1, e.gives&truth != 0
+		}
+		return 0, e.gives&truth != 0
+	}
+	return 0, false
+}
+
+func (e *expression) reads() sim.Reads {
+	switch {
+	case e.inputs&(identity|changing) != 0:
+		return sim.ReadsAnything
+	case e.inputs != 0:
+		return sim.ReadsUsage
+	default:
+		return sim.ReadsSpecs
+	}
+}
+
+// open returns the expression's function for one run.
+func (e *expression) open(s *sim.Session) func(subject) float64 {
+	getters := make([]func(subject) any, len(e.mentions))
+	for i, m := range e.mentions {
+		if getters[i] = m.get; m.vector != nil {
+			getters[i] = amountOf(s.World(), m.vector, m.resource)
+		}
+	}
+	values, machine := make(map[string]any, len(getters)), vm.VM{MemoryBudget: maxMemory}
+	return func(of subject) float64 {
+		of.session = s
+		for i, get := range getters {
+			values[e.mentions[i].name] = get(of)
+		}
+		value, err := machine.Run(e.program, values)
+		if err != nil {
+			message, _, _ := strings.Cut(err.Error(), "\n")
+			panic(fmt.Errorf("%s failed for %s: %s", e.key, of, message))
+		}
+		result, ok := e.asNumber(value)
+		if !ok {
+			panic(fmt.Errorf("%s must give %s, but gave %#v for %s", e.key, e.gives, value, of))
+		}
+		return result
+	}
+}
