@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"io"
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
@@ -60,10 +59,10 @@ func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) 
 		return nil, err
 	}
 	spec := r.Spec()
-	if err := draft.WriteFile("scheduler.conf", func(w io.Writer) error {
-		_, err := io.WriteString(w, spec.Config.Resolved)
-		return err
-	}); err != nil {
+	if err := draft.WriteFile("scheduler.conf", []byte(spec.Config.Resolved)); err != nil {
+		return nil, err
+	}
+	if err := r.Workload.SaveExamples(draft); err != nil {
 		return nil, err
 	}
 	return summary, draft.Commit(ctx, RunKind, spec)

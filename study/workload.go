@@ -28,14 +28,23 @@ type Workload struct {
 	Files  []traces.File
 	// Warnings tell of what was read but may not be what the user meant.
 	Warnings []string
+
+	examples []example
 }
 
 // Load reads and compiles a workload.
 func Load(ctx context.Context, source Source) (*Workload, error) {
-	inputs, err := source.read(ctx)
+	if source.Demo {
+		return loadDemo(source)
+	}
+	inputs, err := traces.Load(ctx, source.Sources)
 	if err != nil {
 		return nil, err
 	}
+	return compile(source, inputs)
+}
+
+func compile(source Source, inputs *traces.Inputs) (*Workload, error) {
 	world, err := sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues)
 	if err != nil {
 		return nil, err
@@ -46,10 +55,6 @@ func Load(ctx context.Context, source Source) (*Workload, error) {
 		}
 	}
 	return &Workload{Source: source, World: world, Files: inputs.Files, Warnings: inputs.Warnings}, nil
-}
-
-func (s Source) read(ctx context.Context) (*traces.Inputs, error) {
-	return traces.Load(ctx, s.Sources)
 }
 
 func absolute(paths []string) ([]string, error) {

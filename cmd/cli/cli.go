@@ -83,6 +83,7 @@ by a key in ./scoria.yaml. A flag beats a variable, which beats the file.`,
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(
+		newDemo(registry),
 		newRun(registry),
 		newShow(),
 		newVersion(),

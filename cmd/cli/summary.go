@@ -17,7 +17,8 @@ import (
 
 // The summary has to fit on a screen. The tables have the rest.
 const (
-	shownGroups   = 10
+	shownQueues   = 10
+	shownUsers    = 3
 	shownBlockers = 5
 )
 
@@ -25,7 +26,8 @@ const (
 func describeRun(run study.Run, s *results.Summary) string {
 	sections := []string{describeInputs(run, s), describeJobs(s)}
 	if s.Window.End > s.Window.Start {
-		sections = append(sections, describeResources(s), describeGroups("queue", s.Queues), describeGroups("user", s.Users))
+		sections = append(sections, describeResources(s),
+			describeGroups("queue", s.Queues, shownQueues), describeGroups("user", s.Users, shownUsers))
 	}
 	sections = append(sections, describeBlockers(s), describeIdleEnds(s))
 	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
@@ -74,11 +76,15 @@ func describeJobs(s *results.Summary) string {
 	if s.Evictions+s.NodeLost > 0 {
 		grid.Add("Lost work", describeLoss(s))
 	}
+	var fairness []string
 	if len(s.Queues) > 1 && !math.IsNaN(s.Fairness) {
-		grid.Add("Fairness", fmt.Sprintf("%.3f among queues (Jain's index: 1 is fair)", s.Fairness))
+		fairness = append(fairness, fmt.Sprintf("%.3f among queues", s.Fairness))
 	}
 	if len(s.Users) > 1 && !math.IsNaN(s.UserFairness) {
-		grid.Add("Fairness", fmt.Sprintf("%.3f among users (Jain's index: 1 is fair)", s.UserFairness))
+		fairness = append(fairness, fmt.Sprintf("%.3f among users", s.UserFairness))
+	}
+	if fairness != nil {
+		grid.Add("Fairness", strings.Join(fairness, ", ")+" (Jain's index: 1 is fair)")
 	}
 	if !math.IsNaN(s.NodesInUse) {
 		grid.Add("Nodes", text.Number(s.NodesInUse)+" in use on average")
@@ -121,16 +127,16 @@ func describeResources(s *results.Summary) string {
 }
 
 // describeGroups lists queues or users, or the worst served of very many.
-func describeGroups(kind string, groups []results.Group) string {
+func describeGroups(kind string, groups []results.Group, most int) string {
 	if len(groups) < 2 {
 		return ""
 	}
 	footer := ""
-	if len(groups) > shownGroups {
-		footer = fmt.Sprintf("These are the %d worst served of %s. The table by_%s has them all.\n", shownGroups, text.Plural(len(groups), kind), kind)
+	if len(groups) > most {
+		footer = fmt.Sprintf("These are the %d worst served of %s. The table by_%s has them all.\n", most, text.Plural(len(groups), kind), kind)
 		groups = slices.SortedStableFunc(slices.Values(groups), func(a, b results.Group) int {
 			return cmp.Or(cmp.Compare(b.NeverRan, a.NeverRan), cmp.Compare(b.Wait.Mean, a.Wait.Mean))
-		})[:shownGroups]
+		})[:most]
 	}
 	headings := []string{kind, ">jobs", ">never ran", ">mean wait", ">p95", ">share", ">fair", "dominant"}
 	if slices.ContainsFunc(groups, func(g results.Group) bool { return g.Evictions > 0 }) {
@@ -150,7 +156,7 @@ func describeBlockers(s *results.Summary) string {
 	if len(s.Blockers) == 0 {
 		return ""
 	}
-	grid := text.NewGrid(">jobs", "could not run or finish because of", "such as")
+	grid := text.NewGrid(">jobs", "reason for never finishing", "first such job")
 	for _, b := range s.Blockers[:min(len(s.Blockers), shownBlockers)] {
 		grid.Add(text.Count(b.Jobs), b.Blocker.String(), b.Example)
 	}
@@ -173,11 +179,11 @@ func describeIdleEnds(s *results.Summary) string {
 	lines := ""
 	if s.Busy.Start-s.Window.Start > unit {
 		idle := s.Busy.Start - s.Span.Start
-		lines += fmt.Sprintf("Note: the first %s of the run see only 1%% of the jobs arrive, which\ndilutes the averages. To leave that time out, add --from %s.\n",
+		lines += fmt.Sprintf("Idle start: only 1%% of the jobs arrive in the first %s, which dilutes\nthe averages. To leave that time out, add --from %s.\n",
 			timeText(idle), timeText(idle/unit*unit))
 	}
 	if s.Busy.End < s.Span.End {
-		lines += fmt.Sprintf("Note: the last %s of the run see only 1%% of the pods end, which\ndilutes the averages. To leave that time out, add --until %s.\n",
+		lines += fmt.Sprintf("Idle tail: only 1%% of the pods end in the last %s, which dilutes\nthe averages. To leave that time out, add --until %s.\n",
 			timeText(s.Span.End-s.Busy.End), timeText((s.Busy.End-s.Span.Start+unit-1)/unit*unit))
 	}
 	return lines

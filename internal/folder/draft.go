@@ -75,8 +75,11 @@ func (d *Draft) checkTarget() error {
 }
 
 // WriteFile adds a file. Its name may have folders, set apart by slashes.
-func (d *Draft) WriteFile(name string, write func(io.Writer) error) error {
-	written, err := d.write(name, write)
+func (d *Draft) WriteFile(name string, data []byte) error {
+	written, err := d.write(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 	d.files = append(d.files, written)
 	return err
 }

@@ -117,7 +117,8 @@ func TestInterruptionAndFullDiskKeepTheEarlierResult(t *testing.T) {
 
 	draft, err := Create(path, true)
 	must(t, err)
-	wantError(t, draft.WriteFile("f", func(io.Writer) error { return syscall.ENOSPC }), "nothing was saved")
+	_, err = draft.write("f", func(io.Writer) error { return syscall.ENOSPC })
+	wantError(t, err, "nothing was saved")
 	draft.Close()
 	wantWhole(t, path, "first")
 }

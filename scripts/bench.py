@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Times whole `scoria run` processes, reading and writing included.
+
+examples:
+  scripts/bench.py                              openb and busy, built from this checkout
+  scripts/bench.py busy large --runs 3
+  scripts/bench.py busy --flags='--seed 1'
+  scripts/bench.py busy --against ./old-scoria  alternates the two programs
+"""
+import argparse
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import namedtuple
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+Sample = namedtuple("Sample", "wall cpu mebibytes")
+
+
+def inputs(name, shared, scratch):
+    """Returns the flags that name a workload's files, which it writes if need be."""
+    if name == "openb":
+        data = shared / "data/openb"
+        return ["--fleet", data / "openb_node_list_all_node.csv", "--trace", data / "openb_pod_list_default.csv"]
+    folder = Path(name)
+    if not (folder / "jobs.csv").exists():
+        folder = scratch / name
+        subprocess.run([sys.executable, shared / "bench/make_workload.py", name, folder], check=True)
+    return ["--fleet", folder / "nodes.csv", "--trace", folder / "jobs.csv"]
+
+
+def measure(command, out):
+    start = time.perf_counter()
+    process = subprocess.Popen([*command, "--out", out], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    wall = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, shlex.join(map(str, command)))
+    shutil.rmtree(out)
+    # macOS counts bytes, and Linux kibibytes.
+    return Sample(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def report(name, programs, samples):
+    medians = [statistics.median(sample.wall for sample in taken) for taken in samples]
+    for i, (program, taken) in enumerate(zip(programs, samples)):
+        walls = [sample.wall for sample in taken]
+        line = (f"{name:10} {medians[i]:8.3f} {min(walls):8.3f} {max(walls):8.3f}"
+                f" {statistics.median(sample.cpu for sample in taken):8.3f} {max(sample.mebibytes for sample in taken):9.0f}")
+        print(line + (f"  {program}: {medians[i] / medians[0]:.2f} times as long" if i else ""), flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("workloads", nargs="*", default=["openb", "busy"], metavar="WORKLOAD",
+                        help="openb, a name that bench/make_workload.py knows, or a folder with nodes.csv and jobs.csv")
+    parser.add_argument("--runs", type=int, default=5, help="runs of each program on each workload (5)")
+    parser.add_argument("--flags", type=shlex.split, default=[], help="more flags for `scoria run`")
+    parser.add_argument("--scoria", help="the program to time (a fresh build)")
+    parser.add_argument("--against", help="a second program, run in turn with the first")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder with bench/ and data/ (../shared)")
+    args = parser.parse_args()
+    if args.runs < 1:
+        parser.error("--runs must be at least 1")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        scratch = Path(scratch)
+        if not args.scoria:
+            args.scoria = scratch / "scoria"
+            subprocess.run(["go", "build", "-o", args.scoria, "./cmd/scoria"], cwd=ROOT, check=True)
+        programs = [program for program in (args.scoria, args.against) if program]
+        print(f"{'workload':10} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
+        for name in args.workloads:
+            flags = [*inputs(name, args.shared, scratch), *args.flags]
+            rounds = [[measure([program, "run", *flags], scratch / "out") for program in programs] for _ in range(args.runs)]
+            report(name, programs, list(zip(*rounds)))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (subprocess.CalledProcessError, OSError) as error:
+        sys.exit(str(error))
