@@ -86,6 +86,8 @@ by a key in ./scoria.yaml. A flag beats a variable, which beats the file.`,
 		newDemo(registry),
 		newRun(registry),
 		newShow(),
+		newCheck(registry),
+		newRecipes(registry),
 		newVersion(),
 	)
 	addBuiltinCommands(root)

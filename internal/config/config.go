@@ -72,7 +72,7 @@ func Load(nameOrPath string, registry policies.Registry) (*Config, error) {
 	}
 	text, err := readLimited(nameOrPath)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("configuration %q is neither a file nor a recipe%s", nameOrPath, recipeHint(nameOrPath))
+		return nil, fmt.Errorf("configuration %q is neither a file nor a recipe%s", nameOrPath, RecipeHint(nameOrPath))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)

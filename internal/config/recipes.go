@@ -42,8 +42,8 @@ func FindRecipe(name string) (Recipe, bool) {
 	return Recipe{Name: name, Summary: strings.TrimSpace(strings.TrimPrefix(first, "#")), Text: string(text)}, true
 }
 
-// recipeHint ends a message about a recipe that does not exist.
-func recipeHint(name string) string {
+// RecipeHint ends a message about a recipe that does not exist.
+func RecipeHint(name string) string {
 	var names []string
 	for _, recipe := range Recipes() {
 		names = append(names, recipe.Name)
