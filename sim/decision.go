@@ -10,6 +10,9 @@ type Observer struct {
 	Decided func(*Decision)
 	// Bound is told of each stay as it starts.
 	Bound func(*Pod, Stay)
+	// Evicting is told of each eviction just before it is made. It may be undone
+	// later: the record shows whether the victim's stay ended so.
+	Evicting func(*Session, *Eviction)
 	// Settled is called after the last cycle of each instant, and returns whether
 	// the run is to go on.
 	Settled func(*Session) bool

@@ -138,6 +138,7 @@ func (s *Session) applyEvents() {
 		default:
 			s.touch(e.pod.Job)
 			e.pod.Job.overdue = true
+			s.loops.headway()
 		}
 	}
 	if len(q.nodes) > 0 && q.nodes[0].at == s.now {
@@ -160,6 +161,7 @@ func (s *Session) setPresent(node *Node, present bool) {
 		}
 	}
 	node.present = present
+	s.loops.headway()
 	s.present += int(sign)
 	s.capacity.Add(node.capacity, sign)
 	s.used.Add(node.used, sign)
@@ -170,6 +172,7 @@ func (s *Session) setPresent(node *Node, present bool) {
 
 func (s *Session) arrive(job *Job) {
 	s.link(job)
+	s.loops.headway()
 	s.countJob(job.Queue, 1)
 	s.touch(job)
 	deadline := Never

@@ -46,17 +46,22 @@ func (s *Session) Pass(stage Stage) *Pass {
 	s.lines.refile()
 	p := &s.lines.pass
 	p.stage, p.lines = stage, p.lines[:0]
-	busy := s.lines.busy[stage][:0]
+	busy, local := s.lines.busy[stage][:0], s.plugins.foresight.localQueueOrder
 	for _, in := range s.lines.busy[stage] {
 		if in.busy = p.gather(in); in.busy {
 			busy = append(busy, in)
 		}
-		if len(in.turns) > 0 {
+		if len(in.turns) > 0 || in.busy && !local {
 			heapify(in.turns, p.compareTurns)
 			p.lines = append(p.lines, in)
 		}
 	}
 	s.lines.busy[stage] = busy
+	if !local {
+		// An order that goes round in a circle gives what the heap's history makes of
+		// it, so that history must not depend on which jobs are skipped.
+		slices.SortFunc(p.lines, func(a, b *line) int { return a.queue.Index - b.queue.Index })
+	}
 	heapify(p.lines, p.compareLines)
 	return p
 }

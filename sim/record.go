@@ -9,6 +9,8 @@ type Record struct {
 	Ends []int32
 	// Jobs has one entry for each job of the world.
 	Jobs []JobRecord
+	// Loops is not empty if the run was ended because it would never end.
+	Loops []Loop
 }
 
 // A Stay is the time that a pod spent on a node.
@@ -69,12 +71,14 @@ const (
 	GangMinimum
 	// PassedOver jobs could be placed, but no action does so.
 	PassedOver
+	// Looping jobs are in a [Loop].
+	Looping
 )
 
 func (c Cause) String() string {
 	return [...]string{
 		"not admitted", "queue limit", "larger than any node", "too little free",
-		"fragmented", "constraints", "gang minimum", "passed over",
+		"fragmented", "constraints", "gang minimum", "passed over", "eviction loop",
 	}[c]
 }
 

@@ -32,7 +32,7 @@ func Run(ctx context.Context, world *World, scheduler Scheduler, options Options
 	if err := s.replay(ctx, s.open(scheduler)); err != nil {
 		return nil, err
 	}
-	s.stop()
+	s.endStays()
 	return s.record, nil
 }
 
@@ -74,9 +74,14 @@ func (s *Session) replay(ctx context.Context, steps []func()) error {
 			s.endCycle()
 		}
 		if settled := s.options.Observer.Settled; settled != nil && !settled(s) {
+			return nil
+		}
+		if s.looping() {
+			s.record.Loops = s.loops.found()
 			break
 		}
 	}
+	s.noteBlockers()
 	return s.report(ctx)
 }
 
@@ -146,15 +151,22 @@ func (s *Session) settlePod(pod *Pod) {
 	}
 }
 
-// stop says why each unfinished job waits, and ends the stays that are left.
-func (s *Session) stop() {
-	if len(s.events.heap) == 0 || s.options.Observer.Settled == nil {
-		for job := range s.Jobs() {
-			if blocker, waits := s.Diagnose(job); waits {
-				s.record.Jobs[job.Index].Blocker = &blocker
-			}
+// noteBlockers records why each unfinished job waits.
+func (s *Session) noteBlockers() {
+	for job := range s.Jobs() {
+		if blocker, waits := s.Diagnose(job); waits {
+			s.record.Jobs[job.Index].Blocker = &blocker
 		}
 	}
+	for _, loop := range s.record.Loops {
+		for _, job := range loop.Jobs {
+			s.record.Jobs[job].Blocker = &Blocker{Cause: Looping}
+		}
+	}
+}
+
+// endStays ends the stays that are left of a run that was cut short.
+func (s *Session) endStays() {
 	for _, node := range s.nodes {
 		for _, pod := range node.Pods() {
 			stay := s.endStay(pod)

@@ -32,6 +32,9 @@ type Session struct {
 	unbooked  []*Job // since the last cycle began
 	tentative []*Pod // placed or evicted in this cycle
 
+	victims, offered []*Pod
+	offeredBy        []string // the plugins that agreed on the victims
+
 	log     []change
 	chance  chance
 	current *Pod // the pod being decided, for errors
@@ -40,6 +43,7 @@ type Session struct {
 	lines  lines
 	slots  slots
 	search search
+	loops  loops
 }
 
 func newSession(w *World, scheduler Scheduler, options Options) *Session {

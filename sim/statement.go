@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 )
 
 // A Statement is a series of changes that can be undone as one. Statements
@@ -23,10 +24,10 @@ type chance struct {
 
 // A change is an entry of the undo log: a pod that moved, or a value saved.
 type change struct {
-	pod     *Pod
-	outcome Outcome // of an eviction
-	value   *int64
-	was     int64
+	pod      *Pod
+	eviction *Eviction
+	value    *int64
+	was      int64
 }
 
 // Begin starts a statement.
@@ -87,14 +88,20 @@ func (st Statement) place(pod *Pod, node *Node, status Status, proposed *Node) {
 	s.tentative = append(s.tentative, pod)
 }
 
-// Evict evicts a running pod. The outcome is [Preempted] or [Reclaimed].
-func (st Statement) Evict(pod *Pod, outcome Outcome) {
-	if pod.status != PodRunning || !st.s.evicts {
+// Evict evicts a running pod to make room for another. The outcome is
+// [Preempted] or [Reclaimed].
+func (st Statement) Evict(pod, forPod *Pod, outcome Outcome) {
+	s := st.s
+	if pod.status != PodRunning || !s.evicts {
 		panic(fmt.Errorf("pod %s was evicted while not running, or by an action that does not declare Evicts", pod.Name()))
 	}
-	st.s.move(pod, PodEvicted)
-	st.s.log = append(st.s.log, change{pod: pod, outcome: outcome})
-	st.s.tentative = append(st.s.tentative, pod)
+	eviction := &Eviction{Victim: pod, For: forPod, Outcome: outcome, Plugins: slices.Clone(s.offeredBy)}
+	if evicting := s.options.Observer.Evicting; evicting != nil {
+		evicting(s, eviction)
+	}
+	s.move(pod, PodEvicted)
+	s.log = append(s.log, change{pod: pod, eviction: eviction})
+	s.tentative = append(s.tentative, pod)
 }
 
 // Commit binds the pods that the statement allocated and carries out its evictions.
@@ -105,8 +112,8 @@ func (st Statement) Commit() {
 		case change.pod == nil:
 		case change.pod.status == PodAllocated:
 			s.Bind(change.pod)
-		case change.pod.status == PodEvicted:
-			s.beginGrace(change.pod, change.outcome)
+		case change.eviction != nil:
+			s.beginGrace(change.eviction)
 		}
 	}
 	st.forget()

@@ -42,8 +42,10 @@ func (s *Session) after(wait Time) Time {
 	return s.now + wait
 }
 
-func (s *Session) beginGrace(pod *Pod, outcome Outcome) {
-	s.record.Stays[pod.stay].Outcome = outcome
+func (s *Session) beginGrace(eviction *Eviction) {
+	pod := eviction.Victim
+	s.record.Stays[pod.stay].Outcome = eviction.Outcome
+	s.loops.evicted(eviction, s.now)
 	s.events.push(s.after(s.options.Grace), podDisappears, pod)
 	s.progress = true
 	s.checkpoint(pod)
@@ -56,7 +58,9 @@ func (s *Session) checkpoint(pod *Pod) {
 		stay := &s.record.Stays[pod.stay]
 		kept := (s.now - stay.Start) / every * every
 		pod.saved += kept
-		stay.Lost = -kept
+		if stay.Lost = -kept; kept > 0 {
+			s.loops.headway()
+		}
 	}
 }
 
@@ -70,6 +74,7 @@ func (s *Session) endStay(pod *Pod) *Stay {
 func (s *Session) finish(pod *Pod) {
 	s.endStay(pod)
 	s.move(pod, PodSucceeded)
+	s.loops.headway()
 	if job := pod.Job; job.gone() {
 		s.record.Jobs[job.Index].End = s.now
 		s.unlink(job)

@@ -7,9 +7,11 @@ import (
 	"github.com/scoria-sim/scoria/policies/internal/backfill"
 	"github.com/scoria-sim/scoria/policies/internal/bestnode"
 	"github.com/scoria-sim/scoria/policies/internal/binpack"
+	"github.com/scoria-sim/scoria/policies/internal/capacity"
 	"github.com/scoria-sim/scoria/policies/internal/conformance"
 	"github.com/scoria-sim/scoria/policies/internal/drf"
 	"github.com/scoria-sim/scoria/policies/internal/enqueue"
+	"github.com/scoria-sim/scoria/policies/internal/evict"
 	"github.com/scoria-sim/scoria/policies/internal/expr"
 	"github.com/scoria-sim/scoria/policies/internal/gang"
 	"github.com/scoria-sim/scoria/policies/internal/nodeorder"
@@ -17,6 +19,7 @@ import (
 	"github.com/scoria-sim/scoria/policies/internal/predicates"
 	"github.com/scoria-sim/scoria/policies/internal/priority"
 	"github.com/scoria-sim/scoria/policies/internal/proportion"
+	"github.com/scoria-sim/scoria/policies/internal/sla"
 )
 
 // Registry returns a new registry of them, to which a program may append its own.
@@ -26,6 +29,8 @@ func Registry() policies.Registry {
 			enqueue.Action(),
 			allocate.Action(),
 			backfill.Action(),
+			evict.Preempt(),
+			evict.Reclaim(),
 		},
 		Plugins: []policies.Plugin{
 			priority.Plugin(),
@@ -34,6 +39,8 @@ func Registry() policies.Registry {
 			drf.Plugin(),
 			predicates.Plugin(),
 			proportion.Plugin(),
+			capacity.Plugin(),
+			sla.Plugin(),
 			overcommit.Plugin(),
 			nodeorder.Plugin(),
 			binpack.Plugin(),

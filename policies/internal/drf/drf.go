@@ -14,7 +14,10 @@ func Plugin() policies.Plugin {
 	return policies.Plugin{
 		Name:    "drf",
 		Summary: "puts the job with the lowest dominant share of the fleet first",
-		New:     policies.Fixed(open),
+		New: func(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
+			nested := args.Switch("enableHierarchy")
+			return func(s *sim.Session) sim.Hooks { return open(s, nested) }, nil
+		},
 	}
 }
 
@@ -32,15 +35,22 @@ type plugin struct {
 	scratch sim.Vector
 }
 
-func open(s *sim.Session) sim.Hooks {
+func open(s *sim.Session, nested bool) sim.Hooks {
 	p := &plugin{s: s, scratch: s.World().Vector(nil)}
-	return sim.Hooks{
+	hooks := sim.Hooks{
 		JobOrder: func(a, b *sim.Job) int {
 			return cmp.Compare(p.shareOf(a.Allocated()).value, p.shareOf(b.Allocated()).value)
 		},
 		Preemptable: p.preemptable,
 		Promises:    sim.Promises{LocalJobOrder: true},
 	}
+	if nested {
+		h := newHierarchy(s)
+		hooks.QueueOrder, hooks.Reclaimable = h.order, h.reclaimable
+		hooks.Placed = func(pod *sim.Pod) { h.count(pod, 1) }
+		hooks.Removed = func(pod *sim.Pod) { h.count(pod, -1) }
+	}
+	return hooks
 }
 
 func (p *plugin) shareOf(allocated sim.Vector) (sh share) {

@@ -1,0 +1,63 @@
+package evict
+
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// Preempt declares the preempt action.
+func Preempt() policies.Action {
+	return policies.Action{
+		Name:    "preempt",
+		Summary: "evicts pods of a starving job's own queue to make room for it",
+		Arguments: []policies.Argument{
+			{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"},
+			{Name: "enableTopologyAwarePreemption", Kind: policies.Bool, Default: "false", Unmodelled: true},
+			{Name: "topologyAwarePreemptWorkerNum", Default: "16", Unmodelled: true},
+			{Name: "minCandidateNodesPercentage", Default: "10", Unmodelled: true},
+			{Name: "minCandidateNodesAbsolute", Default: "1", Unmodelled: true},
+			{Name: "maxCandidateNodesAbsolute", Default: "100", Unmodelled: true},
+		},
+		Evicts: true,
+		New:    policies.Fixed(func(s *sim.Session) func() { return (&evictor{s: s}).preempt }),
+	}
+}
+
+func (e *evictor) preempt() {
+	s := e.s
+	for queues := e.starving(); len(queues) > 0; {
+		jobs := e.takeQueue(&queues)
+		for left := slices.Clone(jobs); len(left) > 0; {
+			e.feed(takeFirst(&left, s.CompareJobs), func(pod *sim.Pod) bool {
+				return s.MayPreempt(pod) && e.place(sim.Preempted, pod, inQueue)
+			})
+		}
+		for _, job := range jobs {
+			e.preemptInside(job)
+		}
+	}
+}
+
+// preemptInside lets a job's pods evict its own. On a node with room that takes
+// no victims, so this can pipeline pods of a job that has none running.
+func (e *evictor) preemptInside(job *sim.Job) {
+	e.pods = e.s.PendingPods(job, e.pods[:0])
+	for _, pod := range e.pods {
+		st := e.s.Begin()
+		if !e.s.MayPreempt(pod) || !e.place(sim.Preempted, pod, inJob) {
+			return
+		}
+		st.Commit()
+	}
+}
+
+func inQueue(pod, victim *sim.Pod) bool {
+	return victim.Job.Queue == pod.Job.Queue && victim.Job != pod.Job && outranks(pod, victim)
+}
+
+func inJob(pod, victim *sim.Pod) bool { return victim.Job == pod.Job && outranks(pod, victim) }
+
+// outranks is false only for a best-effort pod against one that is not.
+func outranks(pod, victim *sim.Pod) bool { return !pod.Shape.BestEffort || victim.Shape.BestEffort }

@@ -1,0 +1,118 @@
+package sim
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// A Loop is a set of jobs whose pods are evicted and replaced without end.
+type Loop struct {
+	// Start is the first of its evictions after which no work was finished or saved.
+	Start Time
+	// Jobs indexes the world's jobs that evict or are evicted.
+	Jobs []int
+	// Plugins offered the victims, and Outcomes tells by which actions they went.
+	Plugins  []string
+	Outcomes []Outcome
+}
+
+const (
+	// loopStrikes is how often every pod on the fleet must have been evicted, with
+	// no work finished or saved and nothing left to arrive, for a run to be ended.
+	loopStrikes = 100
+	// hopelessStrikes ends a run whatever else goes on. With little or no grace
+	// period, the clock would otherwise never reach the next event.
+	hopelessStrikes, hopelessPace = 10_000, Second
+)
+
+// A streak is one pod's evictions since the run last made headway.
+type streak struct {
+	Loop
+	count int
+}
+
+// loops watches for evictions that lead nowhere.
+type loops struct {
+	streaks  map[*Pod]*streak
+	longest  int
+	hopeless bool
+}
+
+// headway notes that work was finished or saved, or that something new happened.
+func (l *loops) headway() {
+	if l.longest > 0 {
+		clear(l.streaks)
+		l.longest = 0
+	}
+}
+
+func include[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func (l *loops) evicted(e *Eviction, now Time) {
+	if l.streaks == nil {
+		l.streaks = map[*Pod]*streak{}
+	}
+	run := l.streaks[e.Victim]
+	if run == nil {
+		run = &streak{Loop: Loop{Start: now}}
+		l.streaks[e.Victim] = run
+	}
+	run.count++
+	run.join(Loop{now, []int{e.Victim.Job.Index, e.For.Job.Index}, e.Plugins, []Outcome{e.Outcome}})
+	l.longest = max(l.longest, run.count)
+	l.hopeless = l.hopeless || run.count >= hopelessStrikes && (now-run.Start)/Time(run.count) < hopelessPace
+}
+
+func (l *Loop) join(other Loop) {
+	l.Start = min(l.Start, other.Start)
+	l.Jobs = include(l.Jobs, other.Jobs...)
+	l.Plugins = include(l.Plugins, other.Plugins...)
+	l.Outcomes = include(l.Outcomes, other.Outcomes...)
+}
+
+// looping reports whether nothing is left to happen but more of the same evictions.
+func (s *Session) looping() bool {
+	l, q := &s.loops, &s.events
+	if l.hopeless || l.longest < loopStrikes || q.arrived < len(s.world.Jobs) || len(q.nodes) > 0 {
+		return l.hopeless
+	}
+	return !slices.ContainsFunc(q.heap, func(e event) bool {
+		if e.kind == jobOverdue {
+			return !e.pod.Job.gone()
+		}
+		run := l.streaks[e.pod]
+		return !e.void() && (run == nil || run.count < loopStrikes)
+	})
+}
+
+// found returns the loops. Streaks that have a job in common are one loop.
+func (l *loops) found() []Loop {
+	var found []Loop
+	pods := slices.SortedFunc(maps.Keys(l.streaks), func(a, b *Pod) int { return cmp.Or(a.Job.Index-b.Job.Index, byName(a, b)) })
+	for _, pod := range pods {
+		run := l.streaks[pod]
+		if run.count < loopStrikes {
+			continue
+		}
+		loop := run.Loop
+		found = slices.DeleteFunc(found, func(other Loop) bool {
+			shared := slices.ContainsFunc(other.Jobs, func(job int) bool { return slices.Contains(run.Jobs, job) })
+			if shared {
+				loop.join(other)
+			}
+			return shared
+		})
+		slices.Sort(loop.Jobs)
+		slices.Sort(loop.Outcomes)
+		found = append(found, loop)
+	}
+	return found
+}
