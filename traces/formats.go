@@ -41,8 +41,11 @@ func formats(set *build.Set) []format {
 	objects := func(p part, looks string, read func(*input.File) error, finish func() error) format {
 		return format{name: "kubernetes", part: p, looks: looks + " in YAML or JSON", recognise: kube.Recognise, read: read, finish: finish}
 	}
+	queueReader, traceReader := kube.NewQueueReader(set), kube.NewTraceReader(set)
 	return []format{
-		objects(queues, "Volcano Queues", func(file *input.File) error { return kube.ReadQueues(file, set) }, nil),
+		objects(fleet, "Kubernetes Nodes", func(file *input.File) error { return kube.ReadNodes(file, set) }, nil),
+		objects(queues, "Volcano Queues", queueReader.Read, queueReader.Finish),
+		objects(trace, "Volcano Jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),
 		tabular("openb-pods", trace, "an openb pod list", openb.PodsHeader(), openb.ReadPods),
 		tabular("openb-nodes", fleet, "an openb node list", openb.NodesHeader(), openb.ReadNodes),
 		tabular("scoria-jobs", trace, "a table with the columns job, submit and duration", native.JobsHeader(), native.ReadJobs),

@@ -1,6 +1,8 @@
 package build
 
 import (
+	"cmp"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 )
@@ -10,18 +12,23 @@ const earliestUnixTime = 100_000_000 * sim.Second
 
 // A calendar notices inputs that mix dates with offsets from time 0, which
 // would put decades between their events.
-type calendar struct{ firstDate, firstOffset input.Place }
+type calendar struct {
+	firstDate, firstOffset input.Place
+	earliest               sim.Time // of the dates, or 0
+}
+
+// Origin returns the time at which to submit a job that states none: the
+// earliest date, or 0 if there are no dates.
+func (c *calendar) Origin() sim.Time { return c.earliest }
 
 // NoteInstant records how a submit, join or leave time was written.
 func (c *calendar) NoteInstant(at input.Place, instant sim.Time, isDate bool) {
-	switch {
-	case instant < earliestUnixTime:
-		// A date in 1970 is an offset that some program has formatted.
-		if c.firstOffset.File == nil {
-			c.firstOffset = at
-		}
-	case isDate && c.firstDate.File == nil:
-		c.firstDate = at
+	// A date in 1970 is an offset that some program has formatted.
+	if instant < earliestUnixTime {
+		c.firstOffset = cmp.Or(c.firstOffset, at)
+	} else if isDate {
+		c.firstDate = cmp.Or(c.firstDate, at)
+		c.earliest = min(cmp.Or(c.earliest, instant), instant)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
@@ -17,6 +18,17 @@ var (
 	// Kubernetes takes minutes to round a quantity such as 1e-999999999.
 	hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
 )
+
+// IsResource reports whether a pod can ask for a resource of this name.
+func IsResource(name string) bool {
+	switch name {
+	case "cpu", "memory", "ephemeral-storage", sim.GPU:
+		return true
+	}
+	domain, _, qualified := strings.Cut(name, "/")
+	named := qualified && domain != "count" || strings.HasPrefix(name, "hugepages-")
+	return named && len(validation.IsQualifiedName(name)) == 0
+}
 
 // Quantity parses a Kubernetes quantity of a resource into the engine's units.
 func Quantity(text, name string) (int64, error) {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	kjson "sigs.k8s.io/json"
@@ -16,6 +17,11 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+const (
+	schedulingGroup = "scheduling.volcano.sh"
+	batchGroup      = "batch.volcano.sh"
 )
 
 var (
@@ -32,7 +38,10 @@ func Recognise(head []byte) bool { return manifestKey.Match(head) }
 type object struct {
 	at                           input.Place
 	group, kind, namespace, name string
-	json                         []byte
+	// dumped objects come from a cluster, and so have passed its admission.
+	dumped     bool
+	json       []byte   // only while it is visited
+	unmodelled []string // what it has been warned of
 }
 
 // A scanner finds the objects in a file.
@@ -57,14 +66,14 @@ func (s *scanner) setListKind(kind string) { s.itemKind = strings.TrimSuffix(kin
 func (s *scanner) emit(text []byte, line int) error {
 	var header struct {
 		APIVersion, Kind string
-		Metadata         struct{ Name, GenerateName, Namespace string }
+		Metadata         struct{ Name, GenerateName, Namespace, UID string }
 	}
 	err := json.Unmarshal(text, &header)
 	o := object{
 		at: s.file.At(line), json: text, kind: cmp.Or(header.Kind, s.itemKind),
-		namespace: cmp.Or(header.Metadata.Namespace, "default"), name: header.Metadata.Name,
+		namespace: cmp.Or(header.Metadata.Namespace, "default"), name: header.Metadata.Name, dumped: header.Metadata.UID != "",
 	}
-	if err != nil || cell.CheckName(o.kind) != nil {
+	if err != nil || cell.CheckName(o.kind) != nil || cell.CheckName(o.namespace) != nil {
 		return o.at.Errorf("expected a Kubernetes object, with a kind and a metadata.name")
 	}
 	if group, _, grouped := strings.Cut(header.APIVersion, "/"); grouped {
@@ -73,7 +82,28 @@ func (s *scanner) emit(text []byte, line int) error {
 	if o.name == "" && header.Metadata.GenerateName != "" {
 		o.name = fmt.Sprintf("%s%d", header.Metadata.GenerateName, line)
 	}
-	return o.wrap(s.visit(&o))
+	err = s.visit(&o)
+	o.json = nil
+	return o.wrap(err)
+}
+
+// fullName has the namespace before it, unless that is the default one.
+func (o *object) fullName() string {
+	if o.namespace == "default" {
+		return o.name
+	}
+	return o.namespace + "/" + o.name
+}
+
+func (o *object) use() { o.at.File.Used++ }
+
+// notModelled warns, if the object has it, of something that bears on
+// scheduling and that a replay leaves out.
+func (o *object) notModelled(has bool, what string) {
+	if has && !slices.Contains(o.unmodelled, what) {
+		o.unmodelled = append(o.unmodelled, what)
+		o.warnf(what, "Scoria does not model %s", what)
+	}
 }
 
 // is reports whether the object has the given kind, in the given group or none.
@@ -89,7 +119,7 @@ func (o *object) skip() {
 		reason += ", which --fleet reads"
 	case o.is(schedulingGroup, "Queue"):
 		reason += ", which --queues reads"
-	case o.is("", "Pod"), o.is(batchGroup, "Job"), o.is(schedulingGroup, "PodGroup"):
+	case o.is("", "Pod"), o.kind == "Job" && o.group == batchGroup, o.is(schedulingGroup, "PodGroup"):
 		reason += ", which --trace reads"
 	case o.kind == "Job" || o.kind == "PodGroup" || o.kind == "Queue":
 		reason += ", but not Volcano's"

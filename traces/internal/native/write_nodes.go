@@ -41,7 +41,7 @@ func WriteNodes(w io.Writer, nodes []sim.NodeSpec) ([]string, error) {
 }
 
 func hasNoColumn(amount sim.Amount) bool {
-	return amount.Resource != "pods" && !table.IsResource(amount.Resource)
+	return amount.Resource != "pods" && !cell.IsResource(amount.Resource)
 }
 
 func unreserved(node sim.NodeSpec) sim.Amounts {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
@@ -48,7 +46,7 @@ func (t *Table) Resources() []Column {
 		if domain, _, _ := strings.Cut(name, "/"); domain != strings.ToLower(domain) && strings.Contains(name, "/") {
 			name = strings.ToLower(name)
 		}
-		if IsResource(name) && !slices.ContainsFunc(names, func(known string) bool { return fold(known) == fold(name) }) {
+		if cell.IsResource(name) && !slices.ContainsFunc(names, func(known string) bool { return fold(known) == fold(name) }) {
 			names = append(names, name)
 		}
 	}
@@ -60,17 +58,6 @@ func (t *Table) Resources() []Column {
 		}
 	}
 	return columns
-}
-
-// IsResource reports whether a column of this name holds a pod's request.
-func IsResource(name string) bool {
-	switch name {
-	case "cpu", "memory", "ephemeral-storage":
-		return true
-	}
-	domain, _, qualified := strings.Cut(name, "/")
-	named := qualified && strings.Contains(domain, ".") || strings.HasPrefix(name, "hugepages-") || strings.HasPrefix(name, "attachable-volumes-")
-	return named && len(validation.IsQualifiedName(name)) == 0
 }
 
 // CheckHeader ends the claiming of columns. It refuses a column that looks like

@@ -1,0 +1,110 @@
+package kube
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+)
+
+// admitQueue applies the rules of Volcano's admission that concern one queue.
+func admitQueue(o *object, queue sim.QueueSpec) error {
+	if queue.Weight < 1 || queue.Weight > 65535 {
+		return refused("spec.weight must be from 1 to 65535")
+	}
+	if queue.Hierarchy != "" || queue.HierarchyWeights != "" {
+		if strings.Count(queue.Hierarchy, "/") != strings.Count(queue.HierarchyWeights, "/") {
+			return refused("its hierarchy and its hierarchy-weights differ in length")
+		}
+		for written := range strings.SplitSeq(queue.HierarchyWeights, "/") {
+			if weight, err := cell.Float(written); err != nil || weight <= 0 {
+				return refused("the hierarchy weight %.80q is not a number above 0", written)
+			}
+		}
+	}
+	if o.dumped {
+		return nil
+	}
+	if queue.Priority < 0 {
+		return refused("spec.priority must not be negative")
+	}
+	if name, over := exceeds(queue.Deserved, queue.Capability); over {
+		return refused("it deserves more %s than its capability", name)
+	}
+	if name, over := exceeds(queue.Guarantee, queue.Deserved); over {
+		return refused("it is guaranteed more %s than it deserves", name)
+	}
+	for _, amount := range queue.Guarantee {
+		// Only a warning, since proportion honours the guarantee and has no use for deserved.
+		if _, listed := queue.Deserved.Of(amount.Resource); !listed {
+			o.warnf("guarantee", "to create it, Volcano also needs a deserved %s of at least the guarantee", amount.Resource)
+			break
+		}
+	}
+	return nil
+}
+
+// exceeds returns a resource that both list, and of which a has more.
+func exceeds(a, bound sim.Amounts) (string, bool) {
+	for _, amount := range a {
+		if most, listed := bound.Of(amount.Resource); listed && amount.Value > most {
+			return amount.Resource, true
+		}
+	}
+	return "", false
+}
+
+// Finish applies the rules of admission that concern several queues.
+func (r *QueueReader) Finish() error {
+	byName, belowPath := map[string]*sim.QueueSpec{}, map[string]string{}
+	for i := range r.origins {
+		queue := &r.set.Queues[i]
+		byName[queue.Name] = queue
+		for end := range queue.Hierarchy {
+			if queue.Hierarchy[end] == '/' {
+				belowPath[queue.Hierarchy[:end]] = queue.Name
+			}
+		}
+	}
+	children := map[string]*sim.QueueSpec{} // the sums so far, by parent
+	for i, o := range r.origins {
+		queue := &r.set.Queues[i]
+		if o.dumped {
+			continue
+		}
+		if below, found := belowPath[queue.Hierarchy]; found && queue.Hierarchy != "" {
+			return o.wrap(refused("the hierarchy of queue %q lies below its own", below))
+		}
+		if parent := byName[queue.Parent]; parent != nil && parent.Name != "root" {
+			if children[parent.Name] == nil {
+				children[parent.Name] = &sim.QueueSpec{}
+			}
+			if err := admitChild(queue, children[parent.Name], byName); err != nil {
+				return o.wrap(err)
+			}
+		}
+	}
+	return nil
+}
+
+// admitChild checks a queue against its ancestors, and adds it to its siblings' sum.
+func admitChild(queue, siblings *sim.QueueSpec, byName map[string]*sim.QueueSpec) error {
+	parent := byName[queue.Parent]
+	siblings.Guarantee, siblings.Deserved = add(siblings.Guarantee, queue.Guarantee, 1), add(siblings.Deserved, queue.Deserved, 1)
+	// Adding none of the children's amounts lists as 0 what the parent leaves out.
+	if name, over := exceeds(siblings.Guarantee, add(slices.Clone(parent.Guarantee), siblings.Guarantee, 0)); over {
+		return refused("the children of %q are guaranteed more %s than it is", parent.Name, name)
+	}
+	if name, over := exceeds(siblings.Deserved, add(slices.Clone(parent.Deserved), siblings.Deserved, 0)); over {
+		return refused("the children of %q deserve more %s than it does", parent.Name, name)
+	}
+	// A cycle is reported later; here it must only not go on for ever.
+	const deepest = 32
+	for ancestor, depth := parent, 0; ancestor != nil && ancestor.Name != "root" && depth < deepest; ancestor, depth = byName[ancestor.Parent], depth+1 {
+		if name, over := exceeds(queue.Capability, schedulable(slices.Clone(ancestor.Capability))); over {
+			return refused("its capability of %s is above that of its ancestor %q", name, ancestor.Name)
+		}
+	}
+	return nil
+}
