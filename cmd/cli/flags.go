@@ -33,6 +33,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.source.Fleet, "fleet", nil, "`FILE` of nodes; may be repeated")
 	flags.StringArrayVar(&f.source.Trace, "trace", nil, "`FILE` of jobs; may be repeated")
 	flags.StringArrayVar(&f.source.Queues, "queues", nil, "`FILE` of Volcano queues; may be repeated")
+	flags.Var((*duration)(&f.source.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
 	f.options.Grace = defaultGrace
 	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
 	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
