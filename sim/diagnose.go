@@ -14,7 +14,19 @@ func (s *Session) Diagnose(job *Job) (Blocker, bool) {
 	blocker := s.findBlocker(st, job)
 	st.Discard()
 	s.options.Observer, s.current = observer, nil
+	if blocker.Cause == PassedOver {
+		for _, h := range s.plugins.holdsBack {
+			if reason := h.call(job); reason != "" {
+				return Blocker{Cause: PassedOver, Plugin: h.plugin, Detail: reason}, true
+			}
+		}
+	}
 	return blocker, true
+}
+
+// HoldsBack gives an action the hook [Hooks.HoldsBack]. Call it from the action's Open.
+func (s *Session) HoldsBack(action string, why func(*Job) string) {
+	s.plugins.holdsBack = append(s.plugins.holdsBack, hook[func(*Job) string]{call: why, plugin: action})
 }
 
 func (r refusal) blocker(cause Cause) Blocker {

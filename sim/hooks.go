@@ -77,6 +77,12 @@ type Hooks struct {
 	// VictimQueueOrder returns a negative number if a's pods are evicted first.
 	VictimQueueOrder func(a, b, evictor *Queue) int
 
+	// HoldsBack returns why the plugin keeps a job waiting that would otherwise
+	// start, such as "it would delay job a", or "". It decides nothing and must
+	// change nothing: [Session.Diagnose] asks it between cycles. An action gives
+	// this hook through [Session.HoldsBack].
+	HoldsBack func(*Job) string
+
 	Promises Promises
 }
 

@@ -34,6 +34,8 @@ type plugins struct {
 	preemptive               []func(*Pod) bool
 	victimQueueOrder         []func(a, b, evictor *Queue) int
 
+	holdsBack []hook[func(*Job) string]
+
 	jobOrderers []string
 	gangPhase   bool
 	foresight   foresight
@@ -88,6 +90,7 @@ func (p *plugins) add(from hook[Hooks]) {
 	keepNamed(&p.reclaimable, from, h.Reclaimable, h.Reclaimable != nil)
 	keep(&p.preemptive, h.Preemptive, h.Preemptive != nil)
 	keep(&p.victimQueueOrder, h.VictimQueueOrder, h.VictimQueueOrder != nil)
+	keepNamed(&p.holdsBack, from, h.HoldsBack, h.HoldsBack != nil)
 	for _, filter := range h.Filters {
 		p.filters = append(p.filters, &hook[Filter]{filter, from.plugin, from.tier})
 	}

@@ -89,6 +89,7 @@ func (g guard) hooks(h sim.Hooks) sim.Hooks {
 	guard3(g, &h.Reclaimable)
 	guard1(g, &h.Preemptive)
 	guard3(g, &h.VictimQueueOrder)
+	guard1(g, &h.HoldsBack)
 	guardDo2(g, &h.Promises.AdmitRoom)
 	guardDo2(g, &h.Promises.AllocateRoom)
 	// A plugin may hand the same slices to every run.
