@@ -24,9 +24,10 @@ type filling struct {
 }
 
 type claim struct {
-	// need is the level at which the member has its whole demand.
-	need   float64
-	member *member
+	// need is the level at which the member has its whole demand, and perNeed
+	// its reciprocal.
+	need, perNeed float64
+	member        *member
 }
 
 func byNeed(a, b claim) int {
@@ -42,8 +43,8 @@ func newFilling(members, resources int) filling {
 
 // update moves a member to the place that its demand now gives it.
 func (f *filling) update(m *member) {
-	before, after := claim{f.needs[m.index], m}, claim{m.demandShare / m.weight, m}
-	if before == after {
+	before, after := claim{need: f.needs[m.index], member: m}, claim{m.demandShare / m.weight, m.weight / m.demandShare, m}
+	if before.need == after.need {
 		return
 	}
 	f.needs[m.index] = after.need
@@ -97,7 +98,7 @@ func (f *filling) exhaustion(r int) float64 {
 		if c.member.rising(r) {
 			amount := float64(c.member.demand[r])
 			room += amount
-			slope += amount / c.need
+			slope += float64(amount * c.perNeed)
 		}
 	}
 	if room <= 0 || slope == 0 {
@@ -107,18 +108,21 @@ func (f *filling) exhaustion(r int) float64 {
 }
 
 func (f *filling) capUsersOf(scarce int, level float64) {
+	f.excess[scarce] = 0
+	othersShort := slices.Max(f.excess) > 0
 	for _, c := range f.claims {
 		if c.need <= level {
 			break
 		}
 		if m := c.member; m.rising(scarce) {
-			m.fair = min(m.demandShare, m.weight*level)
+			m.fair = m.weight * level
 			f.capped = append(f.capped, m)
-			cut := 1 - level/c.need
-			for r, amount := range m.demand {
-				f.excess[r] -= float64(cut * float64(amount))
+			if othersShort {
+				cut := 1 - float64(level*c.perNeed)
+				for r, amount := range m.demand {
+					f.excess[r] -= float64(cut * float64(amount))
+				}
 			}
 		}
 	}
-	f.excess[scarce] = 0
 }

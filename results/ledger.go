@@ -73,9 +73,10 @@ func (m *member) closeInterval() {
 func newLedger(p partition, capacity sim.Vector, start sim.Time) *ledger {
 	width := len(capacity)
 	l := &ledger{partition: p, capacity: capacity, demand: make(sim.Vector, width), now: start}
+	demands := make(sim.Vector, width*len(p.weights)) // together, since a filling reads them all
 	for i, weight := range p.weights {
 		l.members = append(l.members, member{
-			index: i, weight: weight, settled: start, held: make(sim.Vector, width), demand: make(sim.Vector, width),
+			index: i, weight: weight, settled: start, held: make(sim.Vector, width), demand: demands[i*width:][:width],
 			current: shareAreas{dominant: make([]float64, width)}, total: shareAreas{dominant: make([]float64, width)},
 		})
 	}

@@ -67,7 +67,9 @@ func TestReopenFromAnotherDirectoryUntilAnInputChanges(t *testing.T) {
 
 	jobs := spec.Source.Trace[0]
 	for _, change := range []func() error{
-		func() error { return os.WriteFile(jobs, []byte("job,submit,duration,replicas,cpu\nj,0,11,3,3\n"), 0o666) },
+		func() error {
+			return os.WriteFile(jobs, []byte("job,submit,duration,replicas,cpu\nj,0,11,3,3\n"), 0o666)
+		},
 		func() error { return os.Remove(jobs) },
 	} {
 		must(t, change())

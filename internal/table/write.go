@@ -108,7 +108,8 @@ func (b *buffer) fill(c Column, first, rows int) arrow.Array {
 }
 
 func (b *buffer) fillText(cell func(int) string, first, rows int) {
-	bytes, offsets := b.bytes[:0], append(b.offsets[:0], 0)
+	bytes, offsets := b.bytes[:0], b.offsets[:0]
+	offsets = append(offsets, 0)
 	b.nulls = 0
 	for i := range rows {
 		value := cell(first + i)
