@@ -2,61 +2,103 @@ package vec
 
 import "math"
 
+// The largest capacities for which floats give what whole numbers would.
+const (
+	// MaxPercent is AddPercent's: a hundred times it is still exact, and no
+	// quotient that falls short of a whole number is rounded up to it.
+	MaxPercent = 1 << 46
+	// MaxFraction is AddFullness's and AddBalance's.
+	MaxFraction = 1 << 52
+)
+
 // A Load is one resource on a batch of nodes, with what a pod would add to each.
-// All are whole numbers.
+// All are whole numbers, and none is negative.
 type Load struct {
 	Used, Capacity []float64
 	Request        float64
+	// Weight is the resource's weight in AddFullness.
+	Weight float64
+	// Free makes AddFullness and AddPercent score what is left, not what is used.
+	Free bool
 }
 
-// AddFullness adds weight × used ÷ capacity to each sum. A node that has none of
-// the resource adds nothing, and one that is overfull makes its sum −Inf.
-func AddFullness(sums []float64, load Load, weight float64) {
-	for i := range sums {
-		used, capacity := load.Used[i]+load.Request, load.Capacity[i]
-		switch {
-		case capacity == 0:
-		case used > capacity:
-			sums[i] = math.Inf(-1)
-		default:
-			sums[i] += float64(used*weight) / capacity
-		}
+// wideLoads is wide for the twins that read loads, which check no bounds.
+func wideLoads(n int, loads []Load) int {
+	for l := range loads {
+		_, _ = loads[l].Used[:n], loads[l].Capacity[:n]
+	}
+	return wide(n)
+}
+
+// AddFullness adds factor × the weighted mean of used ÷ capacity over one or more
+// loads. A resource that a node lacks counts as 0, and an overfull node gets 0.
+func AddFullness(totals []float64, loads []Load, factor float64) {
+	var weights float64
+	for l := range loads {
+		weights += loads[l].Weight
+	}
+	i := wideLoads(len(totals), loads)
+	if i > 0 {
+		fullnessWide(totals[:i], loads, weights, factor)
+	}
+	for ; i < len(totals); i++ {
+		totals[i] += float64(fullness(loads, i) / weights * factor)
 	}
 }
 
-// AddMean adds sum ÷ count × factor to each total whose sum is above 0.
-func AddMean(totals, sums []float64, count, factor float64) {
-	for i, sum := range sums[:len(totals)] {
-		if sum > 0 {
-			totals[i] += float64(sum / count * factor)
+func fullness(loads []Load, i int) (sum float64) {
+	for l := range loads {
+		load := &loads[l]
+		if part, capacity := load.Used[i]+load.Request, load.Capacity[i]; capacity > 0 {
+			if part > capacity {
+				return 0
+			}
+			if load.Free {
+				part = capacity - part
+			}
+			sum += float64(part*load.Weight) / capacity
 		}
 	}
+	return sum
 }
 
-// AddPercent adds factor × the mean of two percentages, each rounded down and the
-// mean too: how much of each resource is free or, if not free, used. A resource
-// that a node lacks is left out.
-func AddPercent(totals []float64, a, b Load, free bool, factor float64) {
-	for i := range totals {
-		var sum, count float64
-		for _, load := range [...]*Load{&a, &b} {
-			if capacity := load.Capacity[i]; capacity > 0 {
-				part := min(load.Used[i]+load.Request, capacity)
-				if free {
-					part = capacity - part
+// AddPercent adds factor × the mean percentage that is used of two resources,
+// each rounded down and the mean too. A resource that a node lacks is left out.
+func AddPercent(totals []float64, loads *[2]Load, factor float64) {
+	i := wideLoads(len(totals), loads[:])
+	if i > 0 {
+		percentWide(totals[:i], loads, factor)
+	}
+	for ; i < len(totals); i++ {
+		sum, count := 0, 0
+		for l := range loads {
+			if load := &loads[l]; load.Capacity[i] > 0 {
+				part := min(load.Used[i]+load.Request, load.Capacity[i])
+				if load.Free {
+					part = load.Capacity[i] - part
 				}
-				sum += math.Floor(part * 100 / capacity)
+				sum += int(part * 100 / load.Capacity[i])
 				count++
 			}
 		}
-		totals[i] += float64(math.Floor(sum/max(count, 1)) * factor)
+		if count == 2 {
+			sum /= 2
+		}
+		totals[i] += float64(float64(sum) * factor)
 	}
 }
 
-// AddBalance adds factor × the Balance of two or three resources.
+// AddBalance adds factor × the Balance of two or three resources. A resource that
+// a node lacks is left out.
 func AddBalance(totals []float64, loads []Load, factor float64) {
+	i := wideLoads(len(totals), loads)
+	if i > 0 && len(loads) == 2 {
+		balance2Wide(totals[:i], (*[2]Load)(loads), factor)
+	} else if i > 0 {
+		balance3Wide(totals[:i], (*[3]Load)(loads), factor)
+	}
 	var fractions [3]float64
-	for i := range totals {
+	for ; i < len(totals); i++ {
 		n := 0
 		for l := range loads {
 			if load := &loads[l]; load.Capacity[i] > 0 {
@@ -79,8 +121,9 @@ func Balance(fractions []float64) float64 {
 		for _, fraction := range fractions {
 			sum += fraction
 		}
+		mean := sum / n
 		for _, fraction := range fractions {
-			squares += float64((fraction - sum/n) * (fraction - sum/n))
+			squares += float64((fraction - mean) * (fraction - mean))
 		}
 		deviation = math.Sqrt(squares / n)
 	}

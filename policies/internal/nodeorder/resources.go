@@ -1,25 +1,30 @@
 package nodeorder
 
 import (
+	"math/bits"
+
 	"github.com/scoria-sim/scoria/internal/vec"
+	"github.com/scoria-sim/scoria/policies/internal/fullness"
 	"github.com/scoria-sim/scoria/sim"
 )
 
-func leastRequested(*sim.Session) sim.Term { return percentTerm(true) }
+func leastRequested(s *sim.Session) sim.Term { return percentTerm(s.World(), true) }
 
-func mostRequested(*sim.Session) sim.Term { return percentTerm(false) }
+func mostRequested(s *sim.Session) sim.Term { return percentTerm(s.World(), false) }
 
 // percentTerm scores the mean percentage of CPU and memory that is free, or used.
-func percentTerm(free bool) sim.Term {
+func percentTerm(w *sim.World, free bool) sim.Term {
 	score := func(pod *sim.Pod, node *sim.Node) float64 {
-		var sum, count int64
+		var sum, count uint64
 		for r, used := range node.Assumed() {
 			if capacity := node.Capacity()[r]; capacity > 0 {
 				part := min(used+pod.Shape.Assumed[r], capacity)
 				if free {
 					part = capacity - part
 				}
-				sum += part * maxScore / capacity
+				high, low := bits.Mul64(uint64(part), maxScore)
+				percent, _ := bits.Div64(high, low, uint64(capacity))
+				sum += percent
 				count++
 			}
 		}
@@ -27,9 +32,12 @@ func percentTerm(free bool) sim.Term {
 	}
 	sweep := func(shape *sim.Shape, nodes *sim.Columns, factor float64, totals []float64) {
 		load := func(r sim.Resource) vec.Load {
-			return vec.Load{Used: nodes.Assumed(r), Capacity: nodes.Capacity(r), Request: float64(shape.Assumed[r])}
+			return vec.Load{Used: nodes.Assumed(r), Capacity: nodes.Capacity(r), Request: float64(shape.Assumed[r]), Free: free}
 		}
-		vec.AddPercent(totals, load(sim.CPU), load(sim.Memory), free, factor)
+		vec.AddPercent(totals, &[2]vec.Load{load(sim.CPU), load(sim.Memory)}, factor)
+	}
+	if fullness.Largest(w, sim.CPU, sim.Memory) > vec.MaxPercent {
+		sweep = nil
 	}
 	return sim.Term{Reads: sim.ReadsUsage, Whole: true, Score: score, Sweep: sweep}
 }
@@ -59,6 +67,9 @@ func balancedResource(s *sim.Session) sim.Term {
 			loads = append(loads, vec.Load{Used: nodes.Requested(r), Capacity: nodes.Capacity(r), Request: float64(shape.Requests[r])})
 		}
 		vec.AddBalance(totals, loads, factor)
+	}
+	if fullness.Largest(s.World(), sim.CPU, sim.Memory, max(gpu, sim.CPU)) > vec.MaxFraction {
+		sweep = nil
 	}
 	asks := func(shape *sim.Shape) bool {
 		return shape.Requests[sim.CPU] > 0 || shape.Requests[sim.Memory] > 0 || len(resources(shape)) > 2
