@@ -4,6 +4,8 @@ import "slices"
 
 // An Observer watches a run without changing it. Any field may be left out.
 type Observer struct {
+	// Arrived is told of each job as it arrives.
+	Arrived func(*Job)
 	// Wants asks for a pod's next choice of node to be passed to Decided. Such a
 	// choice takes the plain path. It may be undone later: see Bound.
 	Wants   func(*Pod) bool
@@ -17,6 +19,10 @@ type Observer struct {
 	// the run is to go on.
 	Settled func(*Session) bool
 }
+
+// NextEvent returns when something will next happen, or [Never]. Asked from
+// [Observer.Settled], that is how long the cluster stays as it is.
+func (s *Session) NextEvent() Time { return s.nextInstant() }
 
 // A Decision is how a node was chosen for a pod, noted by the code that chose it.
 type Decision struct {
@@ -61,6 +67,35 @@ type TermScores struct {
 	Plugin                    string
 	Term                      *Term
 	Raw, Normalized, Weighted []float64
+	// Without is the node that would have been chosen without this term, by the
+	// same best-node plugins and the same lots.
+	Without *Node
+}
+
+// leaveOutEachTerm must come before the real choice, which moves the lots on.
+func (d *Decision) leaveOutEachTerm(x *search, candidates []Candidate) {
+	if d == nil {
+		return
+	}
+	others := slices.Clone(candidates)
+	for left := range d.Terms {
+		for i := range others {
+			var floats, wholes float64
+			for t := range d.Terms {
+				switch term := &d.Terms[t]; {
+				case t == left:
+				case term.Term.Whole:
+					wholes += term.Weighted[i]
+				default:
+					floats += term.Weighted[i]
+				}
+			}
+			others[i].Total = floats + wholes
+		}
+		st := x.s.Begin()
+		d.Terms[left].Without, _ = x.pick(d.Pod, others)
+		st.Discard()
+	}
 }
 
 func (d *Decision) settle(by Choice, plugin string, candidates []Candidate) {

@@ -175,6 +175,9 @@ func (s *Session) arrive(job *Job) {
 	s.loops.headway()
 	s.countJob(job.Queue, 1)
 	s.touch(job)
+	if arrived := s.options.Observer.Arrived; arrived != nil {
+		arrived(job)
+	}
 	deadline := Never
 	for _, hook := range s.plugins.deadlines {
 		deadline = min(deadline, hook(job.Spec))

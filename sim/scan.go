@@ -26,6 +26,7 @@ func (x *search) scan(p *plan, pod *Pod, decision *Decision) *Node {
 		return nodes[0]
 	}
 	candidates := x.score(p, pod, nodes, decision)
+	decision.leaveOutEachTerm(x, candidates)
 	node, plugin := x.pick(pod, candidates)
 	decision.settle(ByTotal, plugin, candidates)
 	return node
