@@ -129,6 +129,9 @@ func (s *Session) rejection(p *plan, pod *Pod, node *Node) Rejection {
 	if filter, reason := p.rejects(pod, node, false); filter != nil {
 		return Rejection{node, &filter.call, filter.plugin, reason}
 	}
+	if s.search.rejectionCache(p, pod).has(node) {
+		return Rejection{Node: node, Reason: rejectedEarlier}
+	}
 	if needsRoom && !node.idleFor(pod.Shape.Requests) {
 		return Rejection{Node: node, Reason: "has room only once its evicted pods are gone"}
 	}

@@ -11,7 +11,9 @@ func (s *Session) Diagnose(job *Job) (Blocker, bool) {
 	observer := s.options.Observer
 	s.options.Observer = Observer{}
 	st := s.Begin()
+	s.RememberRejections(s.search.rejections.attempt > 0) // if the actions do
 	blocker := s.findBlocker(st, job)
+	s.RememberRejections(false)
 	st.Discard()
 	s.options.Observer, s.current = observer, nil
 	if blocker.Cause == PassedOver {
@@ -108,6 +110,10 @@ func (s *Session) tooLarge(shape *Shape) (string, bool) {
 func (s *Session) whyNoNode(pod *Pod) Blocker {
 	p, requests := s.search.plainPlan(pod), pod.Shape.Requests
 	p.prepare(pod)
+	rejected := s.search.rejectionCache(p, pod)
+	if slices.ContainsFunc(s.nodes, func(node *Node) bool { return rejected.has(node) && p.feasible(pod, node) }) {
+		return Blocker{Cause: Constrained, Detail: rejectedEarlier}
+	}
 	free, shortages := s.world.Vector(nil), s.world.Vector(nil)
 	for _, node := range s.nodes {
 		if !node.present {

@@ -5,11 +5,12 @@ import "slices"
 // scan chooses a node with nothing cached. It fills in the decision, if given one.
 func (x *search) scan(p *plan, pod *Pod, decision *Decision) *Node {
 	p.prepare(pod)
-	if x.takesNominated(p, pod) {
+	rejected := x.rejectionCache(p, pod)
+	if x.takesNominated(p, pod) && !rejected.has(pod.nominated) {
 		decision.settle(ByNomination, "", []Candidate{{Node: pod.nominated}})
 		return pod.nominated
 	}
-	nodes := x.s.sample(x.nodes[:0], func(node *Node) bool { return p.feasible(pod, node) })
+	nodes := x.s.sample(x.nodes[:0], func(node *Node) bool { return !rejected.has(node) && rejected.note(node, p.feasible(pod, node)) })
 	x.nodes = nodes
 	if x.s.releasing > 0 && !pod.Shape.BestEffort {
 		later := func(node *Node) bool { return !node.idleFor(pod.Shape.Requests) }

@@ -19,6 +19,7 @@ type search struct {
 	classes    []*class
 	classBytes int
 	rankings   rankings
+	rejections rejections
 
 	// What follows is scratch space.
 	plain          plan

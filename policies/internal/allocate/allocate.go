@@ -14,13 +14,16 @@ func Action() policies.Action {
 		Name:      "allocate",
 		Summary:   "places the pods of admitted jobs, a gang at a time",
 		Arguments: []policies.Argument{{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"}},
-		New:       policies.Fixed(open),
+		New: func(args policies.Arguments) (func(*sim.Session) func(), error) {
+			remembers := args.Bool("predicateErrorCacheEnable")
+			return func(s *sim.Session) func() { return open(s, remembers) }, nil
+		},
 	}
 }
 
 type action struct {
-	s      *sim.Session
-	admits bool
+	s                 *sim.Session
+	admits, remembers bool
 	// resumed has the attempts that get another turn in this cycle.
 	resumed map[*sim.Job]attempt
 	pods    []*sim.Pod // backs the attempts of this cycle
@@ -33,8 +36,8 @@ type attempt struct {
 	failed  []*sim.Role
 }
 
-func open(s *sim.Session) func() {
-	a := &action{s: s, admits: !s.HasAction("enqueue"), resumed: map[*sim.Job]attempt{}}
+func open(s *sim.Session, remembers bool) func() {
+	a := &action{s: s, admits: !s.HasAction("enqueue"), remembers: remembers, resumed: map[*sim.Job]attempt{}}
 	return a.run
 }
 
@@ -50,7 +53,9 @@ func (a *action) run() {
 	for job := range pass.Jobs() {
 		try := a.attempt(job)
 		st := s.Begin()
+		s.RememberRejections(a.remembers)
 		a.place(st, job, &try)
+		s.RememberRejections(false)
 		switch {
 		case s.Ready(job):
 			st.Commit()
