@@ -1,7 +1,7 @@
 # A week of a busy GPU cluster. Small jobs that are spread over the nodes leave
 # none free for the training jobs, which need all eight GPUs of a node.
 span: 7d
-load: 0.72
+load: 0.65
 arrivals: {daily: 0.5, peak: 14h, weekend: 0.7}
 
 nodes:
@@ -10,7 +10,7 @@ nodes:
     resources: {cpu: 96, memory: 768Gi, nvidia.com/gpu: 8}
     labels: pool=gpu
   - name: cpu
-    count: 12
+    count: 20
     resources: {cpu: 64, memory: 256Gi}
     labels: pool=cpu
 

@@ -85,10 +85,17 @@ func (s *Set) AddRole(index int, role sim.RoleSpec) error {
 }
 
 func (s *Set) sortJobs() {
-	slices.SortFunc(s.Jobs, func(a, b sim.JobSpec) int {
+	order := func(a, b *sim.JobSpec) int {
 		if a.Submit != b.Submit {
 			return cmp.Compare(a.Submit, b.Submit)
 		}
 		return strings.Compare(a.Name, b.Name)
-	})
+	}
+	// Most traces are in order already, and this finds that out without copying jobs.
+	for i := 1; i < len(s.Jobs); i++ {
+		if order(&s.Jobs[i-1], &s.Jobs[i]) > 0 {
+			slices.SortFunc(s.Jobs, func(a, b sim.JobSpec) int { return order(&a, &b) })
+			return
+		}
+	}
 }

@@ -29,48 +29,44 @@ type Clock struct{ layout string }
 // Instant parses an offset from time 0, as [Duration] does, or a date, which
 // becomes Unix time. A date without a zone is in UTC.
 func (c *Clock) Instant(text string) (t sim.Time, isDate bool, err error) {
-	if c.layout == "" || !c.matches(text) {
-		if t, err = Duration(text); !errors.Is(err, errDuration) {
+	date, isDate := c.parse(text)
+	if !isDate {
+		if t, err = Duration(text); err == nil || !errors.Is(err, errDuration) {
 			return t, false, err
 		}
+		if date, isDate = c.findLayout(text); !isDate {
+			return 0, false, errInstant
+		}
 	}
-	t, err = c.Date(text)
+	if !strings.HasPrefix(c.layout, "2006") && date.Day() <= 12 && date.Day() != int(date.Month()) && yearLast.MatchString(text) {
+		return 0, true, errors.New("the day or the month could come first; write dates as 2025-03-01")
+	}
+	t, err = Unix(date)
 	return t, true, err
 }
 
-// Date parses a date into Unix time.
-func (c *Clock) Date(text string) (sim.Time, error) {
+func (c *Clock) parse(text string) (time.Time, bool) {
+	if c.layout == "" {
+		return time.Time{}, false
+	}
 	date, err := time.Parse(c.layout, text)
-	if err != nil || c.layout == "" {
-		if !c.findLayout(text) {
-			return 0, ErrNotDate
-		}
-		date, _ = time.Parse(c.layout, text)
-	}
-	if !strings.HasPrefix(c.layout, "2006") && date.Day() <= 12 && date.Day() != int(date.Month()) && yearLast.MatchString(text) {
-		return 0, errors.New("the day or the month could come first; write dates as 2025-03-01")
-	}
-	return Unix(date)
+	return date, err == nil
 }
 
-func (c *Clock) matches(text string) bool {
-	_, err := time.Parse(c.layout, text)
-	return err == nil
-}
-
-func (c *Clock) findLayout(text string) bool {
+func (c *Clock) findLayout(text string) (time.Time, bool) {
 	if len(text) > 64 || !hasYear.MatchString(text) {
-		return false
+		return time.Time{}, false
 	}
 	for _, day := range dayLayouts {
 		for _, clock := range clockLayouts {
 			for _, zone := range zoneLayouts {
-				if c.layout = day + clock + zone; c.matches(text) {
-					return true
+				c.layout = day + clock + zone
+				if date, ok := c.parse(text); ok {
+					return date, true
 				}
 			}
 		}
 	}
 	c.layout = ""
-	return false
+	return time.Time{}, false
 }

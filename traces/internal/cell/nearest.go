@@ -2,29 +2,32 @@ package cell
 
 // Nearest returns the known name that is a slip of the keys away, or "".
 func Nearest(name string, known []string) string {
-	best, least := "", min(len(name)/4+1, 2)+1
-	for _, k := range known {
-		if d := distance(name, k); d < least {
-			best, least = k, d
+	best, tooFar := "", 2
+	if len(name) > 5 {
+		tooFar = 3
+	}
+	for _, candidate := range known {
+		for slips := range tooFar {
+			if within(name, candidate, slips) {
+				best, tooFar = candidate, slips
+				break
+			}
 		}
 	}
 	return best
 }
 
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
+// within reports whether so many letters added, dropped, changed or swapped turn a into b.
+func within(a, b string, slips int) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
 	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
+	if a == "" || b == "" {
+		return len(a)+len(b) <= slips
 	}
-	return row[len(b)]
+	if slips--; slips < 0 {
+		return false
+	}
+	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
+	return within(a[1:], b, slips) || within(a, b[1:], slips) || within(a[1:], b[1:], slips) || swapped && within(a[2:], b[2:], slips)
 }

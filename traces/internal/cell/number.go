@@ -63,6 +63,17 @@ func Bool(text string) (bool, error) {
 	return false, errors.New("expected true or false")
 }
 
+// IsPlainName is a quick test that most names pass: that they are short, and of
+// printable ASCII. [CheckName] accepts all such.
+func IsPlainName(name string) bool {
+	for i := range len(name) {
+		if name[i] < ' ' || name[i] > '~' {
+			return false
+		}
+	}
+	return name != "" && len(name) <= limit.NameBytes
+}
+
 // CheckName refuses a name that could not be shown or stored as it is.
 func CheckName(name string) error {
 	switch {
@@ -79,24 +90,24 @@ func CheckName(name string) error {
 }
 
 var (
-	oneGroup     = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}\D*$`)
-	commaGroups  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?[^\d.,]*$`)
-	pointGroups  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?[^\d.,]*$`)
-	spacedGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ '\x{a0}\x{202f}]\d{3})+([.,]\d+)?[^\d.,]*$`)
-	groupSpace   = strings.NewReplacer(" ", "", "'", "", "\u00a0", "", "\u202f", "")
+	startsAsNumber = regexp.MustCompile(`^[-+]?\d*[.,' \x{a0}\x{202f}]\d`)
+	oneGroup       = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}\D*$`)
+	commaGroups    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?[^\d.,]*$`)
+	pointGroups    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?[^\d.,]*$`)
+	spacedGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ '\x{a0}\x{202f}]\d{3})+([.,]\d+)?[^\d.,]*$`)
+	groupSpace     = strings.NewReplacer(" ", "", "'", "", "\u00a0", "", "\u202f", "")
 )
 
 // Plain rewrites a number as a spreadsheet may show it, with a decimal comma or
 // marks between the thousands, in the form that the parsers take. decimalComma
 // says which mark the file is expected to use.
 func Plain(text string, decimalComma bool) (string, error) {
-	if _, rest := digits(text); rest == "" || rest[0] >= 'A' && rest[0] <= 'z' && len(rest) <= 2 {
-		return text, nil
-	}
-	if !decimalComma && !strings.ContainsAny(text, ", '\u00a0\u202f") {
+	if !strings.ContainsAny(text, ".,' \u00a0\u202f") {
 		return text, nil
 	}
 	switch {
+	case !startsAsNumber.MatchString(text):
+		return text, nil
 	case oneGroup.MatchString(text):
 		if strings.Contains(text, ",") != decimalComma {
 			return "", errors.New("the mark could be a decimal point or separate thousands; leave it out, or add a decimal place")

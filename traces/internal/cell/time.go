@@ -16,8 +16,7 @@ import (
 var (
 	errDuration = errors.New("expected seconds, or a length of time such as 90s, 1h30m, 2d or 01:30:00")
 	errTooLong  = errors.New("a time may be at most 1000 years; plain numbers are seconds")
-	// ErrNotDate is the error of [Date] for text that does not resemble one.
-	ErrNotDate = errors.New("expected seconds, a length of time such as 90s or 1h30m, or a date such as 2025-03-01 14:30:00")
+	errInstant  = errors.New("expected seconds, a length of time such as 90s or 1h30m, or a date such as 2025-03-01 14:30:00")
 
 	// Slurm writes 1-02:03:04, and pandas 1 days 02:03:04.
 	clockTime = regexp.MustCompile(`^(?:(\d+)(?:-| days?,? ))?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
@@ -38,6 +37,9 @@ func Seconds(seconds float64) (sim.Time, error) {
 
 // Duration parses a length of time.
 func Duration(text string) (sim.Time, error) {
+	if whole, rest := digits(text); rest == "" && text != "" && whole <= int64(limit.Time/sim.Second) {
+		return sim.Time(whole) * sim.Second, nil
+	}
 	if seconds, err := Float(text); err == nil {
 		return Seconds(seconds)
 	}

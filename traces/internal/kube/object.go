@@ -3,15 +3,16 @@
 package kube
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/scoria-sim/scoria/traces/internal/cell"
@@ -147,12 +148,15 @@ func (o *object) decode(into any) error {
 	if err := cell.CheckName(o.name); err != nil {
 		return fmt.Errorf("metadata.name: %w", err)
 	}
-	if hasHugeQuantity(o.json) {
-		return errors.New("a quantity has an exponent that is out of range")
+	if huge := hugeQuantity(o.json); huge != "" {
+		return fmt.Errorf("%s is out of range", huge)
 	}
 	unknown, err := kjson.UnmarshalStrict(o.json, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: expected %s, not this %s", mismatch.Field, mismatch.Type, mismatch.Value)
+		return fmt.Errorf("%s: expected %s, not this %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
+	}
+	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) || errors.Is(err, resource.ErrNumeric) {
+		return fmt.Errorf("%s is not a Kubernetes quantity, such as 2, 500m or 16Gi", cmp.Or(findQuantity(o.json, malformed), "an amount"))
 	}
 	for _, finding := range unknown {
 		if text := finding.Error(); !strings.Contains(text, `"status.`) {
@@ -162,15 +166,16 @@ func (o *object) decode(into any) error {
 	return err
 }
 
-var hugeQuantity = regexp.MustCompile(`"(requests|limits|overhead|allocatable|allocated\w*|capacity|capability|deserved|resource|minResources)"\s*:\s*\{[^{}]*?:\s*"?\s*[-+]?[\d.]*[eE][-+]?\d{3}|"(sizeLimit|divisor)"\s*:\s*"?\s*[-+]?[\d.]*[eE][-+]?\d{3}`)
-
-// hasHugeQuantity finds a quantity such as 1e-999999999, which Kubernetes would
-// take minutes to decode. The expression is slow, so a cheap test goes first.
-func hasHugeQuantity(text []byte) bool {
-	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '"' || r == ':' || r == ',' || r == '}' || r <= ' ' }) {
-		if len(word) > 3 && len(bytes.Trim(word, "0123456789.+-")) == 1 && bytes.ContainsAny(word, "eE") {
-			return hugeQuantity.Match(text)
-		}
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text, in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "keys and values"
 	}
-	return false
+	return "a whole number that is not too large, without quotes"
 }

@@ -3,6 +3,7 @@ package native
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
@@ -39,6 +40,12 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 		}
 		if t.Has(leave) && node.Leave <= node.Join {
 			t.CheckCell(leave, errors.New("expected a time after the node joins, or an empty cell for never"))
+		}
+		if strings.EqualFold(node.Name, "total") {
+			t.CheckCell(name, errors.New("this looks like a row of totals; remove it"))
+		}
+		if len(capacity) == 1 {
+			t.Place().Warnf("no resources", "the node %.80q has no CPU, memory or other resource", node.Name)
 		}
 		t.Check(set.AddNode(node))
 		t.Place().File.Used++

@@ -3,6 +3,8 @@ package table
 import (
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
@@ -38,7 +40,10 @@ func (t *Table) Name(c Column, fallback string) string {
 	if rest, guarded := strings.CutPrefix(name, "'"); guarded && Guard(rest) == name {
 		name = rest
 	}
-	t.CheckCell(c, cell.CheckName(name))
+	if !cell.IsPlainName(name) {
+		t.CheckCell(c, cell.CheckName(name))
+		name = norm.NFC.String(name) // accents have two encodings, which look the same
+	}
 	return name
 }
 
@@ -51,17 +56,24 @@ func Guard(name string) string {
 	return name
 }
 
-func (t *Table) number(c Column) string {
-	text, err := cell.Plain(t.Text(c), t.decimalComma)
-	t.CheckCell(c, err)
-	return text
+// number parses a cell that a spreadsheet may have written in its own way.
+func number[T any](t *Table, c Column, parse func(string) (T, error)) T {
+	text := t.Text(c)
+	value, err := parse(text)
+	if err != nil || t.decimalComma {
+		if plain, ambiguous := cell.Plain(text, t.decimalComma); ambiguous != nil {
+			err = ambiguous
+		} else if plain != text {
+			value, err = parse(plain)
+		}
+		t.CheckCell(c, err)
+	}
+	return value
 }
 
 // Int returns a whole number from low to high. The cell must not be empty.
 func (t *Table) Int(c Column, low, high int64) int64 {
-	value, err := cell.Int(t.number(c), low, high)
-	t.CheckCell(c, err)
-	return value
+	return number(t, c, func(text string) (int64, error) { return cell.Int(text, low, high) })
 }
 
 // IntOr is like [Table.Int], but returns fallback for an empty cell.
@@ -74,20 +86,15 @@ func (t *Table) IntOr(c Column, fallback, low, high int64) int64 {
 
 // Duration returns a length of time. The cell must not be empty.
 func (t *Table) Duration(c Column) sim.Time {
-	value, err := cell.Duration(t.number(c))
-	t.CheckCell(c, err)
-	return value
+	return number(t, c, cell.Duration)
 }
 
 // Instant returns an offset or a date. The cell must not be empty.
 func (t *Table) Instant(c Column) (instant sim.Time, isDate bool) {
-	instant, isDate, err := t.clock.Instant(t.Text(c))
-	if !isDate || err != nil {
-		if plain := t.number(c); plain != t.Text(c) {
-			instant, isDate, err = t.clock.Instant(plain)
-		}
-	}
-	t.CheckCell(c, err)
+	instant = number(t, c, func(text string) (instant sim.Time, err error) {
+		instant, isDate, err = t.clock.Instant(text)
+		return instant, err
+	})
 	return instant, isDate
 }
 
@@ -98,8 +105,7 @@ func (t *Table) Amounts(amounts sim.Amounts, resources []Column) sim.Amounts {
 		if !t.Has(c) {
 			continue
 		}
-		value, err := cell.Quantity(t.number(c), c.Name)
-		t.CheckCell(c, err)
+		value := number(t, c, func(text string) (int64, error) { return cell.Quantity(text, c.Name) })
 		amount := sim.Amount{Resource: c.Name, Value: value}
 		if cell.TinyMemory(amount) {
 			t.Place().Warnf("tiny memory", cell.TinyMemoryWarning, value)

@@ -92,7 +92,7 @@ func (t *Table) meant(written string) string {
 	}
 	for _, absent := range t.absent {
 		// As in "mem" and "duration (h)", where ignoring the column would lose data.
-		if len(name) >= 3 && (strings.HasPrefix(fold(absent), name) || strings.HasPrefix(name, fold(absent)+"(")) {
+		if len(name) >= 3 && strings.HasPrefix(absent, name) && !strings.Contains(absent, "_") || strings.HasPrefix(name, fold(absent)+"(") {
 			return absent
 		}
 	}

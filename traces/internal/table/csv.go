@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
@@ -25,50 +26,81 @@ func Open(file *input.File, signature Signature) (*Table, error) {
 			file.Skip("above the header")
 		}
 	}
-	rows := &csvRows{source: file, newline: l.newline, above: len(l.preamble)}
-	rows.csv = newCSV(rows, l.separator)
+	rows := &csvRows{layout: l, source: file, line: len(l.preamble), buffer: make([]byte, 64<<10)}
+	rows.csv = newCSV(&rows.quoted, l.separator)
 	t, err := New(file, rows)
 	if err != nil {
 		return nil, err
 	}
 	t.decimalComma = l.separator == ';'
-	t.ExpectedRows = int(file.Size) * bytes.Count(file.Head, []byte{l.newline}) / len(file.Head)
+	t.ExpectedRows = int(file.Size * int64(bytes.Count(file.Head, []byte{l.newline})) / int64(len(file.Head)))
 	return t, nil
 }
 
-// csvRows stands on both sides of a CSV reader, so that it can stop a row that
-// never ends before it fills the memory.
-type csvRows struct {
-	source  io.Reader
-	csv     *csv.Reader
-	newline byte
-	above   int // lines before the first that csv sees
-	line    int
-	pending int // bytes read since the last row
-}
+var errLongRow = fmt.Errorf("a row may have at most %d bytes; is a quote left open?", limit.RowBytes)
 
-func (r *csvRows) Read(p []byte) (int, error) {
-	if r.pending > limit.RowBytes {
-		return 0, fmt.Errorf("a row may have at most %d bytes; is a quote left open?", limit.RowBytes)
-	}
-	n, err := r.source.Read(p)
-	r.pending += n
-	if r.newline != '\n' {
-		copy(p, bytes.ReplaceAll(p[:n], []byte{r.newline}, []byte{'\n'}))
-	}
-	return n, err
+// csvRows cuts rows out of large blocks of text, so that a row costs no
+// allocation, and leaves those that have quotes to encoding/csv.
+type csvRows struct {
+	layout
+	source io.Reader
+	buffer []byte
+	text   string // read, but not yet cut
+	err    error  // what follows the text
+	line   int    // the last that was cut
+	cells  []string
+	quoted strings.Reader
+	csv    *csv.Reader
 }
 
 func (r *csvRows) Next() ([]string, int, error) {
-	r.pending = 0
-	cells, err := r.csv.Read()
-	if err == nil {
-		line, _ := r.csv.FieldPos(0)
-		r.line = r.above + line
-		return cells, r.line, nil
+	line := r.line + 1
+	row, quotes, err := r.cutRow()
+	if err != nil {
+		return nil, line, err
 	}
-	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return nil, r.above + syntax.StartLine, fmt.Errorf("cell %d: %w", len(cells)+1, syntax.Err)
+	if quotes > 0 {
+		r.quoted.Reset(row)
+		cells, err := r.csv.Read()
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			err = fmt.Errorf("cell %d: %w", len(cells)+1, syntax.Err)
+		}
+		return cells, line, err
 	}
-	return nil, r.line + 1, err
+	cells, start := r.cells[:0], 0
+	for i := range len(row) {
+		if row[i] == r.separator {
+			cells, start = append(cells, row[start:i]), i+1
+		}
+	}
+	r.cells = append(cells, row[start:])
+	return r.cells, line, nil
+}
+
+// cutRow takes the text up to the first end of a line that is not in quotes.
+func (r *csvRows) cutRow() (row string, quotes int, err error) {
+	for end := 0; end <= limit.RowBytes; {
+		length := strings.IndexByte(r.text[end:], r.newline)
+		switch {
+		case length >= 0:
+			quotes += strings.Count(r.text[end:end+length], `"`)
+			r.line++
+			if end += length + 1; quotes%2 == 0 {
+				row, r.text = r.text[:end-1], r.text[end:]
+				return row, quotes, nil
+			}
+		case len(r.text) > limit.RowBytes:
+			return "", 0, errLongRow
+		case r.err == nil:
+			var n int
+			n, r.err = r.source.Read(r.buffer)
+			r.text += string(r.buffer[:n])
+		case r.err == io.EOF && r.text != "":
+			row, r.text = r.text, ""
+			return row, strings.Count(row, `"`), nil
+		default:
+			return "", 0, r.err
+		}
+	}
+	return "", 0, errLongRow
 }

@@ -28,7 +28,7 @@ func (s Signature) Matches(head []byte) bool {
 // A layout is how a file sets out its table.
 type layout struct {
 	newline   byte
-	separator rune
+	separator byte
 	preamble  [][]byte // the lines above the header
 }
 
@@ -38,7 +38,7 @@ func (s Signature) find(head []byte) (layout, bool) {
 		l.newline = '\r'
 	}
 	for line := range bytes.SplitAfterSeq(head, []byte{l.newline}) {
-		for _, l.separator = range ",;\t|" {
+		for _, l.separator = range []byte(",;\t|") {
 			if names, err := newCSV(bytes.NewReader(line), l.separator).Read(); err == nil && s.accepts(names) {
 				return l, true
 			}
@@ -60,9 +60,9 @@ func (s Signature) accepts(names []string) bool {
 	return found >= s.Need
 }
 
-func newCSV(r io.Reader, separator rune) *csv.Reader {
+func newCSV(r io.Reader, separator byte) *csv.Reader {
 	reader := csv.NewReader(r)
-	reader.Comma = separator
+	reader.Comma = rune(separator)
 	reader.FieldsPerRecord = -1
 	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = separator != '\t'

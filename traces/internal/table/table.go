@@ -79,7 +79,11 @@ func (t *Table) Next() bool {
 func (t *Table) isData() bool {
 	filled := 0
 	for i, text := range t.cells {
-		if t.cells[i] = strings.TrimSpace(text); t.cells[i] != "" {
+		if text != "" && (!visible(text[0]) || !visible(text[len(text)-1])) {
+			text = strings.TrimSpace(text)
+			t.cells[i] = text
+		}
+		if text != "" {
 			filled++
 		}
 	}
@@ -94,6 +98,8 @@ func (t *Table) isData() bool {
 	}
 	return false
 }
+
+func visible(b byte) bool { return b > ' ' && b <= '~' }
 
 func (t *Table) checkWidth() {
 	width := len(t.Header)
@@ -119,18 +125,21 @@ func (t *Table) Err() error { return t.err }
 
 // Check records an error, unless it is nil, against the current row.
 func (t *Table) Check(err error) {
-	if t.err == nil {
+	if err != nil && t.err == nil {
 		t.err = t.Place().Wrap(err)
 	}
 }
 
 // CheckCell records an error, unless it is nil, against a cell.
 func (t *Table) CheckCell(c Column, err error) {
-	switch {
-	case err == nil || t.err != nil:
-	case t.Text(c) == "":
-		t.Check(fmt.Errorf("column %q is empty: %w", c.Name, err))
-	default:
-		t.Check(fmt.Errorf("column %q has %.80q: %w", c.Name, t.Text(c), err))
+	if err != nil {
+		t.Check(cellError(c, t.Text(c), err))
 	}
+}
+
+func cellError(c Column, text string, err error) error {
+	if text == "" {
+		return fmt.Errorf("column %q is empty: %w", c.Name, err)
+	}
+	return fmt.Errorf("column %q has %.80q: %w", c.Name, text, err)
 }
