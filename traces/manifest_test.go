@@ -55,7 +55,7 @@ func TestWaysToHoldObjects(t *testing.T) {
 		"JSON array":    "[" + a + "," + b + "," + service + "]",
 		"JSON List":     `{"items": [` + a + "," + service + "," + b + `], "kind": "List"}`,
 		"JSON NodeList": `{"kind": "NodeList", "items": [` + bare.Replace(a+","+b) + "," + service + `]}`,
-		"YAML stream":   "# nodes\n---\n" + a + "\n---\n---\n" + service + "\n--- " + b + "\n...\n",
+		"YAML stream":   "%YAML 1.1\n# nodes\n---\n" + a + "\n---\n---\n" + service + "\n--- " + b + "\n...\n",
 		"YAML List":     "items:\r\n- " + a + "\r\n- " + b + "\r\n- " + service + "\r\nkind: List\r\n",
 		"YAML merge":    "items:\n- &a " + a + "\n- {metadata: {name: b}, <<: *a}\n- " + service,
 	} {
@@ -244,6 +244,7 @@ func TestBadManifests(t *testing.T) {
 		{texts{fleet: "{\"items\": [\n{\"kind\":\nNode}]}"}, "fleet:3: invalid JSON"},
 		{texts{fleet: "{\"items\": [\n{\"kind\":"}, "fleet:2: the JSON is cut off"},
 		{texts{fleet: laughs}, "an object may have at most"},
+		{texts{fleet: "items:\n- &a {kind: Big, a: " + strings.Repeat("x", 1<<17) + "}\n" + strings.Repeat("- *a\n", 99)}, "aliases expand to more than"},
 		{texts{fleet: "kind: Node\na: &a [*a]"}, "nested at most 100 deep"},
 		{texts{fleet: "kind: Node\na: " + strings.Repeat("x", limit.ObjectBytes)}, "fleet:2: an object may have at most"},
 	} {

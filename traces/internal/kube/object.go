@@ -3,13 +3,13 @@
 package kube
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -33,16 +33,20 @@ var (
 )
 
 // Recognise reports whether a file starts as Kubernetes objects do.
-func Recognise(head []byte) bool { return manifestKey.Match(head) }
+func Recognise(head []byte) bool {
+	has := func(word string) bool { return bytes.Contains(head, []byte(word)) }
+	// The words alone spare most tables the slow search.
+	return (has("apiVersion") || has("kind") || has("items")) && manifestKey.Match(head)
+}
 
 // An object is one Kubernetes object, not yet decoded.
 type object struct {
 	at                           input.Place
 	group, kind, namespace, name string
 	// dumped objects come from a cluster, and so have passed its admission.
-	dumped     bool
-	json       []byte   // only while it is visited
-	unmodelled []string // what it has been warned of
+	dumped bool
+	json   []byte // only while it is visited
+	warned map[string]bool
 }
 
 // A scanner finds the objects in a file.
@@ -101,8 +105,7 @@ func (o *object) use() { o.at.File.Used++ }
 // notModelled warns, if the object has it, of something that bears on
 // scheduling and that a replay leaves out.
 func (o *object) notModelled(has bool, what string) {
-	if has && !slices.Contains(o.unmodelled, what) {
-		o.unmodelled = append(o.unmodelled, what)
+	if has {
 		o.warnf(what, "Scoria does not model %s", what)
 	}
 }
@@ -136,8 +139,15 @@ func (o *object) wrap(err error) error {
 	return o.at.Errorf("%s %.80q: %w", o.kind, o.name, err)
 }
 
+// warnf warns once for each topic, so that the file's counts are of objects.
 func (o *object) warnf(topic, format string, args ...any) {
-	o.at.Warnf(topic, "%s %.80q: %s", o.kind, o.name, fmt.Sprintf(format, args...))
+	if o.warned == nil {
+		o.warned = map[string]bool{}
+	}
+	if !o.warned[topic] {
+		o.warned[topic] = true
+		o.at.Warnf(topic, "%s %.80q: %s", o.kind, o.name, fmt.Sprintf(format, args...))
+	}
 }
 
 var listIndex = regexp.MustCompile(`\[\d+\]`)

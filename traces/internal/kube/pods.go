@@ -52,7 +52,10 @@ func (r *TraceReader) readPod(o *object) error {
 		o.warnf("scheduler", "it belongs to %s, but Volcano places it here", corev1.DefaultSchedulerName)
 	}
 	r.pods = append(r.pods, p)
-	return cell.CheckName(p.role + p.job + p.group + p.queue)
+	if cell.CheckName(p.queue) != nil || p.role != "" && cell.CheckName(p.role) != nil {
+		return errors.New("its annotations give it a queue or a task whose name is not valid")
+	}
+	return nil
 }
 
 // belongsToNode reports whether a pod is a DaemonSet's or a static one.

@@ -32,7 +32,9 @@ func (s *scanner) scanYAML() error {
 		case len(bare) == 0 || bare[0] == '#':
 		case afterItems && bare[0] == '-' && !bytes.HasPrefix(text, []byte("---")):
 			itemPrefix, afterItems = bytes.Clone(text[:bytes.IndexByte(text, '-')+1]), false
-		case bytes.HasPrefix(text, []byte("---")) && !bytes.HasPrefix(batch, []byte("%")):
+		case text[0] == '%' && len(batch) == 0:
+			text = nil // a directive, such as %YAML 1.1, would be left without its document
+		case bytes.HasPrefix(text, []byte("---")):
 			if err := s.parseYAML(batch, above); err != nil {
 				return err
 			}
@@ -92,6 +94,7 @@ func (s *scanner) visitYAML(root *yaml.Node, above int) error {
 			s.setListKind(kind.Value)
 		}
 	}
+	expanded := 0
 	for _, node := range objects {
 		if node.ShortTag() == "!!null" {
 			continue
@@ -99,6 +102,9 @@ func (s *scanner) visitYAML(root *yaml.Node, above int) error {
 		var c converter
 		if err := c.convert(node, 0, false); err != nil {
 			return s.file.At(above + c.line).Wrap(err)
+		}
+		if expanded += max(len(c.json), c.steps); expanded > 2*limit.ObjectBytes {
+			return s.file.At(above+node.Line).Errorf("the list's aliases expand to more than %d bytes", 2*limit.ObjectBytes)
 		}
 		if err := s.emit(c.json, above+node.Line); err != nil {
 			return err

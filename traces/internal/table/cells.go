@@ -9,7 +9,8 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
 
-// Text returns a cell of the current row, without surrounding space.
+// Text returns a cell of the current row, without surrounding space. It keeps
+// a block of the file alive, so clone what is kept from rows far wider than it.
 func (t *Table) Text(c Column) string {
 	if c.index < 0 || c.index >= len(t.cells) {
 		return ""

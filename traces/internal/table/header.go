@@ -39,6 +39,9 @@ func (s Signature) find(head []byte) (layout, bool) {
 	}
 	for line := range bytes.SplitAfterSeq(head, []byte{l.newline}) {
 		for _, l.separator = range []byte(",;\t|") {
+			if bytes.IndexByte(line, l.separator) < 0 {
+				continue
+			}
 			if names, err := newCSV(bytes.NewReader(line), l.separator).Read(); err == nil && s.accepts(names) {
 				return l, true
 			}
@@ -51,9 +54,12 @@ func (s Signature) find(head []byte) (layout, bool) {
 }
 
 func (s Signature) accepts(names []string) bool {
+	for i, name := range names {
+		names[i] = fold(name)
+	}
 	found := 0
 	for _, column := range s.Columns {
-		if slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(column) }) {
+		if slices.Contains(names, fold(column)) {
 			found++
 		}
 	}
