@@ -167,6 +167,7 @@ func (s *Session) setPresent(node *Node, present bool) {
 	s.used.Add(node.used, sign)
 	s.slots.addNode(node, sign)
 	s.search.invalidate(node)
+	s.prospects.note(node)
 	s.revision++
 }
 

@@ -1,5 +1,7 @@
 package sim
 
+import "slices"
+
 // foresight is what the plugins' promises, taken together, let the engine assume.
 // The zero value assumes nothing.
 type foresight struct {
@@ -8,9 +10,13 @@ type foresight struct {
 	room [stageCount][]func(*Queue, Vector)
 	// gang is set if a job under its minimum keeps no placement, unless overdue.
 	gang bool
+	// preempts and reclaims have an entry for each tier that can offer victims:
+	// the promises that all of its victims keep.
+	preempts, reclaims [][]Promises
+	preemptsLower      bool
 }
 
-func foresee(plugins []hook[Hooks]) foresight {
+func foresee(w *World, plugins []hook[Hooks]) foresight {
 	f := foresight{localJobOrder: true, localQueueOrder: true}
 	gangReady := false
 	for _, plugin := range plugins {
@@ -30,7 +36,31 @@ func foresee(plugins []hook[Hooks]) foresight {
 	for _, h := range surelyAsked(plugins, func(h Hooks) bool { return h.Pipelined != nil }) {
 		f.gang = f.gang || gangReady && h.Promises.Gang
 	}
+	f.preempts = victimPromises(w, plugins, func(h Hooks) bool { return h.Preemptable != nil })
+	f.preemptsLower = !slices.ContainsFunc(f.preempts, func(tier []Promises) bool {
+		return !slices.ContainsFunc(tier, func(p Promises) bool { return p.PreemptsLower })
+	})
+	f.reclaims = victimPromises(w, plugins, func(h Hooks) bool { return h.Reclaimable != nil })
 	return f
+}
+
+func victimPromises(w *World, plugins []hook[Hooks], offers func(Hooks) bool) (tiers [][]Promises) {
+	for _, plugin := range plugins {
+		for plugin.tier >= len(tiers) {
+			tiers = append(tiers, nil)
+		}
+		keep(&tiers[plugin.tier], plugin.call.Promises, offers(plugin.call))
+	}
+	tiers = slices.DeleteFunc(tiers, func(tier []Promises) bool {
+		return len(tier) == 0 || !w.elastic && slices.ContainsFunc(tier, func(p Promises) bool { return p.Gang })
+	})
+	for i, tier := range tiers {
+		if len(tier) > 2 {
+			// After two plugins disagree, those that follow start afresh.
+			tiers[i] = tier[len(tier)-1:]
+		}
+	}
+	return tiers
 }
 
 // surelyAsked returns the first tier's voters on a job that is not overdue. A

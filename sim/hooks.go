@@ -102,10 +102,16 @@ type Promises struct {
 	// Allocatable refuses any pod that does not fit in it.
 	AllocateRoom func(q *Queue, room Vector)
 	// Gang: Ready and Pipelined pass no job that is under its minimum or a
-	// role's. It also gives a running job under its minimum the phase Unknown.
+	// role's, and no pod of a job's minimum is offered as a victim. It also gives a
+	// running job under its minimum the phase Unknown.
 	Gang bool
 	// OnlyOverdue: Admit and Pipelined abstain unless the job is overdue.
 	OnlyOverdue bool
+	// PreemptsLower: Preemptable offers another job's pod only if that job has a
+	// lower priority.
+	PreemptsLower bool
+	// ReclaimsFrom is false of a queue from which Reclaimable would offer no pod.
+	ReclaimsFrom func(*Queue) bool
 }
 
 // A Vote is a plugin's answer to a question that all plugins are asked.

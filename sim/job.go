@@ -56,6 +56,8 @@ type Role struct {
 	Index int
 	census
 	firstPod int32
+	// prospects are those that were last used for it.
+	prospects *[scopeCount]*prospect
 }
 
 // Phase returns the job's phase.

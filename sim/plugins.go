@@ -9,6 +9,8 @@ type hook[F any] struct {
 	tier   int
 }
 
+type victimsHook = func(pod *Pod, candidates, victims []*Pod) []*Pod
+
 // plugins holds every hook of the configuration, by question and in order.
 type plugins struct {
 	beginCycle  []func()
@@ -30,7 +32,7 @@ type plugins struct {
 	placed, removed []func(*Pod)
 
 	starving                 []hook[func(*Job) bool]
-	preemptable, reclaimable []hook[func(pod *Pod, candidates, victims []*Pod) []*Pod]
+	preemptable, reclaimable []hook[victimsHook]
 	preemptive               []func(*Pod) bool
 	victimQueueOrder         []func(a, b, evictor *Queue) int
 
@@ -52,7 +54,7 @@ func openPlugins(s *Session, tiers [][]Plugin) plugins {
 		}
 	}
 	if !s.options.Exhaustive {
-		p.foresight = foresee(opened)
+		p.foresight = foresee(s.world, opened)
 	}
 	return p
 }

@@ -50,6 +50,7 @@ func (s *Session) open(scheduler Scheduler) []func() {
 	s.plugins = openPlugins(s, scheduler.Tiers)
 	s.lines.init(s)
 	s.search.init(s)
+	s.prospects.init(s)
 	steps := s.plugins.beginCycle
 	for _, action := range scheduler.Actions {
 		steps = append(steps, action.Open(s))
@@ -126,6 +127,7 @@ func (s *Session) endCycle() {
 		s.settlePod(pod)
 		s.tentative[i] = nil
 	}
+	s.prospects.evicted = s.prospects.evicted[:0]
 	s.tentative, s.log, s.current = s.tentative[:0], s.log[:0], nil
 }
 
@@ -146,6 +148,7 @@ func (s *Session) settlePod(pod *Pod) {
 		s.move(pod, PodRunning)
 	case pod.status == PodEvicted:
 		s.move(pod, PodReleasing)
+		s.prospects.note(pod.node)
 	case pod.proposed != nil:
 		pod.setNomination(pod.proposed, nil)
 	}

@@ -32,9 +32,6 @@ type Session struct {
 	unbooked  []*Job // since the last cycle began
 	tentative []*Pod // placed or evicted in this cycle
 
-	victims, offered []*Pod
-	offeredBy        []string // the plugins that agreed on the victims
-
 	log     []change
 	chance  chance
 	current *Pod // the pod being decided, for errors
@@ -44,6 +41,9 @@ type Session struct {
 	slots  slots
 	search search
 	loops  loops
+
+	eviction  eviction
+	prospects prospects
 }
 
 func newSession(w *World, scheduler Scheduler, options Options) *Session {

@@ -95,11 +95,12 @@ func (st Statement) Evict(pod, forPod *Pod, outcome Outcome) {
 	if pod.status != PodRunning || !s.evicts {
 		panic(fmt.Errorf("pod %s was evicted while not running, or by an action that does not declare Evicts", pod.Name()))
 	}
-	eviction := &Eviction{Victim: pod, For: forPod, Outcome: outcome, Plugins: slices.Clone(s.offeredBy)}
+	eviction := &Eviction{Victim: pod, For: forPod, Outcome: outcome, Plugins: slices.Clone(s.eviction.offeredBy)}
 	if evicting := s.options.Observer.Evicting; evicting != nil {
 		evicting(s, eviction)
 	}
 	s.move(pod, PodEvicted)
+	s.prospects.evicted = append(s.prospects.evicted, pod)
 	s.log = append(s.log, change{pod: pod, eviction: eviction})
 	s.tentative = append(s.tentative, pod)
 }

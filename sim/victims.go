@@ -30,16 +30,68 @@ func (s *Session) Preemptive(pod *Pod) bool {
 	return all(s.plugins.preemptive, pod)
 }
 
-// Victims returns those of the candidates that the plugins let be evicted for the
-// pod, with the outcome [Preempted] or [Reclaimed]. The first tier whose plugins
-// agree on any decides. The result is valid until the next call.
-func (s *Session) Victims(outcome Outcome, pod *Pod, candidates []*Pod) []*Pod {
+// A Scope is whose pods an action may evict for a pod.
+type Scope uint8
+
+// The scopes. The first two preempt, and the last reclaims.
+const (
+	OwnQueue Scope = iota
+	OwnJob
+	OtherQueues
+	scopeCount
+)
+
+// covers reports whether the victim is in the pod's scope.
+func (scope Scope) covers(pod, victim *Pod) bool {
+	switch {
+	case victim.Role.Spec.Unpreemptable:
+		return false
+	case scope == OtherQueues:
+		return victim.Job.Queue != pod.Job.Queue && !victim.Job.Queue.Spec.Unreclaimable
+	case pod.Shape.BestEffort && !victim.Shape.BestEffort:
+		return false
+	default:
+		return victim.Job.Queue == pod.Job.Queue && (victim.Job == pod.Job) == (scope == OwnJob)
+	}
+}
+
+// Victims returns the node's pods that the plugins let be evicted for the pod, and
+// whether it has room once all of them are. Reclaim passes over a node that has no
+// pod in its scope. The result is valid until the next call.
+func (s *Session) Victims(pod *Pod, node *Node, scope Scope) (victims []*Pod, enough bool) {
+	e := &s.eviction
+	e.candidates = e.candidates[:0]
+	for _, other := range node.pods {
+		keep(&e.candidates, other, other.status == PodRunning && scope.covers(pod, other))
+	}
+	if len(e.candidates) == 0 {
+		return nil, scope != OtherQueues && pod.Shape.Requests.Fits(node.free)
+	}
+	slices.SortFunc(e.candidates, byName)
 	hooks := s.plugins.preemptable
-	if outcome == Reclaimed {
+	if scope == OtherQueues {
 		hooks = s.plugins.reclaimable
 	}
-	victims, vetoed := s.victims[:0], false
-	s.offeredBy = s.offeredBy[:0]
+	victims = e.agree(hooks, pod)
+	e.room = append(e.room[:0], node.free...)
+	for _, victim := range victims {
+		e.room.Add(victim.Shape.Requests, 1)
+	}
+	return victims, pod.Shape.Requests.Fits(e.room)
+}
+
+// eviction is the scratch space of the choice of victims.
+type eviction struct {
+	candidates, offered, victims []*Pod
+	offeredBy                    []string // the plugins that agreed on the victims
+	nodes                        []*Node
+	room                         Vector
+}
+
+// agree returns the candidates of the first tier whose plugins agree on any.
+func (e *eviction) agree(hooks []hook[victimsHook], pod *Pod) []*Pod {
+	victims, vetoed := e.victims[:0], false
+	e.offeredBy = e.offeredBy[:0]
 	for i := range hooks {
 		if i > 0 && hooks[i].tier != hooks[i-1].tier {
 			if len(victims) > 0 {
@@ -50,16 +102,16 @@ func (s *Session) Victims(outcome Outcome, pod *Pod, candidates []*Pod) []*Pod {
 		if vetoed {
 			continue
 		}
-		s.offered = hooks[i].call(pod, candidates, s.offered[:0])
-		if vetoed = len(s.offered) == 0; len(victims) == 0 {
+		e.offered = hooks[i].call(pod, e.candidates, e.offered[:0])
+		if vetoed = len(e.offered) == 0; len(victims) == 0 {
 			// Once a tier's plugins have nothing in common, the next starts afresh.
-			victims, s.offeredBy = append(victims, s.offered...), s.offeredBy[:0]
+			victims, e.offeredBy = append(victims, e.offered...), e.offeredBy[:0]
 		} else {
-			victims = slices.DeleteFunc(victims, func(p *Pod) bool { return !slices.Contains(s.offered, p) })
+			victims = slices.DeleteFunc(victims, func(p *Pod) bool { return !slices.Contains(e.offered, p) })
 		}
-		s.offeredBy = append(s.offeredBy, hooks[i].plugin)
+		e.offeredBy = append(e.offeredBy, hooks[i].plugin)
 	}
-	s.victims = victims
+	e.victims = victims
 	return victims
 }
 
@@ -92,7 +144,7 @@ func (s *Session) MayPreempt(pod *Pod) bool {
 		return true
 	}
 	s.current = pod
-	p := s.search.plainPlan(pod)
+	p := s.search.planFor(pod)
 	p.prepare(pod)
 	if !p.passes(pod, node, true) {
 		return true
@@ -106,30 +158,4 @@ func (s *Session) MayPreempt(pod *Pod) bool {
 	return node.releasing == 0 || !slices.ContainsFunc(node.pods, func(other *Pod) bool {
 		return other.status == PodReleasing && other.Role.Spec.Priority < pod.Role.Spec.Priority
 	})
-}
-
-// EvictionNodes appends to nodes those on which evictions might let the pod run,
-// whatever their room: in the fleet's order or, if ranked, best first.
-func (s *Session) EvictionNodes(pod *Pod, ranked bool, nodes []*Node) []*Node {
-	s.current, pod.filtered = pod, s.cycle
-	x := &s.search
-	p := x.plainPlan(pod)
-	p.prepare(pod)
-	x.nodes = s.sample(x.nodes[:0], func(node *Node) bool { return p.passes(pod, node, true) })
-	if !ranked || len(x.nodes) == 0 {
-		return append(nodes, x.nodes...)
-	}
-	candidates := x.score(p, pod, x.nodes, nil)
-	slices.SortStableFunc(candidates, func(a, b Candidate) int {
-		if a.Total > b.Total {
-			return -1
-		} else if a.Total < b.Total {
-			return 1
-		}
-		return 0
-	})
-	for _, c := range candidates {
-		nodes = append(nodes, c.Node)
-	}
-	return nodes
 }

@@ -26,7 +26,8 @@ type World struct {
 	jobQueue    []int32
 	firstRole   []int32 // each job's offset into roleShape
 	roleShape   []int32
-	constraints int // the number of distinct constraints
+	elastic     bool // some job has more pods than its minimum
+	constraints int  // the number of distinct constraints
 }
 
 // NewWorld compiles the inputs. It keeps the slices and does not change them.
@@ -135,7 +136,10 @@ func (w *World) indexTemplates() []*Template {
 	w.roleShape = make([]int32, 0, len(w.Jobs))
 	for i := range w.Jobs {
 		w.firstRole[i] = int32(len(w.roleShape))
+		spare := -w.Jobs[i].MinAvailable
 		for r := range w.Jobs[i].Roles {
+			spare += w.Jobs[i].Roles[r].Replicas
+			w.elastic = w.elastic || spare > 0
 			template := w.Jobs[i].Roles[r].Template
 			id, known := index[template]
 			if !known {

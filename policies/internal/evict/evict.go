@@ -12,10 +12,8 @@ type evictor struct {
 	s *sim.Session
 
 	// What follows is scratch space.
-	jobs             []*sim.Job
-	pods, candidates []*sim.Pod
-	nodes            []*sim.Node
-	room             sim.Vector
+	jobs []*sim.Job
+	pods []*sim.Pod
 }
 
 // starving returns the jobs that may evict, by queue in the order of their names,
@@ -58,26 +56,6 @@ func (e *evictor) takeQueue(byQueue *[][]*sim.Job) []*sim.Job {
 	return takeFirst(byQueue, func(a, b []*sim.Job) int { return e.s.CompareQueues(a[0].Queue, b[0].Queue) })
 }
 
-// offer returns the node's running pods that the action considers and the plugins
-// let go, and whether evicting them all would leave room for the pod.
-func (e *evictor) offer(outcome sim.Outcome, pod *sim.Pod, node *sim.Node, considers func(evictor, victim *sim.Pod) bool) ([]*sim.Pod, bool) {
-	e.candidates = e.candidates[:0]
-	for _, other := range node.Pods() {
-		if other.Status() == sim.PodRunning && !other.Role.Spec.Unpreemptable && considers(pod, other) {
-			e.candidates = append(e.candidates, other)
-		}
-	}
-	if len(e.candidates) == 0 {
-		return nil, outcome == sim.Preempted && pod.Shape.Requests.Fits(node.Free())
-	}
-	victims := e.s.Victims(outcome, pod, e.candidates)
-	e.room = append(e.room[:0], node.Free()...)
-	for _, victim := range victims {
-		e.room.Add(victim.Shape.Requests, 1)
-	}
-	return victims, pod.Shape.Requests.Fits(e.room)
-}
-
 // makeRoom evicts victims until the pod fits, and pipelines it. If it never
 // does, nothing changes. To preempt, the pod must fit in its queue too.
 func (e *evictor) makeRoom(outcome sim.Outcome, pod *sim.Pod, node *sim.Node, victims []*sim.Pod) bool {
@@ -97,11 +75,13 @@ func (e *evictor) makeRoom(outcome sim.Outcome, pod *sim.Pod, node *sim.Node, vi
 }
 
 // place pipelines the pod on the first node where evictions make room for it.
-func (e *evictor) place(outcome sim.Outcome, pod *sim.Pod, considers func(evictor, victim *sim.Pod) bool) bool {
-	st := e.s.Begin()
-	e.nodes = e.s.EvictionNodes(pod, outcome == sim.Preempted, e.nodes[:0])
-	for _, node := range e.nodes {
-		if victims, enough := e.offer(outcome, pod, node, considers); enough && e.makeRoom(outcome, pod, node, victims) {
+func (e *evictor) place(pod *sim.Pod, scope sim.Scope) bool {
+	st, outcome := e.s.Begin(), sim.Preempted
+	if scope == sim.OtherQueues {
+		outcome = sim.Reclaimed
+	}
+	for _, node := range e.s.EvictionNodes(pod, scope) {
+		if victims, enough := e.s.Victims(pod, node, scope); enough && e.makeRoom(outcome, pod, node, victims) {
 			return true
 		}
 	}

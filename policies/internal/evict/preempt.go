@@ -31,7 +31,7 @@ func (e *evictor) preempt() {
 		jobs := e.takeQueue(&queues)
 		for left := slices.Clone(jobs); len(left) > 0; {
 			e.feed(takeFirst(&left, s.CompareJobs), func(pod *sim.Pod) bool {
-				return s.MayPreempt(pod) && e.place(sim.Preempted, pod, inQueue)
+				return s.MayPreempt(pod) && e.place(pod, sim.OwnQueue)
 			})
 		}
 		for _, job := range jobs {
@@ -46,18 +46,9 @@ func (e *evictor) preemptInside(job *sim.Job) {
 	e.pods = e.s.PendingPods(job, e.pods[:0])
 	for _, pod := range e.pods {
 		st := e.s.Begin()
-		if !e.s.MayPreempt(pod) || !e.place(sim.Preempted, pod, inJob) {
+		if !e.s.MayPreempt(pod) || !e.place(pod, sim.OwnJob) {
 			return
 		}
 		st.Commit()
 	}
 }
-
-func inQueue(pod, victim *sim.Pod) bool {
-	return victim.Job.Queue == pod.Job.Queue && victim.Job != pod.Job && outranks(pod, victim)
-}
-
-func inJob(pod, victim *sim.Pod) bool { return victim.Job == pod.Job && outranks(pod, victim) }
-
-// outranks is false only for a best-effort pod against one that is not.
-func outranks(pod, victim *sim.Pod) bool { return !pod.Shape.BestEffort || victim.Shape.BestEffort }

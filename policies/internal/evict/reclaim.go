@@ -25,12 +25,8 @@ func (e *evictor) reclaim() {
 		}
 		for len(jobs) > 0 {
 			e.feed(takeFirst(&jobs, s.CompareJobs), func(pod *sim.Pod) bool {
-				return !pod.Role.Spec.NeverPreempts && s.Preemptive(pod) && e.place(sim.Reclaimed, pod, inOtherQueue)
+				return !pod.Role.Spec.NeverPreempts && s.Preemptive(pod) && e.place(pod, sim.OtherQueues)
 			})
 		}
 	}
-}
-
-func inOtherQueue(pod, victim *sim.Pod) bool {
-	return victim.Job.Queue != pod.Job.Queue && !victim.Job.Queue.Spec.Unreclaimable
 }

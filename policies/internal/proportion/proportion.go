@@ -36,6 +36,7 @@ func open(s *sim.Session) sim.Hooks {
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
 			LocalQueueOrder: true,
+			ReclaimsFrom:    func(q *sim.Queue) bool { return !allWithin(q.Allocated(), p.deserved(q)) },
 			AdmitRoom:       func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.admitRoom(q)) },
 			AllocateRoom:    func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.allocateRoom(q)) },
 		},
