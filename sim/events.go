@@ -165,13 +165,15 @@ func (s *Session) setPresent(node *Node, present bool) {
 	s.present += int(sign)
 	s.capacity.Add(node.capacity, sign)
 	s.used.Add(node.used, sign)
-	s.slots.addNode(node, sign)
+	node.print += uint64(sign)
+	s.slots.invalidate(node)
 	s.search.invalidate(node)
 	s.prospects.note(node)
 	s.revision++
 }
 
 func (s *Session) arrive(job *Job) {
+	job.fresh = s.cycle + 1
 	s.link(job)
 	s.loops.headway()
 	s.countJob(job.Queue, 1)

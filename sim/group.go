@@ -46,16 +46,20 @@ func (l *lines) form(in *line, stage Stage) *group {
 		g = &group{}
 	}
 	g.total, g.wants = append(g.total[:0], l.probe.total...), append(g.wants[:0], l.probe.wants...)
-	g.either, g.key = l.probe.either, string(l.key)
+	g.either, g.moot, g.key = l.probe.either, l.probe.moot, string(l.key)
 	l.groups[g.key] = g
 
 	g.lane = in.laneFor(g.total)
 	g.at, g.lane.groups = len(g.lane.groups), append(g.lane.groups, g)
 	g.lane.lower(g.total)
+	l.wake(in, stage)
+	return g
+}
+
+func (l *lines) wake(in *line, stage Stage) {
 	if !in.busy {
 		in.busy, l.busy[stage] = true, append(l.busy[stage], in)
 	}
-	return g
 }
 
 func (in *line) laneFor(total Vector) *lane {

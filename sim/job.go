@@ -39,6 +39,9 @@ type Job struct {
 	listed              [stageCount]int32
 	nominees            int32 // pods with a nomination, standing or proposed
 
+	// fresh is the cycle in which it gets a turn without being filed: most jobs pass
+	// a stage at the first try.
+	fresh      int64
 	group      *group
 	rank       int32 // its place in the group's heap
 	prev, next *Job
@@ -104,6 +107,7 @@ func (s *Session) newJob(index int) *Job {
 		for i := range int(role.Spec.Replicas) {
 			pod := &job.Pods[next]
 			pod.Job, pod.Role, pod.Shape, pod.Index = job, role, role.Shape, i
+			pod.id = mix(uint64(index+1)<<32 | uint64(next))
 			next++
 		}
 	}

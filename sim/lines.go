@@ -40,7 +40,7 @@ type lines struct {
 	compare func(a, b *Job) int
 	// waiting has every job at each stage, in no order.
 	waiting [stageCount][]*Job
-	// unfiled jobs have changed, and are filed again before the next pass.
+	// unfiled jobs are fresh, or have changed and are filed again before the next pass.
 	unfiled []*Job
 
 	queues [ToBackfill][]line // by queue
@@ -114,19 +114,26 @@ func (l *lines) refile() {
 	if len(l.unfiled) == 0 || l.pass.open {
 		return
 	}
-	for i, job := range l.unfiled {
+	fresh := l.unfiled[:0]
+	for _, job := range l.unfiled {
 		for stage := range stageCount {
-			waits := job.waitsAt(stage)
-			if waits != (job.listed[stage] > 0) {
+			if waits := job.waitsAt(stage); waits != (job.listed[stage] > 0) {
 				l.setListed(job, stage, waits)
 			}
-			if waits && stage != ToBackfill {
+		}
+		if job.fresh >= l.s.cycle {
+			fresh = append(fresh, job)
+			continue
+		}
+		for stage := range ToBackfill {
+			if job.listed[stage] > 0 {
 				l.file(job, stage)
 			}
 		}
-		job.unfiled, job.failed, l.unfiled[i] = false, false, nil
+		job.unfiled, job.failed = false, false
 	}
-	l.unfiled = l.unfiled[:0]
+	clear(l.unfiled[len(fresh):])
+	l.unfiled = fresh
 	for _, g := range l.pass.emptied {
 		if g.emptied = false; len(g.jobs) == 0 {
 			l.disband(g)
@@ -157,9 +164,8 @@ func (l *lines) file(job *Job, stage Stage) {
 	for _, w := range l.probe.wants {
 		key = binary.AppendVarint(binary.AppendUvarint(key, uint64(w.shape.Index)), w.count)
 	}
-	if l.probe.either {
-		key = append(key, 0)
-	}
+	keep(&key, 0, l.probe.either)
+	keep(&key, 1, l.probe.moot)
 	l.key = key
 
 	g := l.groups[string(key)]

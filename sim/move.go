@@ -1,5 +1,7 @@
 package sim
 
+import "slices"
+
 // A footprint is the set of totals in which a pod of some status counts.
 type footprint uint8
 
@@ -68,7 +70,7 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 		pod.Job.allocated.Add(requests, sign)
 		pod.Job.Queue.allocated.Add(requests, sign)
 		node.free.Add(requests, -sign)
-		s.slots.resize(node, requests, -sign)
+		s.slots.invalidate(node)
 	}
 	if in&inRequest != 0 {
 		node.requested.Add(requests, sign)
@@ -76,9 +78,14 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 		node.assumed[Memory] += sign * pod.Shape.Assumed[Memory]
 	}
 	if in&releasing != 0 {
-		node.releasing += int32(sign)
-		s.releasing += int(sign)
+		switch node.releasing += int32(sign); {
+		case node.releasing == 0:
+			s.releasing = slices.DeleteFunc(s.releasing, func(other *Node) bool { return other == node })
+		case node.releasing == 1 && sign > 0:
+			s.releasing = append(s.releasing, node)
+		}
 	}
+	node.print += uint64(sign) * uint64(in) * pod.id
 	s.search.invalidate(node)
 }
 

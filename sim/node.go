@@ -16,7 +16,12 @@ type Node struct {
 	releasing int32
 	present   bool
 	sorted    bool // pods is in order of name
-	stale     bool // the search's columns lag behind it
+	stale     bool // the search's columns may lag behind it
+	uncounted bool // the slot counts may
+	// print is a fingerprint of its pods, which undoing a change restores, and
+	// synced is the one that the columns show.
+	print, synced uint64
+	counted       Vector // what the slot counts take to be free
 }
 
 // Present reports whether the node is in the fleet now.
@@ -78,7 +83,7 @@ func (n *Node) unseat(pod *Pod) {
 
 func newNodes(w *World) []*Node {
 	width := len(w.Resources)
-	amounts := make(Vector, 4*width*len(w.Nodes))
+	amounts := make(Vector, 5*width*len(w.Nodes))
 	vector := func(from Vector) Vector {
 		v := amounts[:width:width]
 		amounts = amounts[width:]
@@ -93,6 +98,7 @@ func newNodes(w *World) []*Node {
 		node.used = w.fill(vector(nil), node.Spec.Reserved)
 		node.requested = vector(node.used)
 		node.free.Add(node.used, -1)
+		node.counted = vector(nil)
 		copy(node.assumed[:], node.used)
 		nodes[i] = node
 	}

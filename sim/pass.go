@@ -19,8 +19,11 @@ type Pass struct {
 	// changed is set when the ranks may have changed since the heaps were ordered.
 	changed bool
 
-	room    Vector
-	roomOf  *Queue
+	// room is roomOf's under all limits but those that are still to be applied.
+	room   Vector
+	roomOf *Queue
+	limits []func(*Queue, Vector)
+
 	emptied []*group
 
 	compareLines func(a, b *line) int
@@ -44,8 +47,19 @@ func (p *Pass) init(s *Session) {
 // is dropped once it is overused, and jobs that are not valid are left out.
 func (s *Session) Pass(stage Stage) *Pass {
 	s.lines.refile()
+	s.slots.sync()
 	p := &s.lines.pass
+	for _, in := range p.lines {
+		in.turns = in.turns[:0]
+	}
 	p.stage, p.lines = stage, p.lines[:0]
+	for _, job := range s.lines.unfiled {
+		if job.listed[stage] > 0 {
+			in := &s.lines.queues[stage][job.Queue.Index]
+			in.turns, job.fresh = append(in.turns, turn{job: job}), 0
+			s.lines.wake(in, stage)
+		}
+	}
 	busy, local := s.lines.busy[stage][:0], s.plugins.foresight.localQueueOrder
 	for _, in := range s.lines.busy[stage] {
 		if in.busy = p.gather(in); in.busy {
@@ -67,9 +81,9 @@ func (s *Session) Pass(stage Stage) *Pass {
 }
 
 // gather gives a turn to each group whose need is met, and reports whether the
-// line has any groups.
+// line has any jobs.
 func (p *Pass) gather(in *line) (busy bool) {
-	in.turns, p.roomOf = in.turns[:0], nil
+	busy, p.roomOf = len(in.turns) > 0, nil
 	for _, lane := range in.lanes {
 		if len(lane.groups) == 0 {
 			continue
@@ -101,15 +115,19 @@ func (p *Pass) gather(in *line) (busy bool) {
 
 func (p *Pass) hasRoom(queue *Queue, total Vector) bool {
 	if p.roomOf != queue {
-		p.roomOf = queue
+		p.roomOf, p.limits = queue, p.s.plugins.foresight.room[p.stage]
 		for r := range p.room {
 			p.room[r] = math.MaxInt64
 		}
-		for _, limit := range p.s.plugins.foresight.room[p.stage] {
-			limit(queue, p.room)
-		}
 	}
-	return total.Fits(p.room)
+	for total.Fits(p.room) {
+		if len(p.limits) == 0 {
+			return true
+		}
+		p.limits[0](queue, p.room)
+		p.limits = p.limits[1:]
+	}
+	return false
 }
 
 // Jobs yields the jobs in turn. The action may change only the job in hand.
@@ -140,6 +158,7 @@ func (p *Pass) next() *Job {
 	if p.changed {
 		p.reorder()
 	}
+	p.s.slots.sync()
 	p.roomOf = nil
 	for len(p.lines) > 0 {
 		in := p.lines[0]
@@ -148,6 +167,7 @@ func (p *Pass) next() *Job {
 				return job
 			}
 		}
+		in.turns = in.turns[:0]
 		p.lines = heapRemove(p.lines, 0, p.compareLines, unindexed)
 	}
 	return nil

@@ -41,6 +41,7 @@ type Pod struct {
 	nominated *Node
 	proposed  *Node // the nomination that this cycle will end with
 	name      string
+	id        uint64 // a hash of its place in the world
 	created   Time
 	saved     Time  // work that a checkpoint has kept
 	filtered  int64 // the last cycle in which an action filtered nodes for it

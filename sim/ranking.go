@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"slices"
 
 	"github.com/scoria-sim/scoria/internal/vec"
 )
@@ -85,7 +84,7 @@ func (r *ranking) block(b int) []float64 {
 func (x *search) catchUp(r *ranking, pod *Pod) {
 	x.sync()
 	size := int64(len(r.totals))
-	if r.seen < 0 || x.changes-r.seen > size/2 {
+	if r.seen < 0 || x.changes-r.seen > size-size/8 {
 		copy(r.totals, x.evaluate(&r.plan, pod, Columns{&x.fleet, 0, int(size)}))
 		for b := range r.bounds {
 			r.bounds[b] = vec.Max(r.block(b))
@@ -188,9 +187,9 @@ func (r *ranking) first() int {
 		if bound == absent {
 			return -1
 		}
-		b := slices.Index(r.bounds, bound)
+		b := vec.Index(r.bounds, bound)
 		if r.bounds[b] = vec.Max(r.block(b)); r.bounds[b] == bound {
-			return b*blockSize + slices.Index(r.block(b), bound)
+			return b*blockSize + vec.Index(r.block(b), bound)
 		}
 	}
 }

@@ -117,6 +117,7 @@ func (s *Session) endCycle() {
 	clear(s.touched[len(again):])
 	s.touched = again[:0]
 	for _, job := range again {
+		job.fresh = s.cycle + 1
 		for i := range job.Pods {
 			if pod := &job.Pods[i]; pod.status == PodAbsent {
 				s.create(pod)

@@ -12,7 +12,7 @@ func (x *search) scan(p *plan, pod *Pod, decision *Decision) *Node {
 	}
 	nodes := x.s.sample(x.nodes[:0], func(node *Node) bool { return !rejected.has(node) && rejected.note(node, p.feasible(pod, node)) })
 	x.nodes = nodes
-	if x.s.releasing > 0 && !pod.Shape.BestEffort {
+	if len(x.s.releasing) > 0 && !pod.Shape.BestEffort {
 		later := func(node *Node) bool { return !node.idleFor(pod.Shape.Requests) }
 		if slices.ContainsFunc(nodes, func(node *Node) bool { return !later(node) }) {
 			nodes = slices.DeleteFunc(nodes, later)

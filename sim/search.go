@@ -47,10 +47,12 @@ func (x *search) invalidate(node *Node) {
 // sync writes the nodes that have changed to the tables.
 func (x *search) sync() {
 	for _, node := range x.stale {
-		x.fleet.set(node.Index, node)
-		x.recent.set(int(x.changes%int64(len(x.recent.nodes))), node)
-		x.changes++
-		node.stale = false
+		if node.stale = false; node.print != node.synced {
+			node.synced = node.print
+			x.fleet.set(node.Index, node)
+			x.recent.set(int(x.changes%int64(len(x.recent.nodes))), node)
+			x.changes++
+		}
 	}
 	x.stale = x.stale[:0]
 }
@@ -113,6 +115,9 @@ func (s *Session) BestNode(pod *Pod) *Node {
 	if s.options.Exhaustive {
 		return x.scan(x.plainPlan(pod), pod, nil)
 	}
+	if s.slots.none(pod.Shape) {
+		return nil
+	}
 	r := x.rankings.of(s, pod)
 	if !r.cacheable {
 		return x.scan(&r.plan, pod, nil)
@@ -122,12 +127,20 @@ func (s *Session) BestNode(pod *Pod) *Node {
 	}
 	x.catchUp(r, pod)
 	start := s.chance
-	if node := x.choose(r, pod); node != nil || s.releasing == 0 {
+	if node := x.choose(r, pod); node != nil {
 		return node
 	}
 	// Rankings leave out the nodes that will have room only later.
-	s.chance = start
-	return x.scan(&r.plan, pod, nil)
+	x.nodes = slices.DeleteFunc(append(x.nodes[:0], s.releasing...), func(node *Node) bool { return !r.feasible(pod, node) })
+	if size := s.sampleSize(); len(x.nodes) == 0 {
+		return nil
+	} else if size > 0 && (len(x.nodes) >= size || s.chance != start) {
+		s.chance = start
+		return x.scan(&r.plan, pod, nil)
+	}
+	slices.SortFunc(x.nodes, byIndex)
+	node, _ := x.pick(pod, x.score(&r.plan, pod, x.nodes, nil))
+	return node
 }
 
 func (x *search) plainPlan(pod *Pod) *plan {

@@ -22,7 +22,7 @@ type Session struct {
 
 	nodes          []*Node
 	present        int
-	releasing      int // pods
+	releasing      []*Node // those that have such pods
 	capacity, used Vector
 	inqueue        Vector
 	queues, active []*Queue

@@ -1,6 +1,9 @@
 package sim
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A slotCount is how many more pods of a shape the nodes have room for, heeding
 // only the filters that read specs. No more than that can be placed.
@@ -8,6 +11,9 @@ type slotCount struct {
 	free     int64
 	requests Vector
 	barred   []bool
+	// scarcest is the resource of which it takes the most of the fleet, and so the
+	// one that most often rules a node out.
+	scarcest Resource
 	shape    int
 	users    int
 	at       int // its place in slots.counts
@@ -16,14 +22,14 @@ type slotCount struct {
 // slots keeps the count for each shape on which some job is parked.
 type slots struct {
 	counts  []*slotCount
-	byShape map[int]*slotCount
+	byShape []*slotCount
 	// gains changes whenever a count has risen.
-	gains  int64
-	before Vector
+	gains int64
+	stale []*Node
 }
 
 func (c *slotCount) on(node *Node, free Vector) int64 {
-	if !c.requests.Fits(free) || c.barred != nil && c.barred[node.Index] {
+	if free == nil || free[c.scarcest] < c.requests[c.scarcest] || !c.requests.Fits(free) || c.barred != nil && c.barred[node.Index] {
 		return 0
 	}
 	// The limit keeps the sum over all nodes from overflowing.
@@ -38,16 +44,16 @@ func (c *slotCount) on(node *Node, free Vector) int64 {
 
 // watch starts or joins the count for a pod's shape.
 func (t *slots) watch(s *Session, pod *Pod) *slotCount {
+	if t.byShape == nil {
+		t.byShape = make([]*slotCount, len(s.world.Shapes))
+	}
+	t.sync()
 	c := t.byShape[pod.Shape.Index]
 	if c == nil {
 		c = &slotCount{requests: pod.Shape.Requests, barred: s.search.classOf(pod).barred, shape: pod.Shape.Index, at: len(t.counts)}
+		_, c.scarcest = c.requests.DominantShare(s.capacity)
 		for _, node := range s.nodes {
-			if node.present {
-				c.free += c.on(node, node.free)
-			}
-		}
-		if t.byShape == nil {
-			t.byShape, t.before = map[int]*slotCount{}, s.world.Vector(nil)
+			c.free += c.on(node, node.counted)
 		}
 		t.byShape[c.shape], t.counts = c, append(t.counts, c)
 	}
@@ -60,37 +66,42 @@ func (t *slots) unwatch(c *slotCount) {
 		last := t.counts[len(t.counts)-1]
 		t.counts[c.at], last.at = last, c.at
 		t.counts = t.counts[:len(t.counts)-1]
-		delete(t.byShape, c.shape)
+		t.byShape[c.shape] = nil
 	}
 }
 
-// resize corrects the counts for a node whose free room has just changed by
-// sign × requests.
-func (t *slots) resize(node *Node, requests Vector, sign int64) {
-	if len(t.counts) == 0 {
-		return
+// none reports whether the shape is known to fit on no node.
+func (t *slots) none(shape *Shape) bool {
+	if t.byShape == nil || t.byShape[shape.Index] == nil {
+		return false
 	}
-	copy(t.before, node.free)
-	t.before.Add(requests, -sign)
-	larger, smaller := node.free, t.before
-	if sign < 0 {
-		larger, smaller = smaller, larger
+	t.sync()
+	return t.byShape[shape.Index].free == 0
+}
+
+func (t *slots) invalidate(node *Node) {
+	if !node.uncounted {
+		node.uncounted, t.stale = true, append(t.stale, node)
 	}
-	for _, c := range t.counts {
-		if !c.requests.Fits(larger) {
+}
+
+// sync corrects the counts for the nodes that have changed.
+func (t *slots) sync() {
+	for _, node := range t.stale {
+		node.uncounted = false
+		free := node.free
+		if !node.present {
+			free = nil
+		} else if slices.Equal(free, node.counted) {
 			continue
 		}
-		if change := sign * (c.on(node, larger) - c.on(node, smaller)); change != 0 {
-			c.free += change
-			t.gains += max(change, 0)
+		for _, c := range t.counts {
+			if change := c.on(node, free) - c.on(node, node.counted); change != 0 {
+				c.free += change
+				t.gains += max(change, 0)
+			}
 		}
+		clear(node.counted[copy(node.counted, free):])
 	}
-}
-
-// addNode corrects the counts for a node that joins, or with a sign of −1 leaves.
-func (t *slots) addNode(node *Node, sign int64) {
-	for _, c := range t.counts {
-		c.free += sign * c.on(node, node.free)
-	}
-	t.gains++
+	t.stale = t.stale[:0]
 }

@@ -44,11 +44,14 @@ func (s *Session) Save(value *int64) {
 func (s *Session) Lot(n int) int {
 	// SplitMix64, whose whole state is one word that a statement can save.
 	s.chance.lots += 0x9e3779b97f4a7c15
-	x := s.chance.lots
+	lot, _ := bits.Mul64(mix(s.chance.lots), uint64(n))
+	return int(lot)
+}
+
+func mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
-	lot, _ := bits.Mul64(x^x>>31, uint64(n))
-	return int(lot)
+	return x ^ x>>31
 }
 
 // Place puts a pending pod on a node: allocated if there is room now, and

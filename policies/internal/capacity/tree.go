@@ -43,7 +43,7 @@ func newTree(s *sim.Session, nested bool) *tree {
 	t, w := &tree{s: s, nested: nested}, s.World()
 	for _, queue := range s.Queues() {
 		a := &account{
-			queue: queue, guarantee: w.Vector(queue.Spec.Guarantee),
+			queue: queue, limit: w.Vector(nil), guarantee: w.Vector(queue.Spec.Guarantee),
 			allocated: w.Vector(nil), offered: w.Vector(nil), reserved: w.Vector(nil), opening: w.Vector(nil),
 		}
 		for r, name := range w.Resources {
@@ -89,7 +89,7 @@ func (t *tree) descend(parent *account, inherited sim.Vector) {
 			}
 		}
 		child.ancestors = append(slices.Clone(parent.ancestors), parent)
-		child.setLimit(parent.limit, guaranteed, capability)
+		quota.RealCapability(child.limit, parent.limit, guaranteed, child.guarantee, capability)
 		child.deserve(w.Vector(child.queue.Spec.Deserved))
 		t.descend(child, capability)
 	}
@@ -101,13 +101,6 @@ func sumGuarantees(w *sim.World, accounts []*account) sim.Vector {
 		sum.Add(a.guarantee, 1)
 	}
 	return sum
-}
-
-func (a *account) setLimit(whole, guaranteed, capability sim.Vector) {
-	a.limit = slices.Clone(capability)
-	for r := range a.limit {
-		a.limit[r] = min(max(whole[r]-guaranteed[r], 0)+a.guarantee[r], capability[r])
-	}
 }
 
 // deserve sets what the queue deserves, which is at least its guarantee.
@@ -125,7 +118,7 @@ func (t *tree) fitToFleet() {
 	t.fleet = slices.Clone(t.s.Capacity())
 	guaranteed := sumGuarantees(w, t.accounts)
 	for _, a := range t.accounts {
-		a.setLimit(t.fleet, guaranteed, quota.Capability(w, a.queue.Spec))
+		quota.RealCapability(a.limit, t.fleet, guaranteed, a.guarantee, quota.Capability(w, a.queue.Spec))
 		deserved := w.Vector(a.queue.Spec.Deserved)
 		quota.Lower(deserved, a.limit)
 		a.deserve(deserved)

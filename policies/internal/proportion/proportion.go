@@ -28,6 +28,7 @@ type plugin struct {
 func open(s *sim.Session) sim.Hooks {
 	p := &plugin{s: s, division: newDivision(s), admitted: quota.NewAdmissions(s), scratch: s.World().Vector(nil)}
 	return sim.Hooks{
+		BeginCycle:  p.fitToFleet,
 		QueueOrder:  p.order,
 		Admit:       p.admit,
 		Overused:    p.overused,
@@ -55,7 +56,9 @@ func (p *plugin) share(queue *sim.Queue) float64 {
 	highest, allocated := 0.0, queue.Allocated()
 	for r, deserved := range p.deserved(queue) {
 		if deserved >= quota.Slack {
-			highest = max(highest, float64(allocated[r])/deserved)
+			if share := float64(allocated[r]) / deserved; share > highest {
+				highest = share
+			}
 		}
 	}
 	return highest
@@ -73,8 +76,8 @@ func (p *plugin) overused(queue *sim.Queue) bool {
 
 func (p *plugin) admitRoom(queue *sim.Queue) sim.Vector {
 	allocated, promised, elastic, admitted := queue.Allocated(), queue.Promised(), queue.Elastic(), p.admitted.Of(queue)
-	for r := range p.scratch {
-		p.scratch[r] = p.realCapability(queue, r) - allocated[r] - promised[r] - admitted[r] + elastic[r]
+	for r, limit := range p.queues[queue.Index].limit {
+		p.scratch[r] = limit - allocated[r] - promised[r] - admitted[r] + elastic[r]
 	}
 	return p.scratch
 }

@@ -42,6 +42,14 @@ func Capability(w *sim.World, queue *sim.QueueSpec) sim.Vector {
 	return capability
 }
 
+// RealCapability sets limit to what is left of the whole after all guarantees, plus
+// a queue's own, and at most its capability.
+func RealCapability(limit, whole, guaranteed, own, capability sim.Vector) {
+	for r := range limit {
+		limit[r] = min(max(whole[r]-guaranteed[r], 0)+own[r], capability[r])
+	}
+}
+
 // Judge permits asked if it fits in room, pods aside, and otherwise refuses in
 // the name of the queue.
 func Judge(w *sim.World, asked, room sim.Vector, queue *sim.Queue) sim.Verdict {
