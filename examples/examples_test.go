@@ -68,7 +68,7 @@ func TestExamplesFromAnotherModule(t *testing.T) {
 	for _, test := range []struct{ program, config, want, term string }{
 		{"plugin", "wrapper/scheduler.conf", "s:a1@0 s:b1@0 t:a2@0 t:b2@0 t:a1@0 t:b1@0 l:a2@2", `leastrequested +nodeorder +1 +default`},
 		{"plugin", "plugin/scheduler.conf", "s:a1@0 s:a2@0 t:b1@0 t:b2@0 t:b1@0 t:b2@0 l:a1@2", `samerack +samerack +5 +set`},
-		{"wrapper", "wrapper/scheduler.conf", "s:b1@0 s:a2@0 t:b2@0 t:b1@0 t:a2@0 t:b2@0 l:a1@2", `least-but-spot +nodeorder +2 +fixed`},
+		{"wrapper", "wrapper/scheduler.conf", "s:b1@0 s:a2@0 t:b2@0 t:b1@0 t:a2@0 t:b2@0 l:a1@2", `least-but-spot +nodeorder +2 +given`},
 		{"action", "action/scheduler.conf", "s:a1@0 s:b1@0 t:a2@0 t:b2@0 t:a1@0 t:b1@0 l:a1@7200", `skips +inorder +set +0`},
 		{"plugin", "expr.conf", "s:a2@0 s:a2@0 t:a1@0 t:a1@0 t:b1@0 t:b2@0 l:a1@2", `rack-a +rack-a +0.4 +set`},
 		{"plugin", "bestnode.conf", "s:a1@0 s:a1@0 t:b1@0 t:b1@0 t:a2@0 t:a2@0 l:b2@2", `within +bestnode +set +30`},

@@ -107,7 +107,7 @@ func entryList(entries []config.Entry) string {
 func weightSource(term config.Term) string {
 	source := setOrDefault(term.Set)
 	if term.Key == "" {
-		source = "fixed by the plugin"
+		source = "given by the plugin"
 	}
 	if term.Off {
 		source += ", but off: enableNodeOrder is false"

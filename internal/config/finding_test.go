@@ -103,6 +103,8 @@ func TestWrongShapesAndRepeats(t *testing.T) {
 	requireFindings(t, only("name: binpack\n    arguments:\n    - binpack.weight: 2"), `6 error expected lines of "key: value", but found a list`)
 	requireFindings(t, only("name: gang\n    enableJobOrder: 'false'"), "5 error without quotes")
 	requireFindings(t, only("name: gang\n\t- name: drf"), "5 error has a tab")
+	requireFindings(t, "```yaml\nactions: allocate\n```", "1 error Markdown fence")
+	requireFindings(t, "# Ours\nactions:\u00a0allocate\ntiers: []", "2 error no-break space")
 	requireFindings(t, "actions: enqueue\nactions: allocate", "2 warning also set at line 1")
 	requireFindings(t, tier("allocate", "name: binpack", "name: binpack"), "5 warning also listed at line 4")
 	requireFindings(t, "actions: allocate\n---\nactions: enqueue", "3 warning only the first")
@@ -192,8 +194,9 @@ func TestLimits(t *testing.T) {
 		"tiers: &a {<<: *a}":                    "nested more than 64 deep",
 		strings.Repeat("#", 3<<20):              "larger than 2 MiB",
 		"actions: " + strings.Repeat("[", 1e6):  "exceeded max depth",
-		"actions: " + strings.Repeat("a,", 1e5): "more than 200 actions and plugins",
-		"actions: &a " + strings.Repeat("a", 1e6) + "\nb: [*a, *a]": "larger than 2 MiB",
+		"actions: " + strings.Repeat("a,", 1e3): "more than 200 actions and plugins",
+		"actions: &a " + strings.Repeat("a", 1e4) + "\nb: [" + strings.Repeat("*a,", 300) + "]": "larger than 2 MiB",
+		"actions: " + strings.Repeat("a", 1e6):                                                  "longer than 16 KiB",
 	} {
 		if findings := parse(text).Findings; len(findings) != 1 || findings[0].Severity != config.Error || !strings.Contains(findings[0].Message, want) {
 			t.Errorf("%.40q: got %.200v, want %s", text, findings, want)

@@ -63,7 +63,7 @@ func (c *Config) load() {
 	c.advise()
 }
 
-var typeMismatch = regexp.MustCompile("(?s)^cannot unmarshal !!(\\w+)(.*) into (\\S+)( \\{\\})?$")
+var typeMismatch = regexp.MustCompile(`(?s)^cannot unmarshal !!(\w+)(.*) into (\S+)( \{\})?$`)
 
 func (c *Config) decode(root place) (raw rawDocument, ok bool) {
 	err := yaml2.Unmarshal([]byte(c.Text), &raw)

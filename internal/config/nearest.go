@@ -2,11 +2,14 @@ package config
 
 import "strings"
 
+// longestName bounds the work of comparing two names.
+const longestName = 128
+
 // nearest returns the known name that is most like the given one, or "" if none is close.
 func nearest(name string, known []string) string {
 	best, least := "", len(name)/2+1
 	for _, candidate := range known {
-		if max(len(name), len(candidate)) > 3*min(len(name), len(candidate)) {
+		if max(len(name), len(candidate)) > min(3*min(len(name), len(candidate)), longestName) {
 			continue
 		}
 		if d := distance(name, candidate); d < least {

@@ -13,6 +13,7 @@ const (
 	maxBytes   = 2 << 20
 	maxDepth   = 64
 	maxValues  = 10_000
+	maxLength  = 16 << 10
 	maxEntries = 200
 )
 
@@ -114,6 +115,8 @@ func checkLimits(root *yaml.Node) (line int, err error) {
 			err = fmt.Errorf("the YAML is nested more than %d deep", maxDepth)
 		case values > maxValues:
 			err = fmt.Errorf("the configuration has more than %d values, counting each use of an alias", maxValues)
+		case len(node.Value) > maxLength:
+			err = fmt.Errorf("a key or a value is longer than %d KiB", maxLength>>10)
 		case size > maxBytes:
 			err = fmt.Errorf("the configuration is larger than %d MiB, counting each use of an alias", maxBytes>>20)
 		}

@@ -81,7 +81,7 @@ func (o owner) setting(key string) Setting {
 type Term struct {
 	Plugin, Name string
 	Weight       float64
-	// Key sets the weight through [Config.With]. It is "" if code fixes the weight.
+	// Key sets the weight through [Config.With]. It is "" if no argument is the weight.
 	Key string
 	// Set is false for a default.
 	Set bool

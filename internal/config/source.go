@@ -175,17 +175,31 @@ var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 // reportYAML turns an error of either YAML library into a finding.
 func (c *Config) reportYAML(err error) {
 	line, message := splitYAMLMessage(err.Error())
+	// The library's line is that of the mistake, or near it.
 	lines := strings.Split(c.Text, "\n")
-	for i := max(line-1, 0); i < min(line+1, len(lines)); i++ {
-		if text := strings.TrimLeft(lines[i], " "); strings.HasPrefix(text, "\t") {
-			line, message = i+1, "YAML is indented with spaces, and this line has a tab"
-			break
-		} else if strings.Contains(text, "{{") {
-			line, message = i+1, "this is a Helm template; give the values, or the output of helm template"
+	for i := max(line-2, 0); i < min(line+1, len(lines)); i++ {
+		if cause := pastingMistake(lines[i]); cause != "" {
+			line, message = i+1, cause
 			break
 		}
 	}
 	c.report(Error, line, "not valid YAML: %s", message)
+}
+
+// pastingMistake names what a line has brought from a web page, an editor or a chart.
+func pastingMistake(line string) string {
+	line, _, _ = strings.Cut(strings.TrimLeft(line, " "), "#")
+	switch {
+	case strings.HasPrefix(line, "\t"):
+		return "this line has a tab; indent with spaces"
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence"
+	case strings.Contains(line, "\u00a0"):
+		return "this line has a no-break space; replace it with a plain one"
+	case strings.Contains(line, "{{"):
+		return "this is a Helm template; give the values, or the output of helm template"
+	}
+	return ""
 }
 
 func splitYAMLMessage(text string) (line int, message string) {
