@@ -92,6 +92,7 @@ func (g guard) hooks(h sim.Hooks) sim.Hooks {
 	guard1(g, &h.HoldsBack)
 	guardDo2(g, &h.Promises.AdmitRoom)
 	guardDo2(g, &h.Promises.AllocateRoom)
+	guard1(g, &h.Promises.ReclaimsFrom)
 	// A plugin may hand the same slices to every run.
 	h.Filters, h.Terms = slices.Clone(h.Filters), slices.Clone(h.Terms)
 	for i := range h.Filters {
