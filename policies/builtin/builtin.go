@@ -20,6 +20,7 @@ import (
 	"github.com/scoria-sim/scoria/policies/internal/priority"
 	"github.com/scoria-sim/scoria/policies/internal/proportion"
 	"github.com/scoria-sim/scoria/policies/internal/sla"
+	"github.com/scoria-sim/scoria/policies/internal/strategyfit"
 )
 
 // Registry returns a new registry of them, to which a program may append its own.
@@ -44,6 +45,7 @@ func Registry() policies.Registry {
 			overcommit.Plugin(),
 			nodeorder.Plugin(),
 			binpack.Plugin(),
+			strategyfit.Plugin(),
 			expr.Plugin(),
 			bestnode.Plugin(),
 		},

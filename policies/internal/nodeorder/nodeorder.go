@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/internal/podaffinity"
+	"github.com/scoria-sim/scoria/policies/internal/spread"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -13,7 +15,8 @@ import (
 type term struct {
 	name   string
 	weight int
-	open   func(*sim.Session) sim.Term
+	// open also adds to the hooks what the term needs.
+	open func(*sim.Session, *sim.Hooks) sim.Term
 }
 
 func terms() []term {
@@ -21,7 +24,11 @@ func terms() []term {
 		{"leastrequested", 1, leastRequested},
 		{"mostrequested", 0, mostRequested},
 		{"balancedresource", 1, balancedResource},
+		{"nodeaffinity", 2, nodeAffinity},
+		{"podaffinity", 2, podaffinity.Term},
 		{"tainttoleration", 3, taintToleration},
+		{"imagelocality", 1, imageLocality},
+		{"podtopologyspread", 2, spread.Term},
 	}
 }
 
@@ -41,7 +48,7 @@ func configure(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
 	}
 	return func(s *sim.Session) (hooks sim.Hooks) {
 		for _, t := range configured {
-			opened := t.open(s)
+			opened := t.open(s, &hooks)
 			opened.Name, opened.Weight = t.name, float64(t.weight)
 			hooks.Terms = append(hooks.Terms, opened)
 		}

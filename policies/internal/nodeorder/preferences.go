@@ -9,9 +9,19 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 )
 
+// nodeAffinity prefers the nodes that match the most weight of preferred terms.
+func nodeAffinity(s *sim.Session, _ *sim.Hooks) sim.Term {
+	weights := match.Preferred(s.World())
+	return sim.Term{
+		Reads: sim.ReadsSpecs, Whole: true, Normalize: percentOfHighest,
+		Applies: func(shape *sim.Shape) bool { return match.HasPreferred(shape.Constraints) },
+		Score:   func(pod *sim.Pod, node *sim.Node) float64 { return weights.Of(pod.Shape.Constraints)[node.Index] },
+	}
+}
+
 // taintToleration prefers the nodes with the fewest soft taints that the pod
 // does not tolerate.
-func taintToleration(*sim.Session) sim.Term {
+func taintToleration(*sim.Session, *sim.Hooks) sim.Term {
 	return sim.Term{
 		Reads: sim.ReadsSpecs, Whole: true,
 		Score: func(pod *sim.Pod, node *sim.Node) (untolerated float64) {

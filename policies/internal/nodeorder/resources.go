@@ -8,9 +8,9 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 )
 
-func leastRequested(s *sim.Session) sim.Term { return percentTerm(s.World(), true) }
+func leastRequested(s *sim.Session, _ *sim.Hooks) sim.Term { return percentTerm(s.World(), true) }
 
-func mostRequested(s *sim.Session) sim.Term { return percentTerm(s.World(), false) }
+func mostRequested(s *sim.Session, _ *sim.Hooks) sim.Term { return percentTerm(s.World(), false) }
 
 // percentTerm scores the mean percentage of CPU and memory that is free, or used.
 func percentTerm(w *sim.World, free bool) sim.Term {
@@ -43,7 +43,7 @@ func percentTerm(w *sim.World, free bool) sim.Term {
 }
 
 // balancedResource scores how evenly a node's own resources would be used.
-func balancedResource(s *sim.Session) sim.Term {
+func balancedResource(s *sim.Session, _ *sim.Hooks) sim.Term {
 	gpu, hasGPU := s.World().Resource(sim.GPU)
 	all := [...]sim.Resource{sim.CPU, sim.Memory, gpu}
 	resources := func(shape *sim.Shape) []sim.Resource {

@@ -3,50 +3,75 @@
 package predicates
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/internal/match"
+	"github.com/scoria-sim/scoria/policies/internal/podaffinity"
+	"github.com/scoria-sim/scoria/policies/internal/spread"
 	"github.com/scoria-sim/scoria/sim"
 )
 
-// A filter is one of the plugin's checks, with the argument that turns it off.
-type filter struct {
+// An opener returns filters, and adds to the hooks what they need.
+type opener func(*sim.Session, *sim.Hooks) []sim.Filter
+
+// A check is some of the plugin's filters, with the argument that turns them off.
+type check struct {
 	key  string
-	open func(*sim.Session) sim.Filter
+	open opener
 }
 
-func filters() []filter {
-	return []filter{
-		{"", podCount},
-		{"", cordon},
-		{"predicate.NodeAffinityEnable", nodeAffinity},
-		{"predicate.TaintTolerationEnable", taints},
+func checks() []check {
+	return []check{
+		{"", each(podCount, cordon)},
+		{"predicate.NodeAffinityEnable", each(nodeAffinity)},
+		{"predicate.TaintTolerationEnable", each(taints)},
+		{"predicate.NodePortsEnable", each(hostPorts)},
+		{"predicate.PodAffinityEnable", each(podaffinity.Affinity, podaffinity.AntiAffinity)},
+		{"predicate.PodTopologySpreadEnable", spread.Filters},
+	}
+}
+
+func each(opens ...func(*sim.Session, *sim.Hooks) sim.Filter) opener {
+	return func(s *sim.Session, hooks *sim.Hooks) (filters []sim.Filter) {
+		for _, open := range opens {
+			filters = append(filters, open(s, hooks))
+		}
+		return filters
 	}
 }
 
 // Plugin declares the plugin.
 func Plugin() policies.Plugin {
 	plugin := policies.Plugin{Name: "predicates", Summary: "filters nodes as Kubernetes' scheduler does", New: configure}
-	for _, f := range filters() {
-		if f.key != "" {
-			plugin.Arguments = append(plugin.Arguments, policies.Argument{Name: f.key, Kind: policies.Bool, Default: "true"})
+	for _, c := range checks() {
+		if c.key != "" {
+			plugin.Arguments = append(plugin.Arguments, policies.Argument{Name: c.key, Kind: policies.Bool, Default: "true"})
 		}
 	}
+	plugin.Arguments = append(plugin.Arguments, []policies.Argument{
+		// Pods have no volumes or device claims here.
+		{Name: "predicate.NodeVolumeLimitsEnable", Kind: policies.Bool, Default: "true", Unmodelled: true},
+		{Name: "predicate.VolumeZoneEnable", Kind: policies.Bool, Default: "true", Unmodelled: true},
+		{Name: "predicate.VolumeBindingEnable", Kind: policies.Bool, Default: "true", Unmodelled: true},
+		{Name: "volumebinding.weight", Default: "1", Unmodelled: true},
+		{Name: "volumebinding.bindTimeoutSeconds", Default: "600", Unmodelled: true},
+		{Name: "volumebinding.shape", Kind: policies.Mapping, Unmodelled: true},
+		{Name: "dynamicresources.filterTimeoutSeconds", Default: "10", Unmodelled: true},
+		// It keeps only answers that cannot change within a cycle.
+		{Name: "predicate.CacheEnable", Kind: policies.Bool, Default: "false"},
+	}...)
 	return plugin
 }
 
 func configure(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
-	var enabled []filter
-	for _, f := range filters() {
-		if f.key == "" || args.Bool(f.key) {
-			enabled = append(enabled, f)
-		}
-	}
+	enabled := slices.DeleteFunc(checks(), func(c check) bool { return c.key != "" && !args.Bool(c.key) })
 	return func(s *sim.Session) (hooks sim.Hooks) {
-		for _, f := range enabled {
-			hooks.Filters = append(hooks.Filters, f.open(s))
+		for _, c := range enabled {
+			filters := c.open(s, &hooks)
+			hooks.Filters = append(hooks.Filters, filters...)
 		}
 		return hooks
 	}, nil
@@ -60,7 +85,7 @@ func unless(passed bool, reason string) string {
 	return reason
 }
 
-func podCount(s *sim.Session) sim.Filter {
+func podCount(s *sim.Session, _ *sim.Hooks) sim.Filter {
 	return sim.Filter{
 		Name: "podcount", Reads: sim.ReadsUsage, Resolvable: true,
 		// Otherwise the test for room has already said the same.
@@ -71,7 +96,7 @@ func podCount(s *sim.Session) sim.Filter {
 	}
 }
 
-func cordon(*sim.Session) sim.Filter {
+func cordon(*sim.Session, *sim.Hooks) sim.Filter {
 	taint := &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 	return sim.Filter{
 		Name: "unschedulable", Reads: sim.ReadsSpecs,
@@ -81,17 +106,25 @@ func cordon(*sim.Session) sim.Filter {
 	}
 }
 
-func nodeAffinity(*sim.Session) sim.Filter {
+func nodeAffinity(s *sim.Session, _ *sim.Hooks) sim.Filter {
+	matches := match.Required(s.World())
 	return sim.Filter{
 		Name: "nodeaffinity", Reads: sim.ReadsSpecs,
+		Applies: func(shape *sim.Shape) bool { return match.HasRequired(shape.Constraints) },
 		Check: func(pod *sim.Pod, node *sim.Node) string {
-			selector := pod.Shape.Constraints.NodeSelector
-			return unless(selector == nil || selector.Matches(labels.Set(node.Spec.Labels)), "does not match the node selector")
+			switch c := pod.Shape.Constraints; {
+			case matches.Of(c)[node.Index]:
+				return ""
+			case c.Affinity == nil:
+				return "does not match the node selector"
+			default:
+				return "does not match the node selector or affinity"
+			}
 		},
 	}
 }
 
-func taints(*sim.Session) sim.Filter {
+func taints(*sim.Session, *sim.Hooks) sim.Filter {
 	return sim.Filter{
 		Name: "tainttoleration", Reads: sim.ReadsSpecs,
 		Check: func(pod *sim.Pod, node *sim.Node) string {
