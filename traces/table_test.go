@@ -71,7 +71,8 @@ func TestEqualConstraintsAreShared(t *testing.T) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const header = "job,submit,duration,min_available,cpu,nvidia.com/gpu\n"
-	const rows = "a,2025-03-14 09:30:00,1500.5,1,0.5,1\ncafé,2025-03-15 00:00:00,60,1,2,\n"
+	const first, second = "a,2025-03-14 09:30:00,1500.5,1,0.5,1\n", "café,2025-03-15 00:00:00,60,1,2,\n"
+	const rows = first + second
 	const clean = header + rows
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	replace := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
@@ -94,9 +95,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"title":             "Jobs \"of March, by hand\n\n" + clean,
 		"comment":           clean + "# the end, really\n",
 		"two files joined":  replace("café", header+"café"),
-		"pandas' index":     "," + header + "0," + strings.Replace(rows, "café", "1,café", 1),
+		"pandas' index":     "," + header + "0," + first + "1," + second,
 		"pandas' floats":    replace(",1,0.5,1", ",1.0,0.5,1.0"),
-		"out of order":      header + rows[strings.Index(rows, "café"):] + rows[:strings.Index(rows, "café")],
+		"out of order":      header + second + first,
 		"loose accent":      replace("é", "e\u0301"),
 		"other dates":       replace("2025-03-14 09:30:00", "14.03.2025 09:30", "2025-03-15 00:00:00", "3/15/2025"),
 		"zones":             replace("2025-03-14 09:30:00", "2025-03-14T10:30:00+01:00", "2025-03-15 00:00:00", "1741996800"),

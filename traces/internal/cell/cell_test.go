@@ -48,7 +48,7 @@ func TestPlain(t *testing.T) {
 	for text, want := range map[string][2]string{ // with a decimal point, and with a decimal comma; "" if ambiguous
 		"1,5Gi": {"1.5Gi", "1.5Gi"}, "0,125": {"0.125", "0.125"}, "1,500": {"", "1.500"}, "1.500": {"1.500", ""},
 		"1,234,567.5": {"1234567.5", "1234567.5"}, "1.234,5": {"1234.5", "1234.5"}, "12 000": {"12000", "12000"},
-		"Mar 14, 2025": {"Mar 14, 2025", "Mar 14, 2025"},
+		"Mar 14, 2025": {"Mar 14, 2025", "Mar 14, 2025"}, "1.3.2025, 9:00:00": {"1.3.2025, 9:00:00", "1.3.2025, 9:00:00"},
 	} {
 		for i, decimalComma := range []bool{false, true} {
 			if got, _ := Plain(text, decimalComma); got != want[i] {

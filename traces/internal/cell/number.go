@@ -106,7 +106,7 @@ func Plain(text string, decimalComma bool) (string, error) {
 		return text, nil
 	}
 	switch {
-	case !startsAsNumber.MatchString(text):
+	case !startsAsNumber.MatchString(text) || strings.Contains(text, ", "):
 		return text, nil
 	case oneGroup.MatchString(text):
 		if strings.Contains(text, ",") != decimalComma {

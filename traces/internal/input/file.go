@@ -85,7 +85,7 @@ func New(ctx context.Context, name string, r io.Reader) (*File, error) {
 		return text.Read(p)
 	}), headBytes)
 	head, err := f.Peek(headBytes)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, f.At(1 + bytes.Count(head, []byte{'\n'})).Wrap(err)
 	}
 	f.Head = bytes.Clone(head)

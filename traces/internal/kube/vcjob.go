@@ -53,6 +53,7 @@ func (r *TraceReader) readJob(o *object) error {
 		if err != nil {
 			return fmt.Errorf("task %q: %w", spec.Name, err)
 		}
+		job.submit = cmp.Or(job.submit, m.submit)
 		if m.role = spec.Name; spec.Replicas > 0 {
 			job.tasks = append(job.tasks, task{m, spec.Replicas, *spec.MinAvailable, spec.Template.Spec.PriorityClassName})
 		}

@@ -73,8 +73,9 @@ func (r *csvRows) Next() ([]string, int, error) {
 			cells, start = append(cells, row[start:i]), i+1
 		}
 	}
-	r.cells = append(cells, row[start:])
-	return r.cells, line, nil
+	cells = append(cells, row[start:])
+	r.cells = cells
+	return cells, line, nil
 }
 
 // cutRow takes the text up to the first end of a line that is not in quotes.
@@ -95,7 +96,7 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 			var n int
 			n, r.err = r.source.Read(r.buffer)
 			r.text += string(r.buffer[:n])
-		case r.err == io.EOF && r.text != "":
+		case errors.Is(r.err, io.EOF) && r.text != "":
 			row, r.text = r.text, ""
 			return row, strings.Count(row, `"`), nil
 		default:

@@ -6,6 +6,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -63,7 +64,7 @@ func (t *Table) Next() bool {
 	for t.err == nil {
 		var err error
 		if t.cells, t.line, err = t.rows.Next(); err != nil {
-			if err != io.EOF {
+			if !errors.Is(err, io.EOF) {
 				t.Check(err)
 			}
 			return false
