@@ -52,10 +52,10 @@ func Plugin() policies.Plugin {
 		}
 	}
 	plugin.Arguments = append(plugin.Arguments, []policies.Argument{
-		// Pods have no volumes or device claims here.
-		{Name: "predicate.NodeVolumeLimitsEnable", Kind: policies.Bool, Default: "true", Unmodelled: true},
-		{Name: "predicate.VolumeZoneEnable", Kind: policies.Bool, Default: "true", Unmodelled: true},
-		{Name: "predicate.VolumeBindingEnable", Kind: policies.Bool, Default: "true", Unmodelled: true},
+		// Pods have no volumes or device claims here, so these filters are as good as off.
+		{Name: "predicate.NodeVolumeLimitsEnable", Kind: policies.Bool, Default: "true"},
+		{Name: "predicate.VolumeZoneEnable", Kind: policies.Bool, Default: "true"},
+		{Name: "predicate.VolumeBindingEnable", Kind: policies.Bool, Default: "true"},
 		{Name: "volumebinding.weight", Default: "1", Unmodelled: true},
 		{Name: "volumebinding.bindTimeoutSeconds", Default: "600", Unmodelled: true},
 		{Name: "volumebinding.shape", Kind: policies.Mapping, Unmodelled: true},
