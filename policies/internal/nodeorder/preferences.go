@@ -1,10 +1,9 @@
 package nodeorder
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/internal/vec"
 	"github.com/scoria-sim/scoria/policies/internal/match"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -43,7 +42,7 @@ func taintToleration(*sim.Session, *sim.Hooks) sim.Term {
 }
 
 func percentOfHighest(_ *sim.Pod, _ []*sim.Node, scores []float64) {
-	if highest := int64(slices.Max(scores)); highest != 0 {
+	if highest := int64(vec.Max(scores)); highest != 0 {
 		for i, score := range scores {
 			scores[i] = float64(maxScore * int64(score) / highest)
 		}

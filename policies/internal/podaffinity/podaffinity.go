@@ -185,8 +185,11 @@ func Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
 }
 
 func percentOfRange(_ *sim.Pod, _ []*sim.Node, scores []float64) {
-	lowest, highest := slices.Min(scores), slices.Max(scores)
+	lowest, highest := int64(scores[0]), int64(scores[0])
+	for _, score := range scores {
+		lowest, highest = min(lowest, int64(score)), max(highest, int64(score))
+	}
 	for i, score := range scores {
-		scores[i] = float64(int64(100 * ((score - lowest) / max(highest-lowest, 1))))
+		scores[i] = float64(int64(100 * ((score - float64(lowest)) / float64(max(highest-lowest, 1)))))
 	}
 }

@@ -63,6 +63,7 @@ func warnOfUnmodelled(o *object, pod *corev1.Pod) {
 	o.notModelled(spec.NodeName != "" && !o.dumped, "a fixed nodeName")
 	o.notModelled(spec.RuntimeClassName != nil && !o.dumped, "a runtime class's overhead and node selector")
 	o.notModelled(spec.ActiveDeadlineSeconds != nil && !o.dumped, "activeDeadlineSeconds")
+	o.notModelled(annotated("volcano.sh/resource-strategy-scoring-type"), "a pod's own resource strategy")
 	o.notModelled(annotated(scheduling.NumaPolicyKey), "NUMA policies")
 	o.notModelled(annotated(scheduling.RevocableZone), "revocable zones")
 	o.notModelled(annotated(scheduling.CooldownTime), "cooldown times")
