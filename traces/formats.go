@@ -10,6 +10,7 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/kube"
 	"github.com/scoria-sim/scoria/traces/internal/native"
 	"github.com/scoria-sim/scoria/traces/internal/openb"
+	"github.com/scoria-sim/scoria/traces/internal/swf"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
 
@@ -42,7 +43,9 @@ func formats(set *build.Set) []format {
 		return format{name: "kubernetes", part: p, looks: looks + " in YAML or JSON", recognise: kube.Recognise, read: read, finish: finish}
 	}
 	queueReader, traceReader := kube.NewQueueReader(set), kube.NewTraceReader(set)
+	swfReader := swf.NewReader(set)
 	return []format{
+		{name: "swf", part: trace, looks: "the Standard Workload Format", recognise: swf.Recognise, read: swfReader.Read, finish: swfReader.Finish},
 		objects(fleet, "Kubernetes Nodes", func(file *input.File) error { return kube.ReadNodes(file, set) }, nil),
 		objects(queues, "Volcano Queues", queueReader.Read, queueReader.Finish),
 		objects(trace, "Volcano Jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),

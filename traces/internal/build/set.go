@@ -31,6 +31,8 @@ type Set struct {
 	Warnings []string
 	// DefaultDuration, unless 0, is for jobs whose file gives them no time.
 	DefaultDuration sim.Time
+	// Numbered is set by the readers of formats that number their jobs.
+	Numbered bool
 
 	nodeIndex   map[string]int
 	jobIndex    map[string]int32 // nil for as long as names arrive in order
@@ -38,6 +40,8 @@ type Set struct {
 	roles       slab[sim.RoleSpec]
 	pods        int
 	resources   []string
+	sizes       map[string][]nodeSize
+	share       sim.Amounts
 	sharing
 	calendar
 }
@@ -45,6 +49,7 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet() *Set {
 	return &Set{
+		sizes:       map[string][]nodeSize{},
 		nodeIndex:   map[string]int{},
 		queuePlaces: map[string]input.Place{},
 		sharing:     sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
@@ -111,6 +116,9 @@ func (s *Set) Finish() error {
 		return err
 	}
 	s.sortJobs()
+	if s.Numbered {
+		padNumbers(s.Jobs)
+	}
 	s.warnOfMissingResources()
 	s.warnOfUndefinedQueues()
 	return nil

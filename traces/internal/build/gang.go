@@ -1,0 +1,131 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// A Gang is a job as batch systems record it: by its totals.
+type Gang struct {
+	// Total is in order of name. Amounts of 0 are left out of the pods.
+	Total sim.Amounts
+	// Pods is how many nodes the job had. If 0, it gets as few as the fleet allows.
+	Pods        int64
+	Duration    sim.Time
+	Constraints *sim.Constraints
+}
+
+// AddGang adds a job whose pods share its totals evenly. CPUs and devices stay
+// whole, so some pods may have one more than others, and form a role of their own.
+func (s *Set) AddGang(job sim.JobSpec, gang Gang) error {
+	pods := gang.Pods
+	if pods == 0 {
+		pods = s.podsFor(gang.Total)
+	}
+	if pods > limit.Replicas {
+		return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
+	}
+	for first, roles := int64(0), 0; first < pods; roles++ {
+		var end int64
+		s.share, end = share(s.share[:0], gang.Total, pods, first)
+		template, err := s.Template(sim.Template{Requests: s.share, Constraints: gang.Constraints})
+		if err != nil {
+			return err
+		}
+		role := sim.RoleSpec{
+			Name: "main", Replicas: int32(end - first), MinAvailable: int32(end - first),
+			Duration: gang.Duration, Template: template, Priority: job.Priority,
+		}
+		if roles == 0 {
+			err = s.AddJob(job, role)
+		} else {
+			role.Name = "rest" + strconv.Itoa(roles)
+			err = s.AddRole(len(s.Jobs)-1, role)
+		}
+		if err != nil {
+			return err
+		}
+		first = end
+	}
+	return nil
+}
+
+// share appends what the pod of the given index gets, and returns the index of
+// the next pod that gets less.
+func share(amounts, total sim.Amounts, pods, index int64) (_ sim.Amounts, end int64) {
+	end = pods
+	for _, amount := range total {
+		each := amount.Value / pods
+		if unit := sim.Unit(amount.Resource); unit > 1 && amount.Value%unit == 0 {
+			whole := amount.Value / unit
+			if each = whole / pods * unit; index < whole%pods {
+				each, end = each+unit, min(end, whole%pods)
+			}
+		}
+		if each > 0 {
+			amounts = append(amounts, sim.Amount{Resource: amount.Resource, Value: each})
+		}
+	}
+	return amounts, end
+}
+
+// podsFor returns over how many nodes a job spreads, going by its GPUs or else
+// its CPUs. It takes the commonest size of node at which the fleet holds the job.
+func (s *Set) podsFor(total sim.Amounts) int64 {
+	resource := sim.GPU
+	if gpus, _ := total.Of(resource); gpus == 0 {
+		resource = "cpu"
+	}
+	width, _ := total.Of(resource)
+	for _, size := range s.nodeSizes(resource) {
+		if pods := (width + size.each - 1) / size.each; pods <= size.room {
+			return max(pods, 1)
+		}
+	}
+	return 1 // it can never run, and the results will say so
+}
+
+// A nodeSize is a whole amount of a resource, and how many times it fits in the fleet.
+type nodeSize struct{ each, room int64 }
+
+// maxNodeSizes bounds the work on a fleet in which hardly two nodes are alike.
+const maxNodeSizes = 32
+
+// nodeSizes lists the sizes of node, starting with the one that holds most of
+// the resource, and ending with a single unit.
+func (s *Set) nodeSizes(resource string) []nodeSize {
+	if sizes, known := s.sizes[resource]; known {
+		return sizes
+	}
+	unit, counts := sim.Unit(resource), map[int64]int64{}
+	for i := range s.Nodes {
+		capacity, _ := s.Nodes[i].Capacity.Of(resource)
+		reserved, _ := s.Nodes[i].Reserved.Of(resource)
+		if whole := (capacity - reserved) / unit; whole > 0 {
+			counts[whole]++
+		}
+	}
+	common := slices.SortedFunc(maps.Keys(counts), func(a, b int64) int {
+		return cmp.Or(cmp.Compare(b*counts[b], a*counts[a]), cmp.Compare(b, a))
+	})
+	var sizes []nodeSize
+	for _, each := range append(common[:min(len(common), maxNodeSizes)], 1) {
+		size := nodeSize{each: each * unit}
+		for whole, count := range counts {
+			size.room += whole / each * count
+		}
+		sizes = append(sizes, size)
+	}
+	s.sizes[resource] = sizes
+	return sizes
+}
+
+// Offers reports whether any node has some of a resource. Like [Set.AddGang], it
+// may be used only once the fleet is complete.
+func (s *Set) Offers(resource string) bool { return s.nodeSizes(resource)[0].room > 0 }

@@ -1,0 +1,30 @@
+package input
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+)
+
+// EachLine calls read with every line that is not blank, without surrounding
+// space. It puts the place before the error that ends the reading.
+func (f *File) EachLine(read func(at Place, line string) error) error {
+	lines := bufio.NewScanner(f)
+	lines.Buffer(make([]byte, headBytes), limit.RowBytes)
+	at := f.At(1)
+	for ; lines.Scan(); at.Line++ {
+		if line := strings.TrimSpace(lines.Text()); line != "" {
+			if err := read(at, line); err != nil {
+				// What a damaged file leaves of its last line is not the cause.
+				return at.Wrap(cmp.Or(lines.Err(), err))
+			}
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return at.Errorf("a line may have at most %d bytes", limit.RowBytes)
+	}
+	return at.Wrap(lines.Err())
+}
