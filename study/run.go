@@ -46,7 +46,25 @@ func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Re
 	}
 	options := r.Options.Engine()
 	options.Progress = progress
-	return sim.Run(ctx, r.Workload.World, scheduler, options)
+	for w := r.Workload; ; {
+		record, err := sim.Run(ctx, w.World, scheduler, options)
+		if err != nil || lastEnd(record) <= w.WhatIf.Horizon {
+			return record, err
+		}
+		// The run outlasted the failures drawn for it, so it is repeated with more.
+		changes := w.Source.WhatIf
+		changes.Horizon = 2*lastEnd(record) - w.World.Jobs[0].Submit
+		if w, err = w.With(changes); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func lastEnd(record *sim.Record) sim.Time {
+	if len(record.Ends) == 0 {
+		return 0
+	}
+	return record.Stays[record.Ends[len(record.Ends)-1]].End
 }
 
 // Save writes the tables of the run's record to the draft, and commits it.
@@ -59,6 +77,9 @@ func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) 
 		return nil, err
 	}
 	spec := r.Spec()
+	if end := lastEnd(record); end > r.Workload.WhatIf.Horizon {
+		spec.Source.WhatIf.Horizon = end // so that the reopened world has every failure
+	}
 	if err := draft.WriteFile("scheduler.conf", []byte(spec.Config.Resolved)); err != nil {
 		return nil, err
 	}

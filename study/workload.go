@@ -8,7 +8,9 @@ package study
 import (
 	"context"
 	"path/filepath"
+	"reflect"
 
+	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
 )
@@ -18,6 +20,8 @@ type Source struct {
 	traces.Sources
 	// Demo stands for the built-in workload, in place of files.
 	Demo bool `json:"demo,omitempty"`
+	// WhatIf is how the workload differs from its files.
+	WhatIf whatif.Changes `json:"what_if,omitzero"`
 }
 
 // A Workload is a world with an account of where it came from.
@@ -28,7 +32,11 @@ type Workload struct {
 	Files  []traces.File
 	// Warnings tell of what was read but may not be what the user meant.
 	Warnings []string
+	// WhatIf is what came of the source's changes.
+	WhatIf whatif.Account
 
+	// inputs are as they were read, before any change.
+	inputs   *traces.Inputs
 	examples []example
 }
 
@@ -44,18 +52,35 @@ func Load(ctx context.Context, source Source) (*Workload, error) {
 	return compile(source, inputs)
 }
 
-func compile(source Source, inputs *traces.Inputs) (*Workload, error) {
-	world, err := sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues)
-	if err != nil {
-		return nil, err
-	}
+func compile(source Source, inputs *traces.Inputs) (_ *Workload, err error) {
 	for _, paths := range []*[]string{&source.Fleet, &source.Trace, &source.Queues} {
 		if *paths, err = absolute(*paths); err != nil {
 			return nil, err
 		}
 	}
-	return &Workload{Source: source, World: world, Files: inputs.Files, Warnings: inputs.Warnings}, nil
+	w := &Workload{Source: source, Files: inputs.Files, Warnings: inputs.Warnings, inputs: inputs}
+	return w.With(source.WhatIf)
 }
+
+// With returns the workload with other changes to the same files, which it does not read again.
+func (w *Workload) With(changes whatif.Changes) (*Workload, error) {
+	if w.World != nil && reflect.DeepEqual(changes, w.Source.WhatIf) {
+		return w, nil
+	}
+	inputs, account, err := changes.Apply(*w.inputs)
+	if err != nil {
+		return nil, err
+	}
+	changed := *w
+	changed.Source.WhatIf, changed.WhatIf = changes, account
+	if changed.World, err = sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues); err != nil {
+		return nil, err
+	}
+	return &changed, nil
+}
+
+// Kinds returns the kinds of node that the source's changes can name.
+func (w *Workload) Kinds() (whatif.Kinds, error) { return w.Source.WhatIf.Kinds(w.inputs.Nodes) }
 
 func absolute(paths []string) ([]string, error) {
 	var all []string

@@ -85,6 +85,7 @@ by a key in ./scoria.yaml. A flag beats a variable, which beats the file.`,
 	root.AddCommand(
 		newDemo(registry),
 		newRun(registry),
+		newCompare(registry),
 		newShow(),
 		newCheck(registry),
 		newRecipes(registry),

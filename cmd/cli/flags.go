@@ -38,6 +38,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
 	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
 	flags.Var((*duration)(&f.options.Warmup), "warmup", "time at the start that the metrics leave out")
+	registerWhatIf(flags, &f.source.WhatIf)
 	flags.BoolVar(&f.options.Exhaustive, "exhaustive", false, "turn every shortcut off; the results are the same")
 	flags.BoolVar(&f.strict, "strict", false, "fail if the configuration asks for what is not modelled")
 }
@@ -46,6 +47,13 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 func (f *inputFlags) load(cmd *cobra.Command) (*study.Workload, error) {
 	if len(f.source.Trace) == 0 && !f.source.Demo {
 		return nil, usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
+	}
+	if changes := &f.source.WhatIf; changes.MTBF == 0 {
+		if changes.Repair = 0; cmd.Flags().Changed("repair") {
+			return nil, usagef("--repair needs --mtbf, which makes nodes fail")
+		}
+	} else if f.options.Seed != nil {
+		changes.Seed = *f.options.Seed
 	}
 	bar := startProgress(cmd, "reading", unknownTotal)
 	workload, err := study.Load(cmd.Context(), f.source)

@@ -9,10 +9,12 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study"
+	"github.com/scoria-sim/scoria/traces"
 )
 
 // The summary has to fit on a screen. The tables have the rest.
@@ -29,7 +31,7 @@ func describeRun(run study.Run, s *results.Summary) string {
 		sections = append(sections, describeResources(s),
 			describeGroups("queue", s.Queues, shownQueues), describeGroups("user", s.Users, shownUsers))
 	}
-	sections = append(sections, describeBlockers(s), describeIdleEnds(s))
+	sections = append(sections, describeBlockers(s), paragraphs(studies.IdleEnds(s, run.Workload.WhatIf)...))
 	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
 }
 
@@ -42,14 +44,18 @@ func describeInputs(run study.Run, s *results.Summary) string {
 	if run.Options.Seed != nil {
 		lines += fmt.Sprintf(" with seed %d", *run.Options.Seed)
 	}
-	lines += "\n"
-	for _, file := range run.Workload.Files {
+	lines += "\n" + describeSkips(run.Workload.Files) + paragraphs(run.Workload.WhatIf.Notes...)
+	if run.Options.Warmup > 0 {
+		lines += fmt.Sprintf("The figures leave out a warm-up of %s, with %s.\n", timeText(run.Options.Warmup), text.Plural(s.WarmupJobs, "job"))
+	}
+	return lines
+}
+
+func describeSkips(files []traces.File) (lines string) {
+	for _, file := range files {
 		for _, skip := range file.Skipped {
 			lines += text.Safe(fmt.Sprintf("Skipped %s in %s: %s", text.Count(skip.Count), filepath.Base(file.Path), skip.Reason)) + "\n"
 		}
-	}
-	if run.Options.Warmup > 0 {
-		lines += fmt.Sprintf("The figures leave out a warm-up of %s, with %s.\n", timeText(run.Options.Warmup), text.Plural(s.WarmupJobs, "job"))
 	}
 	return lines
 }
@@ -163,28 +169,6 @@ func describeBlockers(s *results.Summary) string {
 	lines := grid.String()
 	if more := len(s.Blockers) - shownBlockers; more > 0 {
 		lines += fmt.Sprintf("The table jobs has these and %s.\n", text.Plural(more, "more reason"))
-	}
-	return lines
-}
-
-// describeIdleEnds suggests times after the first submit, rounded outwards.
-func describeIdleEnds(s *results.Summary) string {
-	length := s.Span.End - s.Span.Start
-	unit := sim.Second
-	for _, larger := range []sim.Time{sim.Minute, sim.Hour, sim.Day} {
-		if length > 24*larger {
-			unit = larger
-		}
-	}
-	lines := ""
-	if s.Busy.Start-s.Window.Start > unit {
-		idle := s.Busy.Start - s.Span.Start
-		lines += fmt.Sprintf("Idle start: only 1%% of the jobs arrive in the first %s, which dilutes\nthe averages. To leave that time out, add --from %s.\n",
-			timeText(idle), timeText(idle/unit*unit))
-	}
-	if s.Busy.End < s.Span.End {
-		lines += fmt.Sprintf("Idle tail: only 1%% of the pods end in the last %s, which dilutes\nthe averages. To leave that time out, add --until %s.\n",
-			timeText(s.Span.End-s.Busy.End), timeText((s.Busy.End-s.Span.Start+unit-1)/unit*unit))
 	}
 	return lines
 }

@@ -6,21 +6,7 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/results"
-	"github.com/scoria-sim/scoria/sim"
 )
-
-func TestIdleEndsAreSuggestedAfterTheFirstSubmit(t *testing.T) {
-	const first = 1_700_000_000 * sim.Second
-	span := sim.Span{Start: first, End: first + 100*sim.Day}
-	s := &results.Summary{Span: span, Window: span, Busy: sim.Span{Start: first + 30*sim.Day + sim.Hour, End: first + 60*sim.Day + sim.Hour}}
-	if got := describeIdleEnds(s); !strings.Contains(got, "--from 30d.") || !strings.Contains(got, "--until 61d.") {
-		t.Errorf("got %q", got)
-	}
-	s.Window.Start, s.Busy.End = s.Busy.Start, span.End
-	if got := describeIdleEnds(s); got != "" {
-		t.Errorf("after a warm-up that covers the idle start, got %q", got)
-	}
-}
 
 func TestOnlyTheWorstServedOfManyAreListed(t *testing.T) {
 	var groups []results.Group

@@ -44,6 +44,10 @@ func Create(path string, force bool) (*Draft, error) {
 // Close gives up the claim, and discards the draft unless it was committed.
 func (d *Draft) Close() { d.site.release() }
 
+// Kept returns a folder, which may not exist yet, for work in progress. It
+// outlives a command that is interrupted or killed, and goes when one commits.
+func (d *Draft) Kept() string { return d.site.kept() }
+
 // Replaces reports whether committing the draft would remove the given file.
 func (d *Draft) Replaces(path string) bool {
 	path, err := resolve(path)

@@ -15,6 +15,7 @@ import (
 //	.NAME.scoria/lock     held by the one command that may write NAME
 //	.NAME.scoria/draft    the new folder, or rubbish
 //	.NAME.scoria/earlier  the folder being replaced, for the instant between two renames
+//	.NAME.scoria/kept     work in progress, which stays until a draft is published
 //
 // The system drops the lock of a process that is killed, so the next command
 // knows that what it finds there is left over.
@@ -25,6 +26,7 @@ type site struct {
 
 func (s *site) draft() string   { return filepath.Join(s.dir, "draft") }
 func (s *site) earlier() string { return filepath.Join(s.dir, "earlier") }
+func (s *site) kept() string    { return filepath.Join(s.dir, "kept") }
 
 func claim(path string) (*site, error) {
 	target, err := resolve(path)
@@ -85,7 +87,11 @@ func (s *site) publish() error {
 	if err := os.Rename(s.target, s.earlier()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.Rename(s.draft(), s.target)
+	if err := os.Rename(s.draft(), s.target); err != nil {
+		return err
+	}
+	_ = os.RemoveAll(s.kept()) // the result is in place, whatever becomes of this
+	return nil
 }
 
 // release reports nothing, since the next claim clears up whatever is left.

@@ -46,6 +46,31 @@ func SafeLines(s string) string {
 	return strings.Join(lines, "\n")
 }
 
+// Wrap makes a sentence [Safe], and breaks it into lines that fit a terminal.
+// A flag stays on one line with its value.
+func Wrap(sentence string) string {
+	const width = 80
+	var words []string
+	for word := range strings.FieldsSeq(Safe(sentence)) {
+		if last := len(words) - 1; last >= 0 && strings.HasPrefix(words[last], "--") && !strings.Contains(words[last], " ") {
+			words[last] += " " + word
+		} else {
+			words = append(words, word)
+		}
+	}
+	lines, line := "", ""
+	for _, word := range words {
+		if line != "" && utf8.RuneCountInString(line+word) > width {
+			lines, line = lines+strings.TrimSuffix(line, " ")+"\n", ""
+		}
+		line += word + " "
+	}
+	if line == "" {
+		return lines
+	}
+	return lines + strings.TrimSuffix(line, " ") + "\n"
+}
+
 // Count returns n with its thousands set apart, as in 1,523.
 func Count(n int) string { return Number(float64(n)) }
 

@@ -1,0 +1,77 @@
+package whatif
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces"
+)
+
+// maxFailures bounds the failures that a run is expected to have.
+const maxFailures = 2_000_000
+
+// failNodes draws failures up to a horizon that most runs end well before.
+func (c Changes) failNodes(in *traces.Inputs, account *Account) error {
+	if c.MTBF == 0 || len(in.Jobs) == 0 {
+		return nil
+	}
+	if c.Repair <= 0 {
+		return errors.New("--mtbf needs a --repair time above 0")
+	}
+	start, end := in.Jobs[0].Submit, sim.Time(0)
+	for i := range in.Jobs {
+		end = max(end, in.Jobs[i].Submit+longest(&in.Jobs[i]))
+	}
+	account.Horizon = max(c.Horizon, end+(end-start)/2)
+	length := account.Horizon - start
+	if float64(len(in.Nodes))*float64(length)/float64(c.MTBF+c.Repair) > maxFailures || account.Horizon > maxTime {
+		return fmt.Errorf("too many failures to draw for a run of up to %s (the limit is %s): raise --mtbf, or add --checkpoint so that long jobs can finish",
+			timeText(length), text.Count(maxFailures))
+	}
+	in.Nodes = slices.Clone(in.Nodes)
+	for i := range in.Nodes {
+		node := &in.Nodes[i]
+		node.Outages = union(append(c.failures(node.Name, start, account.Horizon), node.Outages...))
+	}
+	account.note("Each node fails after %s on average, and is back %s later.", timeText(c.MTBF), timeText(c.Repair))
+	return nil
+}
+
+// failures depend on the seed and the node's name alone, so they are the same in
+// any fleet, and a later horizon only adds to them.
+func (c Changes) failures(node string, start, horizon sim.Time) []sim.Span {
+	name := fnv.New64a()
+	_, _ = name.Write([]byte(node)) // a hash never fails
+	random := rand.New(rand.NewPCG(c.Seed, name.Sum64()))
+	var outages []sim.Span
+	for up := start; ; up = outages[len(outages)-1].End {
+		// Whole seconds hide the last bits of a logarithm, which vary among processors.
+		seconds := math.Ceil(min(random.ExpFloat64()*c.MTBF.Seconds(), maxTime.Seconds()))
+		down := up + sim.Time(seconds)*sim.Second
+		if down > horizon {
+			return outages
+		}
+		outages = append(outages, sim.Span{Start: down, End: down + c.Repair})
+	}
+}
+
+// union puts spans in order, and joins those that touch.
+func union(spans []sim.Span) []sim.Span {
+	slices.SortFunc(spans, func(a, b sim.Span) int { return cmp.Compare(a.Start, b.Start) })
+	joined := spans[:0]
+	for _, span := range spans {
+		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
+			joined[last].End = max(joined[last].End, span.End)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
+}
