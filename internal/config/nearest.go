@@ -61,3 +61,6 @@ func distance(a, b string) int {
 	}
 	return previous[len(b)]
 }
+
+// DidYouMean returns a clause that suggests the nearest of the known names, or "".
+func DidYouMean(name string, known []string) string { return didYouMean(name, known) }

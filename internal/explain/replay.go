@@ -49,11 +49,11 @@ func Open(ctx context.Context, f *folder.Folder, registry policies.Registry) (*R
 		return nil, err
 	}
 	r := &Replay{path: f.Path, run: run, world: run.Workload.World, effort: defaultEffort}
-	rows, c, err := columns(f, "placements", "pod", "node", "start", "end", "outcome")
+	rows, c, err := columns(f, "placements", "pod", "node", "start", "end", "outcome", "job")
 	if err != nil {
 		return nil, err
 	}
-	r.stored = placements{rows, c[0].Text, c[1].Text, c[2].Float, c[3].Float, c[4].Text}
+	r.stored = placements{rows, c[0].Text, c[1].Text, c[2].Float, c[3].Float, c[4].Text, c[5].Text}
 	if rows, c, err = columns(f, "jobs", "start", "end"); err != nil {
 		return nil, err
 	}
@@ -94,10 +94,10 @@ func instant(seconds float64) sim.Time {
 
 // placements is the stored table, whose rows are in the order of binding.
 type placements struct {
-	rows       int
-	pod, node  func(row int) string
-	start, end func(row int) float64
-	outcome    func(row int) string
+	rows         int
+	pod, node    func(row int) string
+	start, end   func(row int) float64
+	outcome, job func(row int) string
 }
 
 // A Stay is the time that a pod spent on a node.
@@ -113,10 +113,10 @@ func (p placements) stay(row int) Stay {
 	return Stay{p.pod(row), p.node(row), p.start(row), p.end(row), p.outcome(row)}
 }
 
-// rowsOf returns the rows of a pod's stays.
-func (p placements) rowsOf(pod string) (rows []int) {
+// rowsWith returns the rows that have a value in a column.
+func (p placements) rowsWith(column func(row int) string, value string) (rows []int) {
 	for row := range p.rows {
-		if p.pod(row) == pod {
+		if column(row) == value {
 			rows = append(rows, row)
 		}
 	}

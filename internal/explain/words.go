@@ -1,6 +1,115 @@
 package explain
 
-import "strconv"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/scoria-sim/scoria/internal/text"
+)
+
+// width is where sentences are broken.
+const width = 96
+
+// A page is a report for the terminal: sections with a blank line between them.
+type page struct{ strings.Builder }
+
+// section starts a section with a paragraph.
+func (p *page) section(format string, args ...any) {
+	p.gap()
+	p.say(format, args...)
+}
+
+func (p *page) gap() {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+}
+
+// say adds a paragraph. Names in it stay text.
+func (p *page) say(format string, args ...any) {
+	column := 0
+	for i, word := range strings.Split(text.Safe(fmt.Sprintf(format, args...)), " ") {
+		length := len([]rune(word))
+		if column > 0 && column+1+length > width {
+			p.WriteByte('\n')
+			column = 0
+		} else if i > 0 {
+			p.WriteByte(' ')
+			column++
+		}
+		p.WriteString(strings.ReplaceAll(word, glue, " "))
+		column += length
+	}
+	p.WriteByte('\n')
+}
+
+// glue is a space at which no line is broken.
+const glue = "\u00a0"
+
+func glued(words string) string { return strings.ReplaceAll(words, " ", glue) }
+
+func (p *page) table(grid *text.Grid) {
+	grid.Indent = "  "
+	p.WriteString(grid.String())
+}
 
 // clock writes an instant as the tables have it, so that it can be looked up.
-func clock(seconds float64) string { return strconv.FormatFloat(seconds, 'f', -1, 64) + " s" }
+func clock(seconds float64) string { return strconv.FormatFloat(seconds, 'f', -1, 64) + "s" }
+
+func duration(seconds float64) string { return text.Duration(seconds) }
+
+// points writes a score to two decimals, unless that would make it 0.
+func points(x float64) string {
+	rounded := strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(x, 'f', 2, 64), "0"), ".")
+	if x != 0 && strings.Trim(rounded, "-0") == "" {
+		return strconv.FormatFloat(x, 'g', 2, 64)
+	}
+	return rounded
+}
+
+func weightText(weight float64) string { return strconv.FormatFloat(weight, 'f', -1, 64) }
+
+// list joins words as a sentence does.
+func list(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// some lists as many names as fit in about so many columns, and at least one.
+func some(names []string, columns int) string {
+	for i, name := range names {
+		if columns -= len(name) + 2; columns < 0 && i > 0 {
+			return strings.Join(names[:i], ", ") + " and " + text.Count(len(names)-i) + " more"
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func amountsText(amounts []Amount) string {
+	var words []string
+	for _, a := range amounts {
+		words = append(words, text.Quantity(a.Resource, a.Amount)+glue+a.Resource)
+	}
+	return list(words)
+}
+
+// either picks the words that agree with a count.
+func either(count int, one, many string) string {
+	if count == 1 {
+		return one
+	}
+	return many
+}
+
+// shownRows is how long a table may get on the terminal.
+const shownRows = 8
+
+// writeRest tells of the rows that a table left out.
+func writeRest(p *page, count int, noun string) {
+	if count > 0 {
+		p.say("  … and %s, which --format json lists.", text.Plural(count, "more "+noun))
+	}
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scoria-sim/scoria/internal/explain"
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/table"
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies"
+)
+
+type explainCommand struct {
+	registry policies.Registry
+	pod      explain.PodQuestion
+	job      string
+	top      int
+	exact    bool
+	format   *table.Format
+}
+
+func newExplain(registry policies.Registry) *cobra.Command {
+	c := &explainCommand{registry: registry}
+	cmd := &cobra.Command{
+		Use:   "explain DIR [--pod POD | --job JOB]",
+		Short: "Say why a pod went where it did, why a job waited, or which weights mattered",
+		Long: `Replay a saved run, and show what the scheduler saw as it decided.
+
+With --pod: the nodes that each filter rejected, the best candidates' scores,
+what chose the node, and who evicted the pod. With --job: its wait by cause, and
+the jobs that went ahead. With neither: the whole run's waits by cause and by
+queue, and how often each scoring term changed a decision.
+
+The run's input files must still be as they were.`,
+		Example: `  scoria explain first
+  scoria explain first --pod train-main-0
+  scoria explain first --pod train-main-0 --node gpu-7
+  scoria explain first --pod train-main-0 --format csv
+  scoria explain first --job train`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeFolder,
+		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&c.pod.Pod, "pod", "", "explain where the `POD` went")
+	flags.StringVar(&c.pod.Node, "node", "", "with --pod: why not this `NODE`, and which weight would change that")
+	flags.IntVar(&c.pod.Stay, "stay", 0, "with --pod: its `N`th stay, if it was evicted (default the last)")
+	flags.IntVar(&c.top, "top", 3, "with --pod: show the scores of the best `N` nodes")
+	flags.StringVar(&c.job, "job", "", "explain why the `JOB` waited")
+	flags.BoolVar(&c.exact, "exact", false, "take no samples, however long a large run then takes")
+	c.format = formatFlag(cmd)
+	return cmd
+}
+
+func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+func (c *explainCommand) check(cmd *cobra.Command) error {
+	switch {
+	case c.pod.Pod != "" && c.job != "":
+		return usagef("give --pod or --job, not both")
+	case c.pod.Pod == "" && cmd.Flags().Changed("pod"), c.job == "" && cmd.Flags().Changed("job"):
+		return usagef("--pod and --job need a name")
+	case c.pod.Pod == "" && (c.pod.Node != "" || c.pod.Stay != 0):
+		return usagef("--node and --stay need --pod")
+	case c.top < 1, c.pod.Stay < 1 && cmd.Flags().Changed("stay"):
+		return usagef("--top and --stay count from 1")
+	}
+	return nil
+}
+
+func (c *explainCommand) run(cmd *cobra.Command, path string) error {
+	if err := c.check(cmd); err != nil {
+		return err
+	}
+	replay, err := openReplay(cmd, path, c.registry)
+	if err != nil {
+		return err
+	}
+	bar := startProgress(cmd, "replaying", replay.Jobs())
+	replay.Exact, replay.Progress = c.exact, bar.set
+	var report explanation
+	switch {
+	case c.pod.Pod != "":
+		report, err = replay.Pod(cmd.Context(), c.pod)
+	case c.job != "":
+		report, err = replay.Job(cmd.Context(), c.job)
+	default:
+		report, err = replay.Overview(cmd.Context())
+	}
+	if bar.clear(); err != nil {
+		return err
+	}
+	return printExplanation(cmd, report, *c.format, c.top)
+}
+
+func openReplay(cmd *cobra.Command, path string, registry policies.Registry) (*explain.Replay, error) {
+	f, err := folder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer startProgress(cmd, "reading", unknownTotal).clear()
+	return explain.Open(cmd.Context(), f, registry)
+}
+
+// An explanation is a report that JSON can hold, with a main table for CSV.
+type explanation interface {
+	Text(top int) string
+	Table() table.Table
+}
+
+func printExplanation(cmd *cobra.Command, report explanation, format table.Format, top int) error {
+	var output string
+	switch format {
+	case table.CSV:
+		return report.Table().Print(cmd.OutOrStdout(), format)
+	case table.JSON:
+		encoded, err := json.MarshalIndent(report, "", "  ")
+		if err != nil {
+			return err
+		}
+		output = escapeUnsafe(string(encoded)) + "\n"
+	default:
+		output = report.Text(top)
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), output)
+	return err
+}
+
+// escapeUnsafe escapes what encoding/json leaves in for a terminal to act on.
+func escapeUnsafe(encoded string) string {
+	var safe strings.Builder
+	for _, r := range encoded {
+		if r != '\n' && text.Unsafe(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}

@@ -1,0 +1,207 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// A Diff is how two runs differ. Its pairs have the first run's value first.
+type Diff struct {
+	Runs [2]string `json:"runs"`
+	// Config has the differences of the configurations, and Setup those of the
+	// inputs and options.
+	Config []config.Difference `json:"config"`
+	Setup  []config.Difference `json:"setup"`
+	// Parting is nil if every stay is the same in both.
+	Parting *Parting `json:"parting"`
+	// Common counts the jobs that both runs have. Gained are those of them that
+	// waited less in the second, and Lost more, each with the greatest change first.
+	Common int         `json:"common_jobs"`
+	Gained []JobChange `json:"gained"`
+	Lost   []JobChange `json:"lost"`
+}
+
+// A Parting is the first decision in which two runs differ.
+type Parting struct {
+	Time float64 `json:"time"`
+	Pod  string  `json:"pod"`
+	// Same is how many placements the runs had in common before it.
+	Same int `json:"same"`
+	// Ending is set if the stay began alike in both and ended differently.
+	Ending bool `json:"ending"`
+	// Pods explain that stay in each run. One is nil if its run has no such stay.
+	Pods [2]*Pod `json:"pods"`
+
+	stay int
+}
+
+// A JobChange is a job whose wait differs. A wait is nil if the job never ran.
+type JobChange struct {
+	Job   string      `json:"job"`
+	Queue string      `json:"queue"`
+	Waits [2]*float64 `json:"waits"`
+}
+
+// change is infinite for a job that ran in only one of the runs.
+func (c JobChange) change() float64 {
+	switch {
+	case c.Waits[0] == nil && c.Waits[1] == nil:
+		return 0
+	case c.Waits[0] == nil:
+		return math.Inf(-1)
+	case c.Waits[1] == nil:
+		return math.Inf(1)
+	}
+	return *c.Waits[1] - *c.Waits[0]
+}
+
+// Compare replays two runs as far as the first decision in which they differ.
+func Compare(ctx context.Context, a, b *Replay) (*Diff, error) {
+	d := &Diff{
+		Runs: [2]string{a.path, b.path}, Setup: setupDifferences(a, b),
+		Config: append([]config.Difference{}, config.Differences(a.run.Config, b.run.Config)...),
+	}
+	d.compareJobs(a, b)
+	if d.Parting = findParting(a, b); d.Parting == nil {
+		return d, nil
+	}
+	runs := [2]*Replay{a, b}
+	for i, r := range runs {
+		if len(r.stored.rowsWith(r.stored.pod, d.Parting.Pod)) < d.Parting.stay {
+			continue
+		}
+		var err error
+		question := PodQuestion{Pod: d.Parting.Pod, Stay: d.Parting.stay, Node: d.Parting.nodeIn(runs[1-i], r)}
+		if d.Parting.Pods[i], err = r.Pod(ctx, question); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+// nodeIn returns the node of the stay in one run, if the other's fleet has it too.
+func (p *Parting) nodeIn(one, other *Replay) string {
+	if rows := one.stored.rowsWith(one.stored.pod, p.Pod); len(rows) >= p.stay {
+		node := one.stored.node(rows[p.stay-1])
+		if _, err := other.findNode(node); err == nil {
+			return node
+		}
+	}
+	return ""
+}
+
+func setupDifferences(a, b *Replay) []config.Difference {
+	differences, inB := []config.Difference{}, b.setup()
+	for i, fact := range a.setup() {
+		if fact.identity != inB[i].identity {
+			differences = append(differences, config.Difference{Key: fact.key, A: fact.shown, B: inB[i].shown})
+		}
+	}
+	return differences
+}
+
+// A fact is something other than its configuration that steers a run.
+type fact struct{ key, shown, identity string }
+
+func (r *Replay) setup() []fact {
+	options, seed, hashes := r.run.Options, "", ""
+	if options.Seed != nil {
+		seed = strconv.FormatUint(*options.Seed, 10)
+	}
+	for _, file := range r.run.Workload.Files {
+		hashes += file.SHA256
+	}
+	// The size tells of options that reshape the same files.
+	size := text.Plural(len(r.world.Jobs), "job") + " on " + text.Plural(len(r.world.Nodes), "node")
+	if len(r.world.Jobs) > 0 {
+		size += " arriving over " + duration((r.world.Jobs[len(r.world.Jobs)-1].Submit - r.world.Jobs[0].Submit).Seconds())
+	}
+	return []fact{
+		{"inputs", size, size + hashes},
+		{"seed", seed, seed},
+		{"grace", duration(options.Grace.Seconds()), clock(options.Grace.Seconds())},
+		{"checkpoint", duration(options.Checkpoint.Seconds()), clock(options.Checkpoint.Seconds())},
+	}
+}
+
+func (d *Diff) compareJobs(a, b *Replay) {
+	inB := make(map[string]int, b.Jobs())
+	for job := range b.world.Jobs {
+		inB[b.world.Jobs[job].Name] = job
+	}
+	wait := func(r *Replay, job int) *float64 {
+		if r.starts[job] == sim.Never {
+			return nil
+		}
+		return new(r.wait(job).Seconds())
+	}
+	d.Gained, d.Lost = []JobChange{}, []JobChange{}
+	for job := range a.world.Jobs {
+		other, common := inB[a.world.Jobs[job].Name]
+		if !common {
+			continue
+		}
+		d.Common++
+		c := JobChange{a.world.Jobs[job].Name, a.world.Queues[a.world.QueueOf(job)].Name, [2]*float64{wait(a, job), wait(b, other)}}
+		if c.change() < 0 {
+			d.Gained = append(d.Gained, c)
+		} else if c.change() > 0 {
+			d.Lost = append(d.Lost, c)
+		}
+	}
+	slices.SortStableFunc(d.Gained, func(x, y JobChange) int { return cmp.Compare(x.change(), y.change()) })
+	slices.SortStableFunc(d.Lost, func(x, y JobChange) int { return cmp.Compare(y.change(), x.change()) })
+}
+
+// findParting returns the earliest stay of either run that the other lacks, or
+// that was ended otherwise. The order of binding within an instant does not count.
+func findParting(a, b *Replay) *Parting {
+	first, second := a.firstUnlike(b), b.firstUnlike(a)
+	if first == nil || second != nil && cmp.Or(cmp.Compare(second.Time, first.Time), second.Same-first.Same) < 0 {
+		return second
+	}
+	return first
+}
+
+func (r *Replay) firstUnlike(other *Replay) (first *Parting) {
+	theirs, read := map[string][]Stay{}, 0
+	stays := map[string]int{}
+	for row := 0; row < r.stored.rows && (first == nil || r.stored.start(row) <= first.Time); row++ {
+		stay := r.stored.stay(row)
+		for ; read < other.stored.rows && other.stored.start(read) <= stay.Start; read++ {
+			theirs[other.stored.pod(read)] = append(theirs[other.stored.pod(read)], other.stored.stay(read))
+		}
+		stays[stay.Pod]++
+		found := &Parting{Time: stay.Start, Pod: stay.Pod, stay: stays[stay.Pod], Same: row}
+		if twins := theirs[stay.Pod]; len(twins) >= found.stay {
+			if twin := twins[found.stay-1]; twin == stay {
+				continue
+			} else if found.Ending = twin.Start == stay.Start && twin.Node == stay.Node; found.Ending {
+				found.Time, found.Same = r.decidedEnd(stay), r.stored.rows
+			}
+		}
+		if first == nil || found.Time < first.Time || found.Time == first.Time && found.Same < first.Same {
+			first = found
+		}
+	}
+	if first != nil && first.Ending {
+		first.Same = sort.Search(r.stored.rows, func(row int) bool { return r.stored.start(row) > first.Time })
+	}
+	return first
+}
+
+// decidedEnd returns when a stay's end was decided: for an eviction, before its grace period.
+func (r *Replay) decidedEnd(stay Stay) float64 {
+	if stay.evicted() {
+		return max(instant(stay.End)-r.run.Options.Grace, instant(stay.Start)).Seconds()
+	}
+	return stay.End
+}

@@ -1,0 +1,57 @@
+package explain
+
+import (
+	"testing"
+
+	"github.com/scoria-sim/scoria/internal/policytest"
+	"github.com/scoria-sim/scoria/policies/builtin"
+)
+
+// With one decision in a run, a term decided it just if a run without the term differs.
+func TestATermDecidesIfARunWithoutItDiffers(t *testing.T) {
+	nodes := "name,cpu,memory\na,4,16Gi\nb,16,4Gi\nc,8,8Gi\nd,8,8Gi\ne,32,32Gi\nf,32,32Gi\n"
+	decided := 0
+	for _, last := range []string{"name: drf", "{name: bestnode, arguments: {strategy: random, within: 5}}"} {
+		dir := inputs(t, "nodes.csv", nodes, "jobs.csv", "job,submit,duration,cpu,memory\nj,0,1,2,2Gi\n",
+			"scheduler.conf", policytest.With("name: nodeorder", "name: binpack", last))
+		for _, seed := range []*uint64{nil, new(uint64(1)), new(uint64(2)), new(uint64(3))} {
+			r := replayWith(t, dir, builtin.Registry(), seed)
+			for i, term := range must(r.Overview(t.Context()))(t).Scoring.Terms {
+				differs := firstNode(t, r, r.run.Config.Terms()[i].Key, 0) != r.stored.node(0)
+				if decided += term.Decided; differs != (term.Decided == 1) {
+					t.Errorf("with %s: %+v, but that a run without it differs is %v", last, term, differs)
+				}
+			}
+		}
+	}
+	if decided == 0 {
+		t.Error("no term ever decided")
+	}
+}
+
+func TestASampleIsNoProofThatAWeightNeverMattered(t *testing.T) {
+	r := replay(t, inputs(t, "nodes.csv", twoNodes, "jobs.csv", "job,submit,duration,cpu,replicas,min_available\nj,0,1,1,1100,1\n"))
+	r.effort = 1
+	requireText(t, must(r.Overview(t.Context()))(t).Text(0), "an even sample of 1,000 of 1,100 placements", "did not matter in this sample, but may have elsewhere")
+	r.Exact = true
+	requireText(t, must(r.Overview(t.Context()))(t).Text(0), "in 1,100 placements", "never mattered")
+}
+
+func TestEvictionsAndLoopsAreThoseOfTheRun(t *testing.T) {
+	r := replay(t, reference+"loops/hierarchy-107")
+	o, counted, stored := must(r.Overview(t.Context()))(t), 0, 0
+	for _, e := range o.Evictions {
+		counted += e.Count
+	}
+	for row := range r.stored.rows {
+		if r.stored.stay(row).evicted() {
+			stored++
+		}
+	}
+	if counted != stored || len(o.Loops) != 1 {
+		t.Fatalf("%d evictions of %d, and the loops %+v", counted, stored, o.Loops)
+	}
+	looping := o.Loops[0].Jobs[0]
+	requireText(t, must(r.Job(t.Context(), looping))(t).Text(0), "Eviction loop")
+	requireText(t, must(r.Pod(t.Context(), PodQuestion{Pod: looping}))(t).Text(1), "Eviction loop")
+}

@@ -1,0 +1,159 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// A PodQuestion asks about one stay of a pod.
+type PodQuestion struct {
+	// Pod may also be a job's name, which stands for its first pod.
+	Pod string
+	// Stay counts from 1. If 0, it is the last.
+	Stay int
+	// Node, if not empty, asks why the pod did not go there.
+	Node string
+}
+
+// A Pod is why a pod went where it did.
+type Pod struct {
+	Pod      string   `json:"pod"`
+	Job      string   `json:"job"`
+	Queue    string   `json:"queue"`
+	Submit   float64  `json:"submit"`
+	Requests []Amount `json:"requests"`
+	// JobPods is how many pods its job has.
+	JobPods int    `json:"job_pods"`
+	Stays   []Stay `json:"stays"`
+	// Stay is the one that Decision began, from 1. For a pod that never ran it is 0,
+	// and Decision is an attempt made when the run had ended.
+	Stay     int       `json:"stay"`
+	Decision *Decision `json:"decision"`
+	WhyNot   *WhyNot   `json:"why_not,omitempty"`
+	// Evictions ended its stays, and MadeRoom are those made for it before this stay.
+	Evictions []*Eviction `json:"evictions"`
+	MadeRoom  []*Eviction `json:"made_room"`
+	Fate
+
+	asked string
+}
+
+// Pod replays the run for as long as the pod has a part in it.
+func (r *Replay) Pod(ctx context.Context, q PodQuestion) (*Pod, error) {
+	ref, name, found := r.findPod(q.Pod)
+	if !found {
+		return nil, r.unknown("pod", q.Pod)
+	}
+	w := &podWatch{play: r.newPlay(), ref: ref, rows: r.stored.rowsWith(r.stored.pod, name), node: -1}
+	if q.Stay > len(w.rows) {
+		return nil, fmt.Errorf("pod %s had %s, so there is no stay %d", name, text.Plural(len(w.rows), "stay"), q.Stay)
+	} else if q.Stay == 0 {
+		q.Stay = len(w.rows)
+	}
+	if q.Node != "" {
+		var err error
+		if w.node, err = r.findNode(q.Node); err != nil {
+			return nil, err
+		}
+	}
+	w.report = &Pod{Pod: name, asked: q.Pod, Stay: q.Stay, Stays: []Stay{}, Evictions: []*Eviction{}, MadeRoom: []*Eviction{}}
+	w.plan()
+	w.evictions = w.logEvictions(func(e *sim.Eviction) bool { return e.Victim == w.pod || e.For == w.pod }, w.evicted)
+	w.offered = w.evictions.noteOffer
+	record, err := w.watch(ctx, w.evictions.observer(),
+		sim.Observer{Arrived: w.arrived, Wants: w.wants, Decided: w.decided, Bound: w.started, Settled: w.settled})
+	if err != nil {
+		return nil, err
+	}
+	if w.until == sim.Never {
+		w.report.Fate = r.fateOf(record, ref.job)
+	}
+	return w.report, nil
+}
+
+// A podWatch follows one pod through a replay.
+type podWatch struct {
+	*play
+	ref  podRef
+	rows []int // its stays in the stored table
+	node int   // the one asked about, or -1
+	// at is the time of the decision, and until is when the replay may stop.
+	at, until sim.Time
+
+	pod       *sim.Pod
+	stays     int // so far
+	evictions *evictionLog
+	report    *Pod
+}
+
+func (w *podWatch) plan() {
+	for _, row := range w.rows {
+		w.report.Stays = append(w.report.Stays, w.stored.stay(row))
+	}
+	w.until = sim.Never
+	if len(w.rows) == 0 {
+		instants := w.instants()
+		w.at = instants[len(instants)-1]
+		return
+	}
+	w.at = instant(w.report.Stays[w.report.Stay-1].Start)
+	if last := w.report.Stays[len(w.rows)-1]; last.Outcome == sim.Completed.String() {
+		w.until = instant(last.Start)
+	}
+}
+
+func (w *podWatch) arrived(job *sim.Job) {
+	if job.Index == w.ref.job {
+		w.pod = &job.Pods[w.ref.index]
+		w.evictions.subject = w.pod
+		r := w.report
+		r.Job, r.Queue, r.Submit, r.JobPods = job.Spec.Name, job.Queue.Spec.Name, job.Spec.Submit.Seconds(), len(job.Pods)
+		r.Requests = w.requests(w.pod.Shape.Requests)
+	}
+}
+
+// deciding reports whether the stay that was asked about is the next to begin.
+func (w *podWatch) deciding() bool { return w.stays == max(w.report.Stay-1, 0) }
+
+func (w *podWatch) wants(pod *sim.Pod) bool { return pod == w.pod && w.s.Now() >= w.at && w.deciding() }
+
+// decided keeps the latest decision, since earlier ones were undone.
+func (w *podWatch) decided(d *sim.Decision) {
+	w.report.Decision = w.describe(d)
+	if w.node >= 0 {
+		w.report.WhyNot = w.whyNot(d, w.s.Nodes()[w.node])
+	}
+}
+
+func (w *podWatch) started(pod *sim.Pod, stay sim.Stay) {
+	if pod != w.pod {
+		return
+	}
+	node := w.world.Nodes[stay.Node].Name
+	if d := w.report.Decision; w.deciding() && (d == nil || d.Chosen != node) {
+		w.report.Decision = &Decision{Time: stay.Start.Seconds(), Action: w.action, Chosen: node, By: byAction, Rejections: []Rejection{}, Candidates: []Candidate{}}
+		w.report.WhyNot = nil
+	}
+	w.stays++
+}
+
+func (w *podWatch) evicted(victim *sim.Pod, e *Eviction) {
+	if victim == w.pod {
+		w.report.Evictions = append(w.report.Evictions, e)
+	} else if w.deciding() {
+		w.report.MadeRoom = append(w.report.MadeRoom, e)
+	}
+}
+
+func (w *podWatch) settled(s *sim.Session) bool {
+	if len(w.rows) == 0 && s.Now() >= w.at && w.pod != nil {
+		attempt := s.Begin()
+		w.action = ""
+		s.BestNode(w.pod)
+		attempt.Discard()
+	}
+	return s.Now() < w.until || w.stays < len(w.rows)
+}
