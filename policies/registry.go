@@ -30,6 +30,8 @@ type Action struct {
 	Arguments []Argument
 	// Evicts must be set if the action may evict pods.
 	Evicts bool
+	// Steady is [sim.Action.Steady].
+	Steady bool
 	New    func(Arguments) (func(*sim.Session) func(), error)
 }
 

@@ -138,6 +138,7 @@ func (s *Session) applyEvents() {
 		default:
 			s.touch(e.pod.Job)
 			e.pod.Job.overdue = true
+			s.stirs++
 			s.loops.headway()
 		}
 	}
@@ -174,6 +175,7 @@ func (s *Session) setPresent(node *Node, present bool) {
 
 func (s *Session) arrive(job *Job) {
 	job.fresh = s.cycle + 1
+	s.pending++
 	s.link(job)
 	s.loops.headway()
 	s.countJob(job.Queue, 1)

@@ -5,7 +5,7 @@ import "slices"
 // foresight is what the plugins' promises, taken together, let the engine assume.
 // The zero value assumes nothing.
 type foresight struct {
-	localJobOrder, localQueueOrder bool
+	steady, rolePodOrder, localJobOrder, localQueueOrder bool
 	// room has, for each stage, the limits past which a job is sure to be refused.
 	room [stageCount][]func(*Queue, Vector)
 	// gang is set if a job under its minimum keeps no placement, unless overdue.
@@ -17,10 +17,12 @@ type foresight struct {
 }
 
 func foresee(w *World, plugins []hook[Hooks]) foresight {
-	f := foresight{localJobOrder: true, localQueueOrder: true}
+	f := foresight{steady: true, rolePodOrder: true, localJobOrder: true, localQueueOrder: true}
 	gangReady := false
 	for _, plugin := range plugins {
 		h := plugin.call
+		f.steady = f.steady && (h.Promises.Steady || !h.steersPlacement())
+		f.rolePodOrder = f.rolePodOrder && (h.PodOrder == nil || h.Promises.RolePodOrder)
 		f.localJobOrder = f.localJobOrder && (h.JobOrder == nil || h.Promises.LocalJobOrder)
 		f.localQueueOrder = f.localQueueOrder && (h.QueueOrder == nil || h.Promises.LocalQueueOrder)
 		keep(&f.room[ToPlace], h.Promises.AllocateRoom, h.Allocatable != nil && h.Promises.AllocateRoom != nil)
@@ -42,6 +44,27 @@ func foresee(w *World, plugins []hook[Hooks]) foresight {
 	})
 	f.reclaims = victimPromises(w, plugins, func(h Hooks) bool { return h.Reclaimable != nil })
 	return f
+}
+
+// steersPlacement reports whether a steady action may ask the plugin anything but
+// filters and terms, which declare what they read.
+func (h *Hooks) steersPlacement() bool {
+	return h.JobOrder != nil || h.QueueOrder != nil || h.PodOrder != nil || h.Overused != nil || h.Allocatable != nil ||
+		h.Valid != nil || h.Ready != nil || h.Pipelined != nil || h.BestNode != nil || h.Starving != nil ||
+		h.Preemptable != nil || h.Reclaimable != nil || h.Preemptive != nil || h.VictimQueueOrder != nil
+}
+
+func (f *foresight) reclaimsFrom(queue *Queue) bool {
+	for _, tier := range f.reclaims {
+		refused := false
+		for i := range tier {
+			refused = refused || tier[i].ReclaimsFrom != nil && !tier[i].ReclaimsFrom(queue)
+		}
+		if !refused {
+			return true
+		}
+	}
+	return false
 }
 
 func victimPromises(w *World, plugins []hook[Hooks], offers func(Hooks) bool) (tiers [][]Promises) {

@@ -14,6 +14,9 @@ type Action struct {
 	Open func(*Session) func()
 	// Evicts must be set if the action may evict pods.
 	Evicts bool
+	// Steady actions act only on where the admitted jobs' pods are and on what the
+	// plugins say, and are skipped in a cycle that could only repeat an idle one.
+	Steady bool
 }
 
 // A Plugin steers the actions.
@@ -70,7 +73,8 @@ type Hooks struct {
 	// Starving jobs may evict. In the first tier that has this hook, all must agree.
 	Starving func(*Job) bool
 	// Preemptable and Reclaimable append to victims the candidates that may be
-	// evicted for the pod, in the order given, and return the result.
+	// evicted for the pod, and return the result. They and the other hooks on
+	// evictions must treat the pods of one role alike.
 	Preemptable, Reclaimable func(pod *Pod, candidates, victims []*Pod) []*Pod
 	// Preemptive reports whether the pod's queue may reclaim for it.
 	Preemptive func(*Pod) bool
@@ -89,8 +93,13 @@ type Hooks struct {
 // Promises let the engine skip work whose result it can foresee. A plugin that
 // makes none is slower and as right. Exhaustive runs ignore them, and so test them.
 type Promises struct {
+	// Steady: no hook but Admit answers differently because time has passed, a job
+	// has arrived or been admitted, or a phase has changed.
+	Steady bool
 	// LocalJobOrder: JobOrder reads only the two jobs and the fleet's capacity.
 	LocalJobOrder bool
+	// RolePodOrder: PodOrder has no opinion on two pods of one role.
+	RolePodOrder bool
 	// LocalQueueOrder: placing a pod changes the rank of its own queue alone.
 	LocalQueueOrder bool
 	// AdmitRoom lowers room to what the queue may still admit. Admit refuses,
@@ -110,7 +119,8 @@ type Promises struct {
 	// PreemptsLower: Preemptable offers another job's pod only if that job has a
 	// lower priority.
 	PreemptsLower bool
-	// ReclaimsFrom is false of a queue from which Reclaimable would offer no pod.
+	// ReclaimsFrom is false of a queue from which Reclaimable would offer no pod. It
+	// changes only with the queue's allocation or [Session.Revision].
 	ReclaimsFrom func(*Queue) bool
 }
 

@@ -120,7 +120,7 @@ func (s *Session) newJob(index int) *Job {
 }
 
 // sumMinResources counts the job's minimum of pods as Volcano's controller does:
-// by priority, first each role's own minimum and then its other replicas.
+// by priority, first each role's own minimum, where those apply, and then its other replicas.
 func (j *Job) sumMinResources() {
 	left := j.Spec.MinAvailable
 	if len(j.Roles) == 1 {
@@ -134,11 +134,17 @@ func (j *Job) sumMinResources() {
 		j.minResources.Add(role.Shape.declared, int64(pods))
 		left -= pods
 	}
-	for _, role := range roles {
-		take(role, role.Spec.MinAvailable)
+	own := func(role Role) int32 {
+		if j.roleMinimums {
+			return role.Spec.MinAvailable
+		}
+		return 0
 	}
 	for _, role := range roles {
-		take(role, role.Spec.Replicas-role.Spec.MinAvailable)
+		take(role, own(role))
+	}
+	for _, role := range roles {
+		take(role, role.Spec.Replicas-own(role))
 	}
 }
 

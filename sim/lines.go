@@ -88,6 +88,13 @@ func (s *Session) Waiting(stage Stage, jobs []*Job) []*Job {
 
 func setRank(job *Job, rank int) { job.rank = int32(rank) }
 
+// release takes a job out of line, if it may be in one, before it changes.
+func (l *lines) release(job *Job) {
+	if !job.unfiled {
+		l.unfile(job)
+	}
+}
+
 func (l *lines) unfile(job *Job) {
 	if g := job.group; g != nil {
 		g.jobs, job.group = heapRemove(g.jobs, int(job.rank), l.compare, setRank), nil
@@ -103,8 +110,8 @@ func (l *lines) unfile(job *Job) {
 func (l *lines) unfileHolders() {
 	for _, jobs := range l.waiting {
 		for _, job := range jobs {
-			if !job.unfiled && job.placed() > 0 {
-				l.unfile(job)
+			if job.placed() > 0 {
+				l.release(job)
 			}
 		}
 	}

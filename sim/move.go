@@ -25,7 +25,16 @@ var footprints = [statusCount]footprint{
 // move gives a pod a new status and corrects every total for it. No status
 // changes in any other way. A pod that comes onto a node has that node set first.
 func (s *Session) move(pod *Pod, to Status) {
-	s.touch(pod.Job)
+	switch from := pod.status; {
+	case to == PodPipelined, from == PodPipelined, to == PodEvicted, from == PodEvicted && to == PodRunning:
+		// The books never see these, nor does a phase unless an eviction is committed.
+		s.lines.release(pod.Job)
+	case to == PodAllocated, from == PodAllocated && to == PodPending:
+		s.touch(pod.Job)
+	default:
+		s.touch(pod.Job)
+		s.stirs++
+	}
 	gained, lost := footprints[to]&^footprints[pod.status], footprints[pod.status]&^footprints[to]
 	pod.Job.move(pod, to)
 	pod.Role.move(pod, to)
@@ -69,6 +78,7 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 	if in&inShare != 0 {
 		pod.Job.allocated.Add(requests, sign)
 		pod.Job.Queue.allocated.Add(requests, sign)
+		s.prospects.reassess(pod.Job.Queue)
 		node.free.Add(requests, -sign)
 		s.slots.invalidate(node)
 	}
@@ -85,7 +95,9 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 			s.releasing = append(s.releasing, node)
 		}
 	}
-	node.print += uint64(sign) * uint64(in) * pod.id
+	mark := uint64(sign) * uint64(in) * pod.id
+	node.print += mark
+	s.print += mark * uint64(2*node.Index+1)
 	s.search.invalidate(node)
 }
 
@@ -101,9 +113,7 @@ func (s *Session) touch(job *Job) {
 
 // amend is touch for a change that cannot lead to another phase.
 func (s *Session) amend(job *Job) {
-	if !job.unfiled {
-		s.lines.unfile(job)
-	}
+	s.lines.release(job)
 	if !job.unbooked {
 		job.unbooked = true
 		s.unbooked = append(s.unbooked, job)

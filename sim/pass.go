@@ -200,9 +200,7 @@ func (p *Pass) take(in *line) *Job {
 			heapify(in.turns, p.compareTurns)
 			continue
 		}
-		if !first.job.unfiled {
-			p.s.lines.unfile(first.job)
-		}
+		p.s.lines.release(first.job)
 		if first.group != nil && len(first.group.jobs) > 0 {
 			in.turns[0].job = first.group.jobs[0]
 			siftDown(in.turns, 0, p.compareTurns, unindexed)

@@ -17,6 +17,8 @@ type plan struct {
 	terms   []plannedTerm
 	// cacheable is set if a node's total changes only when the node does.
 	cacheable bool
+	// volatile is set if some filter or term reads anything.
+	volatile bool
 }
 
 type plannedTerm struct {
@@ -44,7 +46,8 @@ func (p *plan) planFast(s *Session, pod *Pod) {
 	class := s.search.classOf(pod)
 	p.barred = class.barred
 	p.filters = slices.DeleteFunc(p.filters, func(f *hook[Filter]) bool { return f.call.Reads == ReadsSpecs })
-	p.cacheable = !slices.ContainsFunc(p.filters, func(f *hook[Filter]) bool { return f.call.Reads == ReadsAnything })
+	p.volatile = slices.ContainsFunc(p.filters, func(f *hook[Filter]) bool { return f.call.Reads == ReadsAnything })
+	p.cacheable = !p.volatile
 
 	commutes := true // whole numbers can be added in any order
 	for i := range p.terms {
@@ -53,6 +56,7 @@ func (p *plan) planFast(s *Session, pod *Pod) {
 			t.value, t.flat = class.flat[t.hook]
 		}
 		local := t.call.Reads != ReadsAnything && t.call.Normalize == nil
+		p.volatile = p.volatile || t.call.Reads == ReadsAnything
 		t.sweeps = local && !t.flat && t.call.Sweep != nil
 		p.cacheable = p.cacheable && (t.flat || local)
 		if t.call.Whole {

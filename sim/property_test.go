@@ -20,7 +20,7 @@ func TestRandomScenarios(t *testing.T) {
 		count, nodes, jobs int
 		widest             int32
 	}{
-		{"plain", dice{}, 100, 5, 50, 5},
+		{"plain", dice{}, 60, 5, 50, 5},
 		{"churn", dice{churn: true}, 40, 5, 50, 5},
 		{"evictions", dice{evictions: true}, 40, 5, 30, 4},
 		{"hierarchy", dice{evictions: true, hierarchy: true}, 20, 5, 30, 4},

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -27,13 +26,14 @@ type prospectKey struct {
 	queue *Queue
 	below int64
 	// others, if not empty, has a byte for each queue: whether its pods are allowed.
+	// It leaves queue out instead.
 	others string
 }
 
 func (k *prospectKey) allows(victim *Pod) bool {
 	job := victim.Job
 	if k.others != "" {
-		return k.others[job.Queue.Index] != 0 && !victim.Role.Spec.Unpreemptable
+		return k.others[job.Queue.Index] != 0 && job.Queue != k.queue && !victim.Role.Spec.Unpreemptable
 	}
 	return job.Queue == k.queue && int64(job.Spec.Priority) < k.below && !victim.Role.Spec.Unpreemptable
 }
@@ -49,8 +49,13 @@ type prospects struct {
 	// evicted has the pods that this cycle has evicted, if only tentatively.
 	evicted []*Pod
 
-	others []byte
-	room   Vector
+	// yields and others say which queues might be reclaimed from, unassessed aside.
+	yields     []byte
+	others     string
+	unassessed []*Queue
+	revision   int64
+
+	room Vector
 }
 
 // prospectBudget bounds the bytes of the prospects that are kept.
@@ -58,7 +63,7 @@ const prospectBudget = 32 << 20
 
 func (k *prospects) init(s *Session) {
 	if k.s = s; s.evicts {
-		k.byKey, k.recent, k.others = map[prospectKey]*prospect{}, make([]*Node, len(s.nodes)), make([]byte, len(s.queues))
+		k.byKey, k.recent, k.yields = map[prospectKey]*prospect{}, make([]*Node, len(s.nodes)), make([]byte, len(s.queues))
 	}
 }
 
@@ -69,29 +74,52 @@ func (k *prospects) note(node *Node) {
 	}
 }
 
-// bound returns the key of the pod's prospect. For reclaim, it leaves the queues
-// in k.others, and reports whether any is allowed.
-func (k *prospects) bound(pod *Pod, scope Scope) (key prospectKey, others bool) {
+// reassess notes that a queue's allocation has changed.
+func (k *prospects) reassess(queue *Queue) {
+	if k.byKey != nil && !queue.unassessed {
+		queue.unassessed, k.unassessed = true, append(k.unassessed, queue)
+	}
+}
+
+// yielding returns a byte for each queue: whether its pods might be reclaimed.
+func (k *prospects) yielding() string {
+	if k.revision != k.s.revision {
+		k.revision = k.s.revision
+		for _, queue := range k.s.active {
+			k.reassess(queue)
+		}
+	}
+	if len(k.unassessed) == 0 {
+		return k.others
+	}
+	for _, queue := range k.unassessed {
+		queue.unassessed, k.yields[queue.Index] = false, 0
+		if queue.allocated[Pods] > 0 && !queue.Spec.Unreclaimable && k.s.plugins.foresight.reclaimsFrom(queue) {
+			k.yields[queue.Index] = 1
+		}
+	}
+	if k.unassessed = k.unassessed[:0]; k.others != string(k.yields) {
+		k.others = string(k.yields)
+	}
+	return k.others
+}
+
+func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 	foresight, job := &k.s.plugins.foresight, pod.Job
-	key.shape = pod.Shape
 	switch {
 	case scope == OtherQueues:
-		clear(k.others)
-		for _, queue := range k.s.active {
-			yields := func(tier []Promises) bool {
-				return !slices.ContainsFunc(tier, func(p Promises) bool { return p.ReclaimsFrom != nil && !p.ReclaimsFrom(queue) })
-			}
-			if queue != job.Queue && !queue.Spec.Unreclaimable && slices.ContainsFunc(foresight.reclaims, yields) {
-				k.others[queue.Index], others = 1, true
-			}
+		key := prospectKey{shape: pod.Shape, others: k.yielding()}
+		if key.others != "" && key.others[job.Queue.Index] != 0 {
+			key.queue = job.Queue
 		}
+		return key
 	case len(foresight.preempts) == 0, scope == OwnJob && job.Count(PodRunning) == 0:
+		return prospectKey{shape: pod.Shape}
 	case scope == OwnQueue && foresight.preemptsLower:
-		key.queue, key.below = job.Queue, int64(job.Spec.Priority)
+		return prospectKey{shape: pod.Shape, queue: job.Queue, below: int64(job.Spec.Priority)}
 	default:
-		key.queue, key.below = job.Queue, math.MaxInt64
+		return prospectKey{shape: pod.Shape, queue: job.Queue, below: math.MaxInt64}
 	}
-	return key, others
 }
 
 // of returns the pod's prospect, up to date.
@@ -99,13 +127,7 @@ func (k *prospects) of(pod *Pod, scope Scope) *prospect {
 	if pod.Role.prospects == nil {
 		pod.Role.prospects = new([scopeCount]*prospect)
 	}
-	key, others := k.bound(pod, scope)
-	p := pod.Role.prospects[scope]
-	if others && p != nil && p.others == string(k.others) {
-		key.others = p.others
-	} else if others {
-		key.others = string(k.others)
-	}
+	key, p := k.keyOf(pod, scope), pod.Role.prospects[scope]
 	if p == nil || p.prospectKey != key {
 		p = k.find(key, pod)
 		pod.Role.prospects[scope] = p
@@ -195,48 +217,3 @@ func (k *prospects) promising(pod *Pod, scope Scope, nodes []*Node) []*Node {
 }
 
 func byIndex(a, b *Node) int { return a.Index - b.Index }
-
-// EvictionNodes returns the nodes on which to try to make room for the pod, in
-// order: best first to preempt, and the fleet's to reclaim. It may leave out nodes
-// on which that is sure to fail. The result is valid until the next search.
-func (s *Session) EvictionNodes(pod *Pod, scope Scope) []*Node {
-	s.current, pod.filtered = pod, s.cycle
-	x, nodes := &s.search, s.eviction.nodes[:0]
-	if s.options.Exhaustive {
-		nodes = append(nodes, s.nodes...)
-	} else if nodes = s.prospects.promising(pod, scope, nodes); len(nodes) == 0 {
-		return nil
-	}
-	s.eviction.nodes = nodes
-
-	p := x.planFor(pod)
-	p.prepare(pod)
-	passes := func(node *Node) bool { return p.passes(pod, node, true) }
-	if p.cacheable && s.sampleSize() == 0 {
-		// No node's total depends on which others are scored.
-		x.nodes = slices.DeleteFunc(append(x.nodes[:0], nodes...), func(node *Node) bool { return !passes(node) })
-	} else {
-		x.nodes = s.sample(x.nodes[:0], passes)
-	}
-	if scope != OtherQueues && len(x.nodes) > 1 {
-		candidates := x.score(p, pod, x.nodes, nil)
-		slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(b.Total, a.Total) })
-		for i, c := range candidates {
-			x.nodes[i] = c.Node
-		}
-	}
-	if p.cacheable && s.sampleSize() == 0 {
-		return x.nodes
-	}
-	return slices.DeleteFunc(x.nodes, func(node *Node) bool {
-		_, promising := slices.BinarySearchFunc(nodes, node, byIndex)
-		return !promising
-	})
-}
-
-func (x *search) planFor(pod *Pod) *plan {
-	if x.s.options.Exhaustive {
-		return x.plainPlan(pod)
-	}
-	return &x.rankings.of(x.s, pod).plan
-}

@@ -10,6 +10,7 @@ type Queue struct {
 
 	allocated                 Vector
 	demand, promised, elastic Vector
+	unassessed                bool // see prospects.reassess
 	jobs                      int
 }
 

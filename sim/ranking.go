@@ -16,6 +16,8 @@ type ranking struct {
 	// seen counts the changes that it has taken in, or is negative if it is new.
 	seen int64
 	used bool
+	// memos is for preempt, which scores full nodes too.
+	memos []memo
 }
 
 const (
@@ -55,8 +57,11 @@ func (k *rankings) of(s *Session, pod *Pod) *ranking {
 		}
 		k.byShape[pod.Shape.Index], r.seen = r, -1
 		r.planFast(s, pod)
+		clear(r.memos)
 	}
-	r.used = true
+	if r.used = true; r.volatile {
+		s.stirs++
+	}
 	return r
 }
 

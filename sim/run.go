@@ -44,21 +44,17 @@ func (s *Session) fault(cause error) error {
 	return fmt.Errorf("%s: %w", when, cause)
 }
 
-// open starts the plugins and returns the steps of a cycle.
-func (s *Session) open(scheduler Scheduler) []func() {
+// open starts the plugins and the actions.
+func (s *Session) open(scheduler Scheduler) *cycle {
 	s.events.nodes = nodeEvents(s.nodes)
 	s.plugins = openPlugins(s, scheduler.Tiers)
 	s.lines.init(s)
 	s.search.init(s)
 	s.prospects.init(s)
-	steps := s.plugins.beginCycle
-	for _, action := range scheduler.Actions {
-		steps = append(steps, action.Open(s))
-	}
-	return steps
+	return s.openCycle(scheduler.Actions)
 }
 
-func (s *Session) replay(ctx context.Context, steps []func()) error {
+func (s *Session) replay(ctx context.Context, c *cycle) error {
 	for next := s.nextInstant(); next != Never; next = s.nextInstant() {
 		s.now = next
 		s.applyEvents()
@@ -68,11 +64,7 @@ func (s *Session) replay(ctx context.Context, steps []func()) error {
 					return err
 				}
 			}
-			s.beginCycle()
-			for _, step := range steps {
-				step()
-			}
-			s.endCycle()
+			s.runCycle(c)
 		}
 		if settled := s.options.Observer.Settled; settled != nil && !settled(s) {
 			return nil
@@ -91,68 +83,6 @@ func (s *Session) report(ctx context.Context) error {
 		s.options.Progress(s.events.finished)
 	}
 	return ctx.Err()
-}
-
-func (s *Session) beginCycle() {
-	s.cycle++
-	s.progress = false
-	if s.options.Exhaustive {
-		for job := range s.Jobs() {
-			s.touch(job)
-		}
-	}
-	s.updateBooks()
-}
-
-// endCycle settles the jobs' phases, and then what the cycle did to their pods.
-func (s *Session) endCycle() {
-	// Jobs that get new pods stay touched, at the front of the list.
-	again := s.touched[:0]
-	for _, job := range s.touched {
-		job.touched = false
-		if !job.gone() && s.settlePhase(job) {
-			again = append(again, job)
-		}
-	}
-	clear(s.touched[len(again):])
-	s.touched = again[:0]
-	for _, job := range again {
-		job.fresh = s.cycle + 1
-		for i := range job.Pods {
-			if pod := &job.Pods[i]; pod.status == PodAbsent {
-				s.create(pod)
-			}
-		}
-	}
-	for i, pod := range s.tentative {
-		s.settlePod(pod)
-		s.tentative[i] = nil
-	}
-	s.prospects.evicted = s.prospects.evicted[:0]
-	s.tentative, s.log, s.current = s.tentative[:0], s.log[:0], nil
-}
-
-// settlePhase reports whether the job is now owed pods.
-func (s *Session) settlePhase(job *Job) bool {
-	if phase := job.nextPhase(s.plugins.gangPhase); phase != job.phase {
-		s.amend(job)
-		job.phase = phase
-	}
-	s.progress = s.progress || job.phase != job.openingPhase
-	return job.phase != JobPending && job.Count(PodAbsent) > 0
-}
-
-func (s *Session) settlePod(pod *Pod) {
-	s.revert(pod)
-	switch {
-	case pod.status == PodBound:
-		s.move(pod, PodRunning)
-	case pod.status == PodEvicted:
-		s.move(pod, PodReleasing)
-		s.prospects.note(pod.node)
-	case pod.proposed != nil:
-		pod.setNomination(pod.proposed, nil)
-	}
 }
 
 // noteBlockers records why each unfinished job waits.

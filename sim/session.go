@@ -18,9 +18,14 @@ type Session struct {
 	now      Time
 	cycle    int64
 	revision int64
+	// stirs counts the lasting changes to pods, and the uses of filters and terms
+	// that may answer otherwise at any time.
+	stirs    int64
+	pending  int  // jobs in that phase
 	progress bool // this cycle has bound, evicted or changed a phase
 
 	nodes          []*Node
+	print          uint64 // a fingerprint of which pods are on which nodes
 	present        int
 	releasing      []*Node // those that have such pods
 	capacity, used Vector
@@ -120,7 +125,7 @@ func (s *Session) PendingPods(job *Job, pods []*Pod) []*Pod {
 			pods = append(pods, pod)
 		}
 	}
-	if len(pods)-start > 1 {
+	if len(job.Roles) > 1 || !s.plugins.foresight.rolePodOrder {
 		slices.SortFunc(pods[start:], s.ComparePods)
 	}
 	return pods

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 )
 
 // A Statement is a series of changes that can be undone as one. Statements
@@ -98,9 +97,9 @@ func (st Statement) Evict(pod, forPod *Pod, outcome Outcome) {
 	if pod.status != PodRunning || !s.evicts {
 		panic(fmt.Errorf("pod %s was evicted while not running, or by an action that does not declare Evicts", pod.Name()))
 	}
-	eviction := &Eviction{Victim: pod, For: forPod, Outcome: outcome, Plugins: slices.Clone(s.eviction.offeredBy)}
+	eviction := s.eviction.note(pod, forPod, outcome)
 	if evicting := s.options.Observer.Evicting; evicting != nil {
-		evicting(s, eviction)
+		evicting(s, new(*eviction))
 	}
 	s.move(pod, PodEvicted)
 	s.prospects.evicted = append(s.prospects.evicted, pod)
@@ -162,7 +161,7 @@ func (s *Session) Unplace(pod *Pod) {
 func (s *Session) Admit(job *Job) {
 	if job.phase == JobPending {
 		s.touch(job)
-		job.phase = JobInqueue
+		s.setPhase(job, JobInqueue)
 		notify(s.plugins.admitted, job)
 	}
 }

@@ -45,6 +45,7 @@ func (s *Session) after(wait Time) Time {
 
 func (s *Session) beginGrace(eviction *Eviction) {
 	pod := eviction.Victim
+	s.touch(pod.Job)
 	s.record.Stays[pod.stay].Outcome = eviction.Outcome
 	s.loops.evicted(eviction, s.now)
 	s.events.push(s.after(s.options.Grace), podDisappears, pod)
@@ -79,6 +80,7 @@ func (s *Session) finish(pod *Pod) {
 	s.loops.headway()
 	if job := pod.Job; job.gone() {
 		s.record.Jobs[job.Index].End = s.now
+		s.setPhase(job, JobCompleted)
 		s.unlink(job)
 		s.countJob(job.Queue, -1)
 		s.events.finished++

@@ -85,7 +85,19 @@ type eviction struct {
 	candidates, offered, victims []*Pod
 	offeredBy                    []string // the plugins that agreed on the victims
 	nodes                        []*Node
-	room                         Vector
+	// made backs the evictions of this cycle.
+	made          []Eviction
+	lastOfferedBy []string
+	last          try
+	room          Vector
+}
+
+func (e *eviction) note(victim, forPod *Pod, outcome Outcome) *Eviction {
+	if !slices.Equal(e.lastOfferedBy, e.offeredBy) {
+		e.lastOfferedBy = slices.Clone(e.offeredBy)
+	}
+	e.made = append(e.made, Eviction{victim, forPod, outcome, e.lastOfferedBy})
+	return &e.made[len(e.made)-1]
 }
 
 // agree returns the candidates of the first tier whose plugins agree on any.

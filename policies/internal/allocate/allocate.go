@@ -14,6 +14,7 @@ func Action() policies.Action {
 		Name:      "allocate",
 		Summary:   "places the pods of admitted jobs, a gang at a time",
 		Arguments: []policies.Argument{{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"}},
+		Steady:    true,
 		New: func(args policies.Arguments) (func(*sim.Session) func(), error) {
 			remembers := args.Bool("predicateErrorCacheEnable")
 			return func(s *sim.Session) func() { return open(s, remembers) }, nil

@@ -14,6 +14,7 @@ func Action() policies.Action {
 		Name:      "backfill",
 		Summary:   "places the pods that request nothing",
 		Arguments: []policies.Argument{{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"}},
+		Steady:    true,
 		New:       policies.Fixed(open),
 	}
 }

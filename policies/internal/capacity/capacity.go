@@ -50,6 +50,7 @@ func open(s *sim.Session, nested bool, levels int) sim.Hooks {
 		Preemptive:  p.preemptive,
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
+			Steady: true,
 			// With a hierarchy, the order can go round in a circle.
 			LocalQueueOrder: !nested,
 			AdmitRoom:       p.lowest(p.admitRoom),

@@ -21,6 +21,7 @@ func Preempt() policies.Action {
 			{Name: "maxCandidateNodesAbsolute", Default: "100", Unmodelled: true},
 		},
 		Evicts: true,
+		Steady: true,
 		New:    policies.Fixed(func(s *sim.Session) func() { return (&evictor{s: s}).preempt }),
 	}
 }

@@ -12,6 +12,7 @@ func Reclaim() policies.Action {
 		Summary:   "evicts pods of queues that have more than their share",
 		Arguments: []policies.Argument{{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"}},
 		Evicts:    true,
+		Steady:    true,
 		New:       policies.Fixed(func(s *sim.Session) func() { return (&evictor{s: s}).reclaim }),
 	}
 }

@@ -36,6 +36,7 @@ func open(s *sim.Session) sim.Hooks {
 		Preemptive:  func(pod *sim.Pod) bool { return p.allocatable(pod).Vote == sim.Permit },
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
+			Steady:          true,
 			LocalQueueOrder: true,
 			ReclaimsFrom:    func(q *sim.Queue) bool { return !allWithin(q.Allocated(), p.deserved(q)) },
 			AdmitRoom:       func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.admitRoom(q)) },
