@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/explain"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/table"
@@ -105,8 +106,18 @@ func openReplay(cmd *cobra.Command, path string, registry policies.Registry) (*e
 	if err != nil {
 		return nil, err
 	}
-	defer startProgress(cmd, "reading", unknownTotal).clear()
-	return explain.Open(cmd.Context(), f, registry)
+	bar := startProgress(cmd, "reading", unknownTotal)
+	replay, err := explain.Open(cmd.Context(), f, registry)
+	if bar.clear(); err != nil {
+		return nil, err
+	}
+	// A mistake in the configuration is often the answer.
+	for _, finding := range replay.Findings {
+		if finding.Severity > config.Note {
+			warn(cmd, "%s", finding)
+		}
+	}
+	return replay, nil
 }
 
 // An explanation is a report that JSON can hold, with a main table for CSV.

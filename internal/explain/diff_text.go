@@ -62,7 +62,11 @@ func (d *Diff) Table() table.Table {
 
 func (d *Diff) writeParting(p *page, top int) {
 	parting := d.Parting
-	p.section("The runs part at %s, over pod %s, after %s in common.", clock(parting.Time), parting.Pod, text.Plural(parting.Same, "placement"))
+	when := "in their first placement"
+	if parting.Same > 0 {
+		when = "after " + text.Plural(parting.Same, "placement") + " in common"
+	}
+	p.section("The runs part at %s, over pod %s, %s.", clock(parting.Time), parting.Pod, when)
 	for i, pod := range parting.Pods {
 		if pod == nil {
 			p.section("── In %s, it %s.", d.Runs[i], either(parting.stay, "never runs", "does not run again"))

@@ -178,5 +178,5 @@ func (i *Influence) remark() string {
 	case i.Varied == 0:
 		return "never told candidates apart"
 	}
-	return "outweighed, or agreed with the rest"
+	return "outweighed, or in agreement"
 }

@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/policies"
@@ -24,6 +25,8 @@ type Replay struct {
 	Exact bool
 	// Progress, if set, is told now and then how many jobs have finished.
 	Progress func(finished int)
+	// Findings are what the run found in its configuration.
+	Findings []config.Finding
 
 	path   string
 	run    study.Run
@@ -48,7 +51,7 @@ func Open(ctx context.Context, f *folder.Folder, registry policies.Registry) (*R
 	if err != nil {
 		return nil, err
 	}
-	r := &Replay{path: f.Path, run: run, world: run.Workload.World, effort: defaultEffort}
+	r := &Replay{Findings: spec.Config.Findings, path: f.Path, run: run, world: run.Workload.World, effort: defaultEffort}
 	rows, c, err := columns(f, "placements", "pod", "node", "start", "end", "outcome", "job")
 	if err != nil {
 		return nil, err
