@@ -52,6 +52,7 @@ func (s *Session) book(job *Job) {
 		if now[demandBook] != was[demandBook] {
 			queue.demand[r] += now[demandBook] - was[demandBook]
 			s.revision++
+			queue.revision = s.revision
 		}
 		queue.promised[r] += now[promisedBook] - was[promisedBook]
 		queue.elastic[r] += now[elasticBook] - was[elasticBook]

@@ -65,6 +65,7 @@ func (v view) of(node *Node, r Resource) float64 {
 // A table has a node in each row. It keeps only the columns that have been asked for.
 type table struct {
 	nodes   []*Node
+	indexes []uint32 // of the nodes, to save a visit to each
 	columns [viewCount][][]float64
 	kept    []keptColumn
 }
@@ -76,7 +77,7 @@ type keptColumn struct {
 }
 
 func newTable(nodes []*Node, resources int) table {
-	t := table{nodes: append([]*Node(nil), nodes...)}
+	t := table{nodes: append([]*Node(nil), nodes...), indexes: make([]uint32, len(nodes))}
 	for v := range t.columns {
 		t.columns[v] = make([][]float64, resources)
 	}
@@ -96,7 +97,7 @@ func (t *table) column(v view, r Resource) []float64 {
 }
 
 func (t *table) set(row int, node *Node) {
-	t.nodes[row] = node
+	t.nodes[row], t.indexes[row] = node, uint32(node.Index)
 	for i := range t.kept {
 		c := &t.kept[i]
 		c.values[row] = c.view.of(node, c.resource)

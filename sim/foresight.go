@@ -7,7 +7,8 @@ import "slices"
 type foresight struct {
 	steady, rolePodOrder, localJobOrder, localQueueOrder bool
 	// room has, for each stage, the limits past which a job is sure to be refused.
-	room [stageCount][]func(*Queue, Vector)
+	room      [stageCount][]func(*Queue, Vector)
+	fleetRoom []func(Vector)
 	// gang is set if a job under its minimum keeps no placement, unless overdue.
 	gang bool
 	// preempts and reclaims have an entry for each tier that can offer victims:
@@ -30,6 +31,7 @@ func foresee(w *World, plugins []hook[Hooks]) foresight {
 	}
 	for _, h := range surelyAsked(plugins, func(h Hooks) bool { return h.Admit != nil }) {
 		keep(&f.room[ToAdmit], h.Promises.AdmitRoom, h.Promises.AdmitRoom != nil)
+		keep(&f.fleetRoom, h.Promises.FleetRoom, h.Promises.FleetRoom != nil)
 		if !h.Promises.PureAdmit {
 			// Skipping a job that a later plugin refuses would hide it from this one.
 			break

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math"
 	"slices"
 )
 
@@ -11,34 +10,40 @@ type group struct {
 	jobs    []*Job // a heap
 	key     string
 	lane    *lane
-	at      int // its place in the lane
 	emptied bool
 }
 
 // A lane is the groups of a line that ask for the same resources.
 type lane struct {
-	asks   uint64
+	asks uint64
+	// groups has those with jobs, in the order of their first jobs.
 	groups []*group
-	// floor is, for each resource, the least that a group asks for among those
-	// that the nodes might hold, if there are any. It is right until the slots
-	// gain. With less room than that, no group needs a look.
-	floor   Vector
-	hopeful bool
-	gains   int64
+	// floor is under the groups that the nodes might hold, until the slots gain.
+	floor floor
+	gains int64
+	// next is the first group that the current pass has not ruled out.
+	next int
 }
 
-func (n *lane) lower(total Vector) {
-	if !n.hopeful {
-		n.hopeful = true
-		copy(n.floor, total)
+// A floor is, for each resource, at most the least that some needs ask for. With
+// less room than that, none of them is met.
+type floor struct {
+	least Vector
+	// under is false if there are no such needs.
+	under bool
+}
+
+func (f *floor) lower(total Vector) {
+	if !f.under {
+		f.least, f.under = append(f.least[:0], total...), true
 	}
 	for r, amount := range total {
-		n.floor[r] = min(n.floor[r], amount)
+		f.least[r] = min(f.least[r], amount)
 	}
 }
 
 // form makes a group for the need and the key that were just worked out.
-func (l *lines) form(in *line, stage Stage) *group {
+func (l *lines) form(in *line) *group {
 	var g *group
 	if last := len(l.spare) - 1; last >= 0 {
 		g, l.spare = l.spare[last], l.spare[:last]
@@ -50,11 +55,54 @@ func (l *lines) form(in *line, stage Stage) *group {
 	l.groups[g.key] = g
 
 	g.lane = in.laneFor(g.total)
-	g.at, g.lane.groups = len(g.lane.groups), append(g.lane.groups, g)
-	g.lane.lower(g.total)
-	l.wake(in, stage)
 	return g
 }
+
+// place returns where in its lane a group belongs.
+func (l *lines) place(g *group) int {
+	at, _ := slices.BinarySearchFunc(g.lane.groups, g.jobs[0], func(other *group, job *Job) int {
+		if other == g {
+			return 0
+		}
+		return l.compare(other.jobs[0], job)
+	})
+	return at
+}
+
+func (l *lines) enlist(g *group) { g.lane.groups = slices.Insert(g.lane.groups, l.place(g), g) }
+
+func (l *lines) delist(g *group) {
+	at := l.place(g)
+	g.lane.groups = slices.Delete(g.lane.groups, at, at+1)
+}
+
+func (l *lines) join(g *group, job *Job) {
+	leads := len(g.jobs) == 0 || l.compare(job, g.jobs[0]) < 0
+	if leads && len(g.jobs) > 0 {
+		l.delist(g)
+	}
+	g.jobs, job.group = heapPush(g.jobs, job, l.compare, setRank), g
+	if leads {
+		l.enlist(g)
+	}
+}
+
+func (l *lines) leave(job *Job) {
+	g, leads := job.group, job.rank == 0
+	if leads {
+		l.delist(g)
+	}
+	g.jobs, job.group = heapRemove(g.jobs, int(job.rank), l.compare, setRank), nil
+	switch {
+	case len(g.jobs) > 0 && leads:
+		l.enlist(g)
+	case len(g.jobs) == 0 && !g.emptied:
+		// The job usually comes straight back, so the group outlives it a little.
+		g.emptied, l.emptied = true, append(l.emptied, g)
+	}
+}
+
+func setRank(job *Job, rank int) { job.rank = int32(rank) }
 
 func (l *lines) wake(in *line, stage Stage) {
 	if !in.busy {
@@ -71,16 +119,12 @@ func (in *line) laneFor(total Vector) *lane {
 	}
 	at := slices.IndexFunc(in.lanes, func(n *lane) bool { return n.asks == asks })
 	if at < 0 {
-		at, in.lanes = len(in.lanes), append(in.lanes, &lane{asks: asks, floor: make(Vector, len(total)), gains: math.MinInt64})
+		at, in.lanes = len(in.lanes), append(in.lanes, &lane{asks: asks})
 	}
 	return in.lanes[at]
 }
 
 func (l *lines) disband(g *group) {
-	groups := g.lane.groups
-	last := groups[len(groups)-1]
-	groups[g.at], last.at = last, g.at
-	g.lane.groups = groups[:len(groups)-1]
 	for _, w := range g.wants {
 		if w.slots != nil {
 			l.s.slots.unwatch(w.slots)

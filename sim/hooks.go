@@ -105,6 +105,8 @@ type Promises struct {
 	// AdmitRoom lowers room to what the queue may still admit. Admit refuses,
 	// and changes nothing, if the job's minimum resources do not fit in it.
 	AdmitRoom func(q *Queue, room Vector)
+	// FleetRoom is AdmitRoom for a limit that all queues share.
+	FleetRoom func(room Vector)
 	// PureAdmit: Admit changes nothing, whatever it answers.
 	PureAdmit bool
 	// AllocateRoom lowers room to what the queue may still be allocated.

@@ -43,13 +43,13 @@ type lines struct {
 	// unfiled jobs are fresh, or have changed and are filed again before the next pass.
 	unfiled []*Job
 
-	queues [ToBackfill][]line // by queue
-	busy   [ToBackfill][]*line
-	groups map[string]*group
-	spare  []*group
-	probe  need
-	key    []byte
-	pass   Pass
+	queues         [ToBackfill][]line // by queue
+	busy           [ToBackfill][]*line
+	groups         map[string]*group
+	spare, emptied []*group
+	probe          need
+	key            []byte
+	pass           Pass
 }
 
 // A line is one queue's jobs at one stage.
@@ -86,8 +86,6 @@ func (s *Session) Waiting(stage Stage, jobs []*Job) []*Job {
 	return jobs
 }
 
-func setRank(job *Job, rank int) { job.rank = int32(rank) }
-
 // release takes a job out of line, if it may be in one, before it changes.
 func (l *lines) release(job *Job) {
 	if !job.unfiled {
@@ -96,12 +94,8 @@ func (l *lines) release(job *Job) {
 }
 
 func (l *lines) unfile(job *Job) {
-	if g := job.group; g != nil {
-		g.jobs, job.group = heapRemove(g.jobs, int(job.rank), l.compare, setRank), nil
-		if len(g.jobs) == 0 && !g.emptied {
-			// The job usually comes straight back, so the group outlives it a little.
-			g.emptied, l.pass.emptied = true, append(l.pass.emptied, g)
-		}
+	if job.group != nil {
+		l.leave(job)
 	}
 	job.unfiled, l.unfiled = true, append(l.unfiled, job)
 }
@@ -141,12 +135,12 @@ func (l *lines) refile() {
 	}
 	clear(l.unfiled[len(fresh):])
 	l.unfiled = fresh
-	for _, g := range l.pass.emptied {
+	for _, g := range l.emptied {
 		if g.emptied = false; len(g.jobs) == 0 {
 			l.disband(g)
 		}
 	}
-	l.pass.emptied = l.pass.emptied[:0]
+	l.emptied = l.emptied[:0]
 }
 
 // setListed adds a job to a stage's list or removes it. Job.listed is its place
@@ -175,11 +169,16 @@ func (l *lines) file(job *Job, stage Stage) {
 	keep(&key, 1, l.probe.moot)
 	l.key = key
 
-	g := l.groups[string(key)]
+	in, g := &l.queues[stage][job.Queue.Index], l.groups[string(key)]
 	if g == nil {
-		g = l.form(&l.queues[stage][job.Queue.Index], stage)
+		g = l.form(in)
 	}
-	g.jobs, job.group = heapPush(g.jobs, job, l.compare, setRank), g
+	l.join(g, job)
+	l.wake(in, stage)
+	g.lane.floor.lower(g.total)
+	if stage == ToAdmit {
+		l.pass.lowerFleetFloor(g.lane.asks, g.total)
+	}
 	if job.failed {
 		l.park(g, job)
 	}

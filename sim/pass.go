@@ -24,17 +24,24 @@ type Pass struct {
 	roomOf *Queue
 	limits []func(*Queue, Vector)
 
-	emptied []*group
+	floor floor // scratch space
+	// fleetFloors are under all queues' jobs to admit, by the resources they ask for.
+	fleetFloors []fleetFloor
 
 	compareLines func(a, b *line) int
 	compareTurns func(a, b turn) int
 }
 
-// A turn is a job to try. If group is set, its next job follows this one.
+// A turn is a job to try. If lane is set, its next job follows this one.
 type turn struct {
-	job   *Job
-	need  *need
-	group *group
+	job  *Job
+	need *need
+	lane *lane
+}
+
+type fleetFloor struct {
+	asks uint64
+	floor
 }
 
 func (p *Pass) init(s *Session) {
@@ -56,21 +63,17 @@ func (s *Session) Pass(stage Stage) *Pass {
 	for _, job := range s.lines.unfiled {
 		if job.listed[stage] > 0 {
 			in := &s.lines.queues[stage][job.Queue.Index]
+			keep(&p.lines, in, len(in.turns) == 0)
 			in.turns, job.fresh = append(in.turns, turn{job: job}), 0
-			s.lines.wake(in, stage)
 		}
 	}
-	busy, local := s.lines.busy[stage][:0], s.plugins.foresight.localQueueOrder
-	for _, in := range s.lines.busy[stage] {
-		if in.busy = p.gather(in); in.busy {
-			busy = append(busy, in)
-		}
-		if len(in.turns) > 0 || in.busy && !local {
-			heapify(in.turns, p.compareTurns)
-			p.lines = append(p.lines, in)
-		}
+	local := s.plugins.foresight.localQueueOrder
+	if stage == ToPlace || !local || p.fleetMayAdmit() {
+		p.gatherLines(local)
 	}
-	s.lines.busy[stage] = busy
+	for _, in := range p.lines {
+		heapify(in.turns, p.compareTurns)
+	}
 	if !local {
 		// An order that goes round in a circle gives what the heap's history makes of
 		// it, so that history must not depend on which jobs are skipped.
@@ -80,45 +83,83 @@ func (s *Session) Pass(stage Stage) *Pass {
 	return p
 }
 
-// gather gives a turn to each group whose need is met, and reports whether the
-// line has any jobs.
-func (p *Pass) gather(in *line) (busy bool) {
-	busy, p.roomOf = len(in.turns) > 0, nil
-	for _, lane := range in.lanes {
-		if len(lane.groups) == 0 {
-			continue
-		}
-		busy = true
-		current := p.stage == ToAdmit || lane.gains == p.s.slots.gains
-		if current && !(lane.hopeful && p.hasRoom(in.queue, lane.floor)) {
-			continue
-		}
-		lane.hopeful, lane.gains = false, p.s.slots.gains
-		for _, g := range lane.groups {
-			if !g.nodesSuffice() {
+// fleetMayAdmit reports whether the limits that all queues share leave room for
+// any filed job.
+func (p *Pass) fleetMayAdmit() bool {
+	p.roomOf = nil
+	p.resetRoom()
+	return slices.ContainsFunc(p.fleetFloors, func(f fleetFloor) bool { return f.under && f.least.Fits(p.room) })
+}
+
+func (p *Pass) lowerFleetFloor(asks uint64, total Vector) {
+	at := slices.IndexFunc(p.fleetFloors, func(f fleetFloor) bool { return f.asks == asks })
+	if at < 0 {
+		at, p.fleetFloors = len(p.fleetFloors), append(p.fleetFloors, fleetFloor{asks: asks})
+	}
+	p.fleetFloors[at].lower(total)
+}
+
+func (p *Pass) gatherLines(skipIdle bool) {
+	for i := range p.fleetFloors {
+		p.fleetFloors[i].under = p.fleetFloors[i].under && p.stage != ToAdmit
+	}
+	busy := &p.s.lines.busy[p.stage]
+	*busy = slices.DeleteFunc(*busy, func(in *line) bool {
+		listed := len(in.turns) > 0
+		in.busy, p.roomOf = false, nil
+		for _, lane := range in.lanes {
+			if len(lane.groups) == 0 {
 				continue
 			}
-			lane.lower(g.total)
-			switch {
-			case !p.hasRoom(in.queue, g.total):
-			case p.s.plugins.foresight.localJobOrder:
-				in.turns = append(in.turns, turn{g.jobs[0], &g.need, g})
-			default:
-				for _, job := range g.jobs {
-					in.turns = append(in.turns, turn{job: job, need: &g.need})
-				}
+			in.busy = true
+			if p.gather(in, lane); p.stage == ToAdmit {
+				p.lowerFleetFloor(lane.asks, lane.floor.least)
+			}
+		}
+		keep(&p.lines, in, !listed && (len(in.turns) > 0 || in.busy && !skipIdle))
+		return !in.busy
+	})
+}
+
+// gather gives a turn to the lane's first group whose need is met or, if ranks can
+// change, to every job whose need is.
+func (p *Pass) gather(in *line, lane *lane) {
+	gains := p.s.slots.gains
+	if current := p.stage == ToAdmit || lane.gains == gains; current && !(lane.floor.under && p.hasRoom(in.queue, lane.floor.least)) {
+		return
+	}
+	p.floor.under = false
+	for i, g := range lane.groups {
+		if !g.nodesSuffice() {
+			continue
+		}
+		switch p.floor.lower(g.total); {
+		case !p.hasRoom(in.queue, g.total):
+		case p.s.plugins.foresight.localJobOrder:
+			in.turns, lane.next = append(in.turns, turn{g.jobs[0], &g.need, lane}), i
+			return
+		default:
+			for _, job := range g.jobs {
+				in.turns = append(in.turns, turn{job: job, need: &g.need})
 			}
 		}
 	}
-	return busy
+	lane.floor, p.floor, lane.gains = p.floor, lane.floor, gains
+}
+
+func (p *Pass) resetRoom() {
+	for r := range p.room {
+		p.room[r] = math.MaxInt64
+	}
+	if p.stage == ToAdmit {
+		notify(p.s.plugins.foresight.fleetRoom, p.room)
+	}
 }
 
 func (p *Pass) hasRoom(queue *Queue, total Vector) bool {
 	if p.roomOf != queue {
 		p.roomOf, p.limits = queue, p.s.plugins.foresight.room[p.stage]
-		for r := range p.room {
-			p.room[r] = math.MaxInt64
-		}
+		p.resetRoom()
 	}
 	for total.Fits(p.room) {
 		if len(p.limits) == 0 {
@@ -187,28 +228,37 @@ func (p *Pass) reorder() {
 	}
 }
 
+func (p *Pass) meets(in *line, n *need) bool {
+	return n == nil || n.nodesSuffice() && p.hasRoom(in.queue, n.total)
+}
+
 // take returns the line's first job whose need is still met, or nil.
 func (p *Pass) take(in *line) *Job {
-	unmet := func(t turn) bool {
-		return t.need != nil && (!t.need.nodesSuffice() || !p.hasRoom(in.queue, t.need.total))
-	}
 	for len(in.turns) > 0 {
 		first := in.turns[0]
-		if unmet(first) {
-			// What stopped this one has usually stopped many.
-			in.turns = slices.DeleteFunc(in.turns, unmet)
-			heapify(in.turns, p.compareTurns)
-			continue
+		met := p.meets(in, first.need)
+		if met {
+			p.s.lines.release(first.job)
 		}
-		p.s.lines.release(first.job)
-		if first.group != nil && len(first.group.jobs) > 0 {
-			in.turns[0].job = first.group.jobs[0]
+		if g := p.advance(in, first.lane); g != nil {
+			in.turns[0] = turn{g.jobs[0], &g.need, first.lane}
 			siftDown(in.turns, 0, p.compareTurns, unindexed)
 		} else {
 			in.turns = heapRemove(in.turns, 0, p.compareTurns, unindexed)
 		}
-		if p.stage != ToPlace || p.s.Valid(first.job) {
+		if met && (p.stage != ToPlace || p.s.Valid(first.job)) {
 			return first.job
+		}
+	}
+	return nil
+}
+
+// advance returns the lane's next group whose need is met, or nil. A group whose
+// first job was taken has moved back, so none is missed.
+func (p *Pass) advance(in *line, lane *lane) *group {
+	for ; lane != nil && lane.next < len(lane.groups); lane.next++ {
+		if g := lane.groups[lane.next]; p.meets(in, &g.need) {
+			return g
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ type Queue struct {
 	allocated                 Vector
 	demand, promised, elastic Vector
 	unassessed                bool // see prospects.reassess
+	revision                  int64
 	jobs                      int
 }
 
@@ -19,6 +20,9 @@ func (q *Queue) Allocated() Vector { return q.allocated }
 
 // Demand returns the requests of its running and pending pods when the cycle began.
 func (q *Queue) Demand() Vector { return q.demand }
+
+// Revision changes whenever the queue's demand has.
+func (q *Queue) Revision() int64 { return q.revision }
 
 // Promised returns what its admitted jobs lacked of their minimum resources
 // when the cycle began.

@@ -99,15 +99,19 @@ func (x *search) catchUp(r *ranking, pod *Pod) {
 	for r.seen < x.changes {
 		from := r.seen % size
 		rows := Columns{&x.recent, int(from), int(min(size, from+x.changes-r.seen))}
-		nodes := rows.nodes()
-		for i, total := range x.evaluate(&r.plan, pod, rows) {
-			at := nodes[i].Index
-			r.totals[at] = total
-			if total > r.bounds[at/blockSize] {
-				r.bounds[at/blockSize] = total
-			}
+		r.update(x.recent.indexes[rows.from:rows.to], x.evaluate(&r.plan, pod, rows))
+		r.seen += int64(rows.to - rows.from)
+	}
+}
+
+func (r *ranking) update(nodes []uint32, fresh []float64) {
+	totals, bounds := r.totals, r.bounds
+	for i, total := range fresh[:len(nodes)] {
+		at := nodes[i]
+		totals[at] = total
+		if total > bounds[at/blockSize] {
+			bounds[at/blockSize] = total
 		}
-		r.seen += int64(len(nodes))
 	}
 }
 
@@ -158,43 +162,6 @@ func (p *plan) exclude(pod *Pod, rows *Columns, totals []float64) {
 	for i, node := range rows.nodes() {
 		if totals[i] != absent && !p.passes(pod, node, false) {
 			totals[i] = absent
-		}
-	}
-}
-
-// choose returns the best of the nodes that have room now, or nil.
-func (x *search) choose(r *ranking, pod *Pod) *Node {
-	s := x.s
-	if s.options.Seed == nil && len(s.plugins.bestNode) == 0 {
-		if at := r.first(); at >= 0 {
-			return s.nodes[at]
-		}
-		return nil
-	}
-	x.nodes = s.sample(x.nodes[:0], func(node *Node) bool {
-		return r.totals[node.Index] != absent || node.releasing > 0 && r.feasible(pod, node)
-	})
-	x.candidates = x.candidates[:0]
-	for _, node := range x.nodes {
-		keep(&x.candidates, Candidate{node, r.totals[node.Index]}, r.totals[node.Index] != absent)
-	}
-	if len(x.candidates) == 0 {
-		return nil
-	}
-	node, _ := x.pick(pod, x.candidates)
-	return node
-}
-
-// first returns the first node with the highest total, or −1.
-func (r *ranking) first() int {
-	for {
-		bound := vec.Max(r.bounds)
-		if bound == absent {
-			return -1
-		}
-		b := vec.Index(r.bounds, bound)
-		if r.bounds[b] = vec.Max(r.block(b)); r.bounds[b] == bound {
-			return b*blockSize + vec.Index(r.block(b), bound)
 		}
 	}
 }

@@ -27,6 +27,7 @@ type search struct {
 	floats, wholes []float64
 	scores         []float64
 	nodes          []*Node
+	ties           []int
 	candidates     []Candidate
 }
 

@@ -91,6 +91,7 @@ func (g guard) hooks(h sim.Hooks) sim.Hooks {
 	guard3(g, &h.VictimQueueOrder)
 	guard1(g, &h.HoldsBack)
 	guardDo2(g, &h.Promises.AdmitRoom)
+	guardDo1(g, &h.Promises.FleetRoom)
 	guardDo2(g, &h.Promises.AllocateRoom)
 	guard1(g, &h.Promises.ReclaimsFrom)
 	// A plugin may hand the same slices to every run.

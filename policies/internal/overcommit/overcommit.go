@@ -49,7 +49,7 @@ func open(s *sim.Session, factor float64) sim.Hooks {
 		Admitted: func(job *sim.Job) { room.Add(job.MinResources(), -1) },
 		Promises: sim.Promises{
 			PureAdmit: true,
-			AdmitRoom: func(_ *sim.Queue, limit sim.Vector) { quota.Lower(limit, room) },
+			FleetRoom: func(limit sim.Vector) { quota.Lower(limit, room) },
 		},
 	}
 }

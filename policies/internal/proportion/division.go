@@ -13,10 +13,14 @@ import (
 type division struct {
 	s                 *sim.Session
 	revision          int64
-	queues            []portion
+	width             int
 	fleet, guaranteed sim.Vector
+	queues            []portion
+	// claims and amounts have an entry for each queue and resource.
+	claims  []claim
+	amounts []float64
 
-	unfinished           []*sim.Queue
+	unfinished           []contender
 	remaining, increased []float64
 }
 
@@ -24,22 +28,31 @@ type portion struct {
 	capability, guarantee sim.Vector
 	// limit is Volcano's real capability: the most that the queue can have once the
 	// other queues have their guarantees.
-	limit    sim.Vector
-	deserved []float64
-	claims   []claim
+	limit sim.Vector
+	// claimed is the revision of the queue from which its claims were made.
+	claimed int64
 }
 
 // A claim is what bounds a queue's deserved amount of one resource.
 type claim struct{ least, most, demand float64 }
 
+// A contender is a queue that takes part in a round.
+type contender struct {
+	at     int // where its claims and amounts begin
+	weight int64
+}
+
 func newDivision(s *sim.Session) *division {
-	w := s.World()
-	floats := func() []float64 { return make([]float64, len(w.Resources)) }
-	d := &division{s: s, revision: -1, guaranteed: w.Vector(nil), remaining: floats(), increased: floats()}
+	w, width := s.World(), len(s.Capacity())
+	d := &division{
+		s: s, revision: -1, width: width, guaranteed: w.Vector(nil),
+		claims: make([]claim, width*len(s.Queues())), amounts: make([]float64, width*len(s.Queues())),
+		remaining: make([]float64, width), increased: make([]float64, width),
+	}
 	for _, queue := range s.Queues() {
 		guarantee := w.Vector(queue.Spec.Guarantee)
 		d.guaranteed.Add(guarantee, 1)
-		d.queues = append(d.queues, portion{quota.Capability(w, queue.Spec), guarantee, w.Vector(nil), floats(), make([]claim, len(w.Resources))})
+		d.queues = append(d.queues, portion{capability: quota.Capability(w, queue.Spec), guarantee: guarantee, limit: w.Vector(nil)})
 	}
 	return d
 }
@@ -53,6 +66,7 @@ func (d *division) fitToFleet() {
 	for i := range d.queues {
 		own := &d.queues[i]
 		quota.RealCapability(own.limit, d.fleet, d.guaranteed, own.guarantee, own.capability)
+		own.claimed = -1
 	}
 }
 
@@ -60,7 +74,7 @@ func (d *division) deserved(queue *sim.Queue) []float64 {
 	if d.revision != d.s.Revision() {
 		d.divide()
 	}
-	return d.queues[queue.Index].deserved
+	return d.amounts[queue.Index*d.width:][:d.width]
 }
 
 func (d *division) divide() {
@@ -68,65 +82,71 @@ func (d *division) divide() {
 	for r, capacity := range d.s.Capacity() {
 		d.remaining[r] = float64(capacity)
 	}
-	d.unfinished = append(d.unfinished[:0], d.s.ActiveQueues()...)
-	for _, queue := range d.unfinished {
-		own := &d.queues[queue.Index]
-		for r, demand := range queue.Demand() {
-			least := own.guarantee[r]
-			own.deserved[r], own.claims[r] = 0, claim{float64(least), float64(max(min(own.limit[r], demand), least)), float64(demand)}
+	clear(d.amounts)
+	d.unfinished = d.unfinished[:0]
+	var weights int64
+	for _, queue := range d.s.ActiveQueues() {
+		c := contender{queue.Index * d.width, int64(queue.Spec.Weight)}
+		if own := &d.queues[queue.Index]; own.claimed != queue.Revision() {
+			own.claimed = queue.Revision()
+			for r, demand := range queue.Demand() {
+				least := own.guarantee[r]
+				d.claims[c.at+r] = claim{float64(least), float64(max(min(own.limit[r], demand), least)), float64(demand)}
+			}
 		}
+		d.unfinished, weights = append(d.unfinished, c), weights+c.weight
 	}
-	for len(d.unfinished) > 0 && d.round() {
+	for weights > 0 {
+		weights = d.round(weights)
 	}
 }
 
-// round offers what remains to the unfinished queues, and reports whether there
-// is reason for another.
-func (d *division) round() bool {
-	var weights int64
-	for _, queue := range d.unfinished {
-		weights += int64(queue.Spec.Weight)
-	}
-	clear(d.increased)
+// round offers what remains to the unfinished queues, given their total weight. It
+// returns that of the next round, or 0 if there is no reason for one.
+func (d *division) round(weights int64) (next int64) {
+	remaining, increased := d.remaining, d.increased[:len(d.remaining)]
+	clear(increased)
 	unfinished := d.unfinished[:0]
+	weight, fraction := int64(0), 0.0
 	for _, queue := range d.unfinished {
-		if d.offer(queue, float64(queue.Spec.Weight)/float64(weights)) {
-			unfinished = append(unfinished, queue)
+		if queue.weight != weight {
+			weight, fraction = queue.weight, float64(queue.weight)/float64(weights)
+		}
+		claims, amounts := d.claims[queue.at:][:len(remaining)], d.amounts[queue.at:][:len(remaining)]
+		gained, lacks := false, false
+		for r, was := range amounts {
+			c := &claims[r]
+			if was == c.most {
+				lacks = lacks || !within(c.demand, was)
+				continue
+			}
+			now := was + float64(remaining[r]*fraction)
+			if now > c.most {
+				now = c.most
+			} else if now < c.least {
+				now = c.least
+			}
+			// Nothing that remains is negative and the bounds hold still, so Volcano's
+			// decreases are always 0.
+			increased[r] += now - was
+			amounts[r], gained, lacks = now, gained || now != was, lacks || !within(c.demand, now)
+		}
+		if gained && lacks {
+			unfinished, next = append(unfinished, queue), next+queue.weight
 		}
 	}
 	d.unfinished = unfinished
 
 	left, changed := false, false
-	for r, was := range d.remaining {
-		d.remaining[r] = max(was-d.increased[r], 0)
-		changed = changed || d.remaining[r] != was
-		left = left || d.remaining[r] >= quota.Slack && sim.Resource(r) != sim.Pods
+	for r, was := range remaining {
+		remaining[r] = max(was-increased[r], 0)
+		changed = changed || remaining[r] != was
+		left = left || remaining[r] >= quota.Slack && sim.Resource(r) != sim.Pods
 	}
-	return left && changed
-}
-
-// offer gives a queue its fraction of what remains, and reports whether it
-// took some and wants more.
-func (d *division) offer(queue *sim.Queue, fraction float64) bool {
-	own := &d.queues[queue.Index]
-	n := len(own.deserved)
-	claims, remaining, increased := own.claims[:n], d.remaining[:n], d.increased[:n]
-	changed, wants := false, false
-	for r, was := range own.deserved {
-		c, now := &claims[r], was+float64(remaining[r]*fraction)
-		if now > c.most {
-			now = c.most
-		} else if now < c.least {
-			now = c.least
-		}
-		// Nothing that remains is negative and the bounds hold still, so Volcano's
-		// decreases are always 0.
-		increased[r] += now - was
-		own.deserved[r] = now
-		changed = changed || now != was
-		wants = wants || !within(c.demand, now)
+	if !left || !changed {
+		return 0
 	}
-	return changed && wants
+	return next
 }
 
 // within reports whether an amount is at most the limit, give or take the slack.
