@@ -119,7 +119,9 @@ func (s *Session) whyNoNode(pod *Pod) Blocker {
 		if !node.present {
 			continue
 		}
-		if pod.Shape.BestEffort || requests.Fits(node.free) {
+		if !node.devices.fit(requests, false) && requests.Fits(node.free) {
+			shortages[node.devices.gpu]++
+		} else if pod.Shape.BestEffort || requests.Fits(node.free) {
 			if filter, reason := p.rejects(pod, node, false); filter != nil {
 				return Blocker{Cause: Constrained, Plugin: filter.plugin, Detail: reason}
 			}

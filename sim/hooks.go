@@ -64,6 +64,10 @@ type Hooks struct {
 	// BestNode may choose among two or more scored candidates, in the fleet's
 	// order. It returns nil to pass. It must not keep or change the slice.
 	BestNode func(*Pod, []Candidate) *Node
+	// BestDevice chooses among two or more GPUs of the pod's node that can take its
+	// share, given the thousandths left of each, and returns an index. Only the first
+	// plugin with this hook is asked. Without one, the tightest fit is taken.
+	BestDevice func(pod *Pod, left []int64) int
 
 	// Placed is called when a pod begins to count for its job and queue, and
 	// Removed when it stops: it finished, was evicted or was lost. Undoing either

@@ -71,6 +71,9 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 			node.unseat(pod)
 		}
 	}
+	if node.devices != nil {
+		node.devices.count(pod, in, sign)
+	}
 	if in&inUsed != 0 {
 		node.used.Add(requests, sign)
 		s.used.Add(requests, sign)

@@ -12,6 +12,7 @@ type Node struct {
 	capacity, used, free, requested Vector
 	assumed                         [2]int64
 
+	devices   *devices // nil unless GPUs are shared
 	pods      []*Pod
 	releasing int32
 	present   bool
@@ -64,7 +65,7 @@ func (n *Node) idleFor(requests Vector) bool {
 			return false
 		}
 	}
-	return true
+	return n.devices.fit(requests, true)
 }
 
 func (n *Node) seat(pod *Pod) {

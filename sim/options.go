@@ -7,6 +7,11 @@ type Options struct {
 	Seed *uint64
 	// ScoreAllNodes turns off the sample in a seeded run.
 	ScoreAllNodes bool
+	// ShareGPUs tracks each GPU. A request of under one is then a share of a single
+	// device, and whole GPUs must be wholly free.
+	ShareGPUs bool
+	// DropWaiting drops every job that does not start as it arrives.
+	DropWaiting bool
 	// Exhaustive turns every shortcut off. The results are the same.
 	Exhaustive bool
 	// Grace is how long an evicted pod holds its resources.

@@ -28,6 +28,7 @@ type plugins struct {
 	filters     []*hook[Filter]
 	terms       []*hook[Term]
 	bestNode    []hook[func(*Pod, []Candidate) *Node]
+	bestDevice  func(*Pod, []int64) int
 
 	placed, removed []func(*Pod)
 
@@ -85,6 +86,9 @@ func (p *plugins) add(from hook[Hooks]) {
 	keep(&p.ready, h.Ready, h.Ready != nil)
 	keepNamed(&p.pipelined, from, h.Pipelined, h.Pipelined != nil)
 	keepNamed(&p.bestNode, from, h.BestNode, h.BestNode != nil)
+	if p.bestDevice == nil {
+		p.bestDevice = h.BestDevice
+	}
 	keep(&p.placed, h.Placed, h.Placed != nil)
 	keep(&p.removed, h.Removed, h.Removed != nil)
 	keepNamed(&p.starving, from, h.Starving, h.Starving != nil)

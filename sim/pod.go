@@ -47,6 +47,7 @@ type Pod struct {
 	filtered  int64 // the last cycle in which an action filtered nodes for it
 	stay      int32 // its latest stay in the record
 	seat      int32 // its place in the node's list
+	slot      int32 // the shared device that it is on
 	status    Status
 }
 

@@ -48,6 +48,7 @@ func (s *Session) fault(cause error) error {
 func (s *Session) open(scheduler Scheduler) *cycle {
 	s.events.nodes = nodeEvents(s.nodes)
 	s.plugins = openPlugins(s, scheduler.Tiers)
+	s.shareGPUs()
 	s.lines.init(s)
 	s.search.init(s)
 	s.prospects.init(s)
@@ -65,6 +66,9 @@ func (s *Session) replay(ctx context.Context, c *cycle) error {
 				}
 			}
 			s.runCycle(c)
+		}
+		if s.options.DropWaiting {
+			s.dropWaiting()
 		}
 		if settled := s.options.Observer.Settled; settled != nil && !settled(s) {
 			return nil

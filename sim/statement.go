@@ -80,10 +80,11 @@ func (st Statement) place(pod *Pod, node *Node, status Status, proposed *Node) {
 	if pod.status != PodPending {
 		panic(errors.New("an action placed a pod that is not pending"))
 	}
-	if !node.present || !pod.Shape.BestEffort && !pod.Shape.Requests.Fits(node.free) {
+	if !node.present || !pod.Shape.BestEffort && !node.HasRoom(pod.Shape) {
 		panic(fmt.Errorf("an action placed the pod on node %s, which has no room for it", node.Spec.Name))
 	}
 	pod.node = node
+	s.chooseDevice(pod, status == PodAllocated)
 	s.move(pod, status)
 	pod.setNomination(pod.nominated, proposed)
 	s.log = append(s.log, change{pod: pod})

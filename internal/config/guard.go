@@ -82,6 +82,7 @@ func (g guard) hooks(h sim.Hooks) sim.Hooks {
 	guard1(g, &h.Ready)
 	guard1(g, &h.Pipelined)
 	guard2(g, &h.BestNode)
+	guard2(g, &h.BestDevice)
 	guardDo1(g, &h.Placed)
 	guardDo1(g, &h.Removed)
 	guard1(g, &h.Starving)

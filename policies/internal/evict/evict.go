@@ -61,7 +61,7 @@ func (e *evictor) takeQueue(byQueue *[][]*sim.Job) []*sim.Job {
 func (e *evictor) makeRoom(outcome sim.Outcome, pod *sim.Pod, node *sim.Node, victims []*sim.Pod) bool {
 	s := e.s
 	st, nominate := s.Begin(), false
-	for !pod.Shape.Requests.Fits(node.Free()) || outcome == sim.Preempted && !s.Allocatable(pod) {
+	for !node.HasRoom(pod.Shape) || outcome == sim.Preempted && !s.Allocatable(pod) {
 		if len(victims) == 0 {
 			st.Discard()
 			return false
