@@ -36,6 +36,7 @@ func (s *Session) runCycle(c *cycle) {
 	admitting := s.pending > 0 && !s.HasAction("enqueue")
 	if before := (happenings{s.stirs, s.revision}); !c.idle || before != c.idleAt || admitting || len(s.tentative) > 0 {
 		c.idleAt, c.idle = before, len(s.tentative) == 0
+		s.held = s.held[:0] // Steps that are skipped would hold the same again.
 		for _, step := range c.steady {
 			step()
 		}
@@ -79,6 +80,9 @@ func (s *Session) endCycle() {
 		}
 	}
 	for i, pod := range s.tentative {
+		if pod.status == PodAllocated || pod.status == PodPipelined {
+			s.held = append(s.held, hold{pod, pod.node})
+		}
 		s.settlePod(pod)
 		s.tentative[i] = nil
 	}

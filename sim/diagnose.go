@@ -8,22 +8,58 @@ func (s *Session) Diagnose(job *Job) (Blocker, bool) {
 	if job.Count(PodAbsent)+job.Count(PodPending) == 0 {
 		return Blocker{}, false
 	}
-	observer := s.options.Observer
+	observer, tentative := s.options.Observer, len(s.tentative)
 	s.options.Observer = Observer{}
-	st := s.Begin()
-	s.RememberRejections(s.search.rejections.attempt > 0) // if the actions do
-	blocker := s.findBlocker(st, job)
-	s.RememberRejections(false)
-	st.Discard()
-	s.options.Observer, s.current = observer, nil
+	blocker := s.attempt(job)
 	if blocker.Cause == PassedOver {
-		for _, h := range s.plugins.holdsBack {
-			if reason := h.call(job); reason != "" {
-				return Blocker{Cause: PassedOver, Plugin: h.plugin, Detail: reason}, true
-			}
+		blocker = s.whyPassedOver(job, blocker)
+	}
+	s.options.Observer, s.current, s.tentative = observer, nil, s.tentative[:tentative]
+	return blocker, true
+}
+
+// attempt tries the job as the actions would, and takes that back.
+func (s *Session) attempt(job *Job) Blocker {
+	st := s.Begin()
+	defer st.Discard()
+	s.RememberRejections(s.search.rejections.attempt > 0) // if the actions do
+	defer s.RememberRejections(false)
+	return s.findBlocker(st, job)
+}
+
+// A hold is room that a pod took for a cycle without being bound.
+type hold struct {
+	pod  *Pod
+	node *Node
+}
+
+// whyPassedOver looks for what keeps a job waiting that fits between cycles: a
+// policy that says so, or the room that other jobs hold during each cycle.
+func (s *Session) whyPassedOver(job *Job, unexplained Blocker) Blocker {
+	for _, h := range s.plugins.holdsBack {
+		if reason := h.call(job); reason != "" {
+			return Blocker{Cause: PassedOver, Plugin: h.plugin, Detail: reason}
 		}
 	}
-	return blocker, true
+	st := s.Begin()
+	defer st.Discard()
+	for i, h := range s.held {
+		holder := h.pod.Job
+		if holder == job {
+			continue
+		}
+		if h.pod.Shape.BestEffort || h.pod.Shape.Requests.Fits(h.node.free) {
+			st.Place(h.pod, h.node)
+		}
+		if i+1 < len(s.held) && s.held[i+1].pod.Job == holder || s.attempt(job).Cause == PassedOver {
+			continue
+		}
+		if holder.overdue {
+			return Blocker{Cause: PassedOver, Detail: "room is held for the overdue job " + holder.Spec.Name}
+		}
+		return Blocker{Cause: PassedOver, Detail: "room is held for job " + holder.Spec.Name}
+	}
+	return unexplained
 }
 
 // HoldsBack gives an action the hook [Hooks.HoldsBack]. Call it from the action's Open.

@@ -36,6 +36,7 @@ type Session struct {
 	touched   []*Job // since the last cycle ended
 	unbooked  []*Job // since the last cycle began
 	tentative []*Pod // placed or evicted in this cycle
+	held      []hold // placed in the last cycle, and not bound
 
 	log     []change
 	chance  chance

@@ -51,3 +51,11 @@ func TestAFlickeringCauseFitsOnAScreen(t *testing.T) {
 	requireText(t, j.Text(0), "49m59s 75.0% gang minimum: cpu", "16m40s 25.0% too little free: cpu", "The cause changed 2,000 times",
 		"3000s 16m40s gang minimum: cpu", "1,000 later in order, but could start s0, s1")
 }
+
+// The gang is overdue from 61, and from then on holds the node that is free.
+func TestRoomHeldForAnotherJobIsNamed(t *testing.T) {
+	r := replay(t, inputs(t, "nodes.csv", "name,cpu,memory\na,1,1Gi\nb,1,1Gi\n",
+		"jobs.csv", "job,submit,duration,cpu,replicas\nlong,0,100,1,1\ngang,1,10,1,2\nsmall,70,1,1,1\n",
+		"scheduler.conf", "actions: allocate\ntiers:\n- plugins:\n  - {name: sla, arguments: {sla-waiting-time: 1m}}\n- plugins:\n  - name: gang\n"))
+	requireText(t, must(r.Job(t.Context(), "small"))(t).Text(0), "70s 30s passed over: room is held for the overdue job gang")
+}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -46,12 +47,15 @@ func TestWaitsOnPaper(t *testing.T) {
 // This also shows that diagnosing every job at every instant changes no run,
 // since the replay would then depart.
 func TestCausesAddUpToTheWaits(t *testing.T) {
-	for _, dir := range cases(t, "*/*[15]") {
+	for _, dir := range cases(t, "*/*[14]") {
 		t.Run(dir[len(reference):], func(t *testing.T) {
 			t.Parallel()
 			waits, sum := must(replay(t, dir).Waits(t.Context()))(t), 0.0
 			for _, cause := range waits.Causes {
 				sum += cause.Seconds
+				if slices.ContainsFunc(cause.Blockers, func(b BlockerTime) bool { return b.Detail == "" }) {
+					t.Errorf("a wait has no reason beyond its kind: %+v", cause)
+				}
 			}
 			if math.Abs(sum-waits.Seconds) > 1e-6 {
 				t.Errorf("the causes add up to %v s of %v s", sum, waits.Seconds)
