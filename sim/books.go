@@ -19,7 +19,9 @@ const (
 
 func (s *Session) updateBooks() {
 	for i, job := range s.unbooked {
-		s.book(job)
+		if job.phase != JobPending || job.everBooked {
+			s.book(job)
+		}
 		job.unbooked, s.unbooked[i] = false, nil
 	}
 	s.unbooked = s.unbooked[:0]
@@ -27,38 +29,45 @@ func (s *Session) updateBooks() {
 
 func (s *Session) book(job *Job) {
 	queue := job.Queue
+	job.everBooked = true
 	inqueue := job.phase == JobInqueue
 	promised := inqueue || job.phase == JobRunning && job.placed() >= job.minimum()
-	if job.gone() {
-		inqueue, promised = false, false
+	demand := job.allocated
+	if job.Count(PodPending) > 0 {
+		demand = append(s.scratch[:0], demand...)
+		for i := range job.Roles {
+			demand.Add(job.Roles[i].Shape.Requests, int64(job.Roles[i].counts[PodPending]))
+		}
+		s.scratch = demand
 	}
 	for r, allocated := range job.allocated {
-		var now [bookCount]int64
-		now[demandBook] = allocated
-		for i := range job.Roles {
-			role := &job.Roles[i]
-			now[demandBook] += int64(role.counts[PodPending]) * role.Shape.Requests[r]
-		}
-		now[elasticBook] = max(allocated-job.minResources[r], 0)
+		minimum, was := job.minResources[r], (*[bookCount]int64)(job.booked[r*bookCount:])
+		elastic, lack := max(allocated-minimum, 0), int64(0)
 		if promised {
-			now[promisedBook] = max(job.minResources[r]-allocated, 0)
+			lack = max(minimum-allocated, 0)
 		}
-		now[inqueueBook] = now[promisedBook]
+		reserved := lack
 		if inqueue {
-			now[inqueueBook] = job.minResources[r]
+			reserved = minimum
 		}
-
-		was := (*[bookCount]int64)(job.booked[r*bookCount:])
-		if now[demandBook] != was[demandBook] {
-			queue.demand[r] += now[demandBook] - was[demandBook]
+		if rebook(queue.demand, r, &was[demandBook], demand[r]) {
 			s.revision++
 			queue.revision = s.revision
 		}
-		queue.promised[r] += now[promisedBook] - was[promisedBook]
-		queue.elastic[r] += now[elasticBook] - was[elasticBook]
-		s.inqueue[r] += now[inqueueBook] - was[inqueueBook]
-		*was = now
+		rebook(queue.promised, r, &was[promisedBook], lack)
+		rebook(queue.elastic, r, &was[elasticBook], elastic)
+		rebook(s.inqueue, r, &was[inqueueBook], reserved)
 	}
+}
+
+// rebook corrects a total for an entry, and reports whether that has changed.
+func rebook(total Vector, r int, entry *int64, now int64) bool {
+	if *entry == now {
+		return false
+	}
+	total[r] += now - *entry
+	*entry = now
+	return true
 }
 
 // countJob notes that a queue has gained or lost a job.

@@ -1,6 +1,9 @@
 package sim
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Columns is a batch of nodes laid out for [Term.Sweep]: each method returns one
 // value for each node, as the [Node] method of the same name gives it. The batch
@@ -23,12 +26,18 @@ func (c *Columns) Requested(r Resource) []float64 { return c.column(requestedVie
 func (c *Columns) Assumed(r Resource) []float64 { return c.column(assumedView, r) }
 
 func (c *Columns) column(v view, r Resource) []float64 {
-	return c.table.column(v, r)[c.from:c.to]
+	place := c.table.starts[v] + int(r)
+	values := c.table.columns[place]
+	if values == nil {
+		values = c.table.keep(place)
+	}
+	return values[c.from:c.to]
 }
 
 func (c *Columns) nodes() []*Node { return c.table.nodes[c.from:c.to] }
 
-// A view is one way of counting a resource on a node.
+// A view is one way of counting a resource on a node. It is also the place of that
+// vector in the node's amounts.
 type view uint8
 
 const (
@@ -37,69 +46,75 @@ const (
 	usedView
 	requestedView
 	assumedView
+	freeView
+	countedView
 	viewCount
 )
 
-// absent is the room for pods of a node that is not in the fleet, and the total
-// of a node that is no candidate.
+// absent is the total of a node that is no candidate.
 var absent = math.Inf(-1)
 
-func (v view) of(node *Node, r Resource) float64 {
-	switch v {
-	case roomView:
-		if !node.present {
-			return absent
-		}
-		return float64(min(node.free[r], node.capacity[r]-node.used[r]))
-	case capacityView:
-		return float64(node.capacity[r])
-	case usedView:
-		return float64(node.used[r])
-	case requestedView:
-		return float64(node.requested[r])
-	default:
-		return float64(node.assumed[r])
-	}
-}
+// noRoom is the room, for every resource, of a node that is not in the fleet.
+const noRoom = math.MinInt64
 
 // A table has a node in each row. It keeps only the columns that have been asked for.
 type table struct {
 	nodes   []*Node
 	indexes []uint32 // of the nodes, to save a visit to each
-	columns [viewCount][][]float64
+	// columns has one for each place in a node's amounts, or nil.
+	columns [][]float64
 	kept    []keptColumn
+	// starts is where each view begins in a node's amounts. Views that have not
+	// differed in this run share their columns.
+	starts *[viewCount]int
 }
 
 type keptColumn struct {
-	view     view
-	resource Resource
-	values   []float64
+	place  int
+	values []float64
 }
 
-func newTable(nodes []*Node, resources int) table {
-	t := table{nodes: append([]*Node(nil), nodes...), indexes: make([]uint32, len(nodes))}
-	for v := range t.columns {
-		t.columns[v] = make([][]float64, resources)
+func newTable(s *Session, starts *[viewCount]int) table {
+	return table{
+		nodes: slices.Clone(s.nodes), indexes: make([]uint32, len(s.nodes)),
+		columns: make([][]float64, int(viewCount)*len(s.capacity)), starts: starts,
 	}
-	return t
 }
 
-func (t *table) column(v view, r Resource) []float64 {
-	if values := t.columns[v][r]; values != nil {
-		return values
+// shareViews has Requested and Assumed use the columns of Used, as far as they can.
+func (x *search) shareViews() {
+	for v := range x.starts {
+		x.starts[v] = v * len(x.s.capacity)
 	}
+	x.starts[requestedView] = x.starts[usedView]
+	if !slices.ContainsFunc(x.s.world.Shapes, func(shape *Shape) bool { return shape.Assumed != [2]int64(shape.Requests) }) {
+		x.starts[assumedView] = x.starts[usedView]
+	}
+}
+
+// partViews is called when a pod is pipelined or evicted, which they count differently.
+func (x *search) partViews() {
+	if x.starts[requestedView] == x.starts[usedView] {
+		x.starts[requestedView] = int(requestedView) * len(x.s.capacity)
+		if x.starts[assumedView] == x.starts[usedView] {
+			x.starts[assumedView] = x.starts[requestedView]
+		}
+	}
+}
+
+func (t *table) keep(place int) []float64 {
 	values := make([]float64, len(t.nodes))
 	for row, node := range t.nodes {
-		values[row] = v.of(node, r)
+		values[row] = float64(node.amounts[place])
 	}
-	t.columns[v][r], t.kept = values, append(t.kept, keptColumn{v, r, values})
+	t.columns[place], t.kept = values, append(t.kept, keptColumn{place, values})
 	return values
 }
 
 func (t *table) set(row int, node *Node) {
 	t.nodes[row], t.indexes[row] = node, uint32(node.Index)
-	for i := range t.kept {
-		c := &t.kept[i]
-		c.values[row] = c.view.of(node, c.resource)
+	amounts := node.amounts
+	for _, c := range t.kept {
+		c.values[row] = float64(amounts[c.place])
 	}
 }

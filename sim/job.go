@@ -33,6 +33,7 @@ type Job struct {
 
 	phase, openingPhase Phase
 	roleMinimums        bool // the roles' minimums apply
+	everBooked          bool
 	overdue             bool
 	touched, unbooked   bool // it is in the session's list of that name
 	unfiled, failed     bool // it is out of line; its last attempt placed too little

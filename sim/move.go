@@ -29,6 +29,7 @@ func (s *Session) move(pod *Pod, to Status) {
 	case to == PodPipelined, from == PodPipelined, to == PodEvicted, from == PodEvicted && to == PodRunning:
 		// The books never see these, nor does a phase unless an eviction is committed.
 		s.lines.release(pod.Job)
+		s.search.partViews()
 	case to == PodAllocated, from == PodAllocated && to == PodPending:
 		s.touch(pod.Job)
 	default:

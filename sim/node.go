@@ -9,8 +9,10 @@ type Node struct {
 	// Index is the node's place in [World.Nodes].
 	Index int
 
+	// amounts holds the vectors that follow, one for each view.
+	amounts                         Vector
 	capacity, used, free, requested Vector
-	assumed                         [2]int64
+	assumed                         *[2]int64
 
 	devices   *devices // nil unless GPUs are shared
 	pods      []*Pod
@@ -18,6 +20,7 @@ type Node struct {
 	present   bool
 	sorted    bool // pods is in order of name
 	stale     bool // the search's columns may lag behind it
+	behind    bool // the fleet's do
 	uncounted bool // the slot counts may
 	// print is a fingerprint of its pods, which undoing a change restores, and
 	// synced is the one that the columns show.
@@ -43,7 +46,7 @@ func (n *Node) Free() Vector { return n.free }
 func (n *Node) Requested() Vector { return n.requested }
 
 // Assumed is Requested for CPU and memory, by each pod's [Shape.Assumed].
-func (n *Node) Assumed() [2]int64 { return n.assumed }
+func (n *Node) Assumed() [2]int64 { return *n.assumed }
 
 // Pods returns the pods on the node by name, whatever their status. The slice
 // is valid until the node changes.
@@ -82,25 +85,34 @@ func (n *Node) unseat(pod *Pod) {
 	n.pods = n.pods[:len(n.pods)-1]
 }
 
+// measureRoom works out what a pod can be allocated now.
+func (n *Node) measureRoom() {
+	for r, free := range n.free {
+		if n.amounts[r] = noRoom; n.present {
+			n.amounts[r] = min(free, n.capacity[r]-n.used[r])
+		}
+	}
+}
+
 func newNodes(w *World) []*Node {
 	width := len(w.Resources)
-	amounts := make(Vector, 5*width*len(w.Nodes))
-	vector := func(from Vector) Vector {
-		v := amounts[:width:width]
-		amounts = amounts[width:]
-		copy(v, from)
-		return v
-	}
+	size := int(viewCount) * width
+	amounts := make(Vector, size*len(w.Nodes))
 	store, nodes := make([]Node, len(w.Nodes)), make([]*Node, len(w.Nodes))
 	for i := range store {
 		node := &store[i]
-		node.Spec, node.Index = &w.Nodes[i], i
-		node.capacity, node.free = vector(w.capacity[i]), vector(w.capacity[i])
-		node.used = w.fill(vector(nil), node.Spec.Reserved)
-		node.requested = vector(node.used)
+		node.Spec, node.Index, node.amounts = &w.Nodes[i], i, amounts[i*size:][:size]
+		vector := func(v view, from Vector) Vector {
+			part := node.amounts[int(v)*width:][:width:width]
+			copy(part, from)
+			return part
+		}
+		node.capacity, node.free = vector(capacityView, w.capacity[i]), vector(freeView, w.capacity[i])
+		node.used = w.fill(vector(usedView, nil), node.Spec.Reserved)
+		node.requested, node.counted = vector(requestedView, node.used), vector(countedView, nil)
+		node.assumed = (*[2]int64)(vector(assumedView, node.used))
 		node.free.Add(node.used, -1)
-		node.counted = vector(nil)
-		copy(node.assumed[:], node.used)
+		node.measureRoom()
 		nodes[i] = node
 	}
 	return nodes

@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"math"
-
 	"github.com/scoria-sim/scoria/internal/vec"
 )
 
@@ -90,7 +88,7 @@ func (x *search) catchUp(r *ranking, pod *Pod) {
 	x.sync()
 	size := int64(len(r.totals))
 	if r.seen < 0 || x.changes-r.seen > size-size/8 {
-		copy(r.totals, x.evaluate(&r.plan, pod, Columns{&x.fleet, 0, int(size)}))
+		copy(r.totals, x.evaluate(&r.plan, pod, x.wholeFleet()))
 		for b := range r.bounds {
 			r.bounds[b] = vec.Max(r.block(b))
 		}
@@ -148,7 +146,7 @@ func (x *search) evaluate(p *plan, pod *Pod, rows Columns) []float64 {
 // exclude makes the totals absent of the rows that cannot take the pod now.
 func (p *plan) exclude(pod *Pod, rows *Columns, totals []float64) {
 	if p.shape.BestEffort {
-		vec.Exclude(totals, rows.column(roomView, Pods), -math.MaxFloat64)
+		vec.Exclude(totals, rows.column(roomView, Pods), noRoom/2)
 	} else {
 		for r, amount := range p.shape.Requests {
 			if amount > 0 {

@@ -49,8 +49,7 @@ func (x *search) score(p *plan, pod *Pod, nodes []*Node, decision *Decision) []C
 				sums[node.Index] += t.value
 			}
 		case t.sweeps && len(nodes) > len(sums)/sweepGain:
-			x.sync()
-			x.batch = Columns{&x.fleet, 0, len(sums)}
+			x.batch = x.wholeFleet()
 			t.call.Sweep(p.shape, &x.batch, t.call.factor(), sums)
 		default:
 			for i, weighted := range x.scoreTerm(t.hook, pod, nodes, decision) {

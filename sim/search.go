@@ -14,7 +14,9 @@ type search struct {
 	// of which changes counts the rows ever written.
 	fleet, recent table
 	changes       int64
-	stale         []*Node
+	stale, behind []*Node
+	starts        [viewCount]int
+	nextRow       int
 
 	classes    []*class
 	classBytes int
@@ -33,7 +35,8 @@ type search struct {
 
 func (x *search) init(s *Session) {
 	x.s = s
-	x.fleet, x.recent = newTable(s.nodes, len(s.capacity)), newTable(s.nodes, len(s.capacity))
+	x.fleet, x.recent = newTable(s, &x.starts), newTable(s, &x.starts)
+	x.shareViews()
 	x.classes = make([]*class, s.world.constraints)
 	x.floats, x.wholes = make([]float64, len(s.nodes)), make([]float64, len(s.nodes))
 	x.rankings.init(s.world)
@@ -45,17 +48,33 @@ func (x *search) invalidate(node *Node) {
 	}
 }
 
-// sync writes the nodes that have changed to the tables.
+// sync writes the nodes that have changed to the ring.
 func (x *search) sync() {
 	for _, node := range x.stale {
 		if node.stale = false; node.print != node.synced {
 			node.synced = node.print
-			x.fleet.set(node.Index, node)
-			x.recent.set(int(x.changes%int64(len(x.recent.nodes))), node)
-			x.changes++
+			node.measureRoom()
+			x.recent.set(x.nextRow, node)
+			if x.changes, x.nextRow = x.changes+1, x.nextRow+1; x.nextRow == len(x.recent.nodes) {
+				x.nextRow = 0
+			}
+			if !node.behind {
+				node.behind, x.behind = true, append(x.behind, node)
+			}
 		}
 	}
 	x.stale = x.stale[:0]
+}
+
+// wholeFleet returns a row for each node.
+func (x *search) wholeFleet() Columns {
+	x.sync()
+	for _, node := range x.behind {
+		x.fleet.set(node.Index, node)
+		node.behind = false
+	}
+	x.behind = x.behind[:0]
+	return Columns{&x.fleet, 0, len(x.fleet.nodes)}
 }
 
 // sampleSize returns how many feasible nodes a live Volcano looks for before it

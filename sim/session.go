@@ -29,6 +29,7 @@ type Session struct {
 	present        int
 	releasing      []*Node // those that have such pods
 	capacity, used Vector
+	scratch        Vector
 	inqueue        Vector
 	queues, active []*Queue
 	first, last    *Job

@@ -11,8 +11,10 @@ import (
 // float64 and in Volcano's order, since exact arithmetic decides some cases
 // differently, and only when asked for after the demand has changed.
 type division struct {
-	s                 *sim.Session
-	revision          int64
+	s        *sim.Session
+	revision int64
+	// weights is the active queues' total as of the revision weighed.
+	weights, weighed  int64
 	width             int
 	fleet, guaranteed sim.Vector
 	queues            []portion
@@ -45,7 +47,7 @@ type contender struct {
 func newDivision(s *sim.Session) *division {
 	w, width := s.World(), len(s.Capacity())
 	d := &division{
-		s: s, revision: -1, width: width, guaranteed: w.Vector(nil),
+		s: s, revision: -1, weighed: -1, width: width, guaranteed: w.Vector(nil),
 		claims: make([]claim, width*len(s.Queues())), amounts: make([]float64, width*len(s.Queues())),
 		remaining: make([]float64, width), increased: make([]float64, width),
 	}
@@ -75,6 +77,22 @@ func (d *division) deserved(queue *sim.Queue) []float64 {
 		d.divide()
 	}
 	return d.amounts[queue.Index*d.width:][:d.width]
+}
+
+// assured returns the least that a queue deserves of a resource, without dividing:
+// what the first round gives it, which is often enough to settle a question.
+func (d *division) assured(queue *sim.Queue, r int) float64 {
+	if d.weighed != d.s.Revision() {
+		d.weighed, d.weights = d.s.Revision(), 0
+		for _, active := range d.s.ActiveQueues() {
+			d.weights += int64(active.Spec.Weight)
+		}
+	}
+	offer := float64(d.fleet[r]) * (float64(queue.Spec.Weight) / float64(d.weights))
+	if most := float64(min(d.queues[queue.Index].limit[r], queue.Demand()[r])); most < offer {
+		return most
+	}
+	return offer
 }
 
 func (d *division) divide() {

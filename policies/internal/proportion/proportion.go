@@ -67,6 +67,11 @@ func (p *plugin) share(queue *sim.Queue) float64 {
 
 func (p *plugin) overused(queue *sim.Queue) bool {
 	allocated := queue.Allocated()
+	for r := 0; r < len(allocated) && p.mayForgo(); r++ {
+		if !within(p.assured(queue, r), float64(allocated[r])) {
+			return false
+		}
+	}
 	for r, deserved := range p.deserved(queue) {
 		if !within(deserved, float64(allocated[r])) {
 			return false
@@ -108,7 +113,22 @@ func (p *plugin) allocatable(pod *sim.Pod) sim.Verdict {
 	if queue.Spec.Closed {
 		return quota.Closed(queue)
 	}
+	if p.mayForgo() && p.assures(queue, pod.Shape.Requests) {
+		return sim.Verdict{Vote: sim.Permit}
+	}
 	return quota.Judge(p.s.World(), pod.Shape.Requests, p.allocateRoom(queue), queue)
+}
+
+// mayForgo reports whether it is worth trying to answer without dividing the fleet.
+func (p *plugin) mayForgo() bool { return p.revision != p.s.Revision() && !p.s.Exhaustive() }
+
+func (p *plugin) assures(queue *sim.Queue, requests sim.Vector) bool {
+	for r, amount := range requests {
+		if amount > 0 && sim.Resource(r) != sim.Pods && queue.Allocated()[r]+amount > int64(p.assured(queue, r)) {
+			return false
+		}
+	}
+	return true
 }
 
 // reclaimable offers each queue's pods for as long as it has more than it deserves.
