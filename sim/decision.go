@@ -112,19 +112,24 @@ func (d *Decision) reject(s *Session, p *plan, candidates []*Node) {
 	if d == nil {
 		return
 	}
+	shortages := make([]string, len(s.world.Resources))
+	for r, name := range s.world.Resources {
+		shortages[r] = "too little " + name + " free"
+	}
+	d.Rejections = slices.Grow(d.Rejections, s.present-len(candidates))
 	for _, node := range s.nodes {
 		if len(candidates) > 0 && candidates[0] == node {
 			candidates = candidates[1:]
 		} else if node.present {
-			d.Rejections = append(d.Rejections, s.rejection(p, d.Pod, node))
+			d.Rejections = append(d.Rejections, s.rejection(p, d.Pod, node, shortages))
 		}
 	}
 }
 
-func (s *Session) rejection(p *plan, pod *Pod, node *Node) Rejection {
+func (s *Session) rejection(p *plan, pod *Pod, node *Node, shortages []string) Rejection {
 	needsRoom := !pod.Shape.BestEffort
 	if r, short := pod.Shape.Requests.Exceeds(node.free); short && needsRoom {
-		return Rejection{Node: node, Reason: "too little " + s.world.Resources[r] + " free"}
+		return Rejection{Node: node, Reason: shortages[r]}
 	}
 	if filter, reason := p.rejects(pod, node, false); filter != nil {
 		return Rejection{node, &filter.call, filter.plugin, reason}

@@ -6,10 +6,8 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"strconv"
 
 	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -65,8 +63,12 @@ func (c JobChange) change() float64 {
 
 // Compare replays two runs as far as the first decision in which they differ.
 func Compare(ctx context.Context, a, b *Replay) (*Diff, error) {
+	setup, err := setupDifferences(a, b)
+	if err != nil {
+		return nil, err
+	}
 	d := &Diff{
-		Runs: [2]string{a.path, b.path}, Setup: setupDifferences(a, b),
+		Runs: [2]string{a.path, b.path}, Setup: setup,
 		Config: append([]config.Difference{}, config.Differences(a.run.Config, b.run.Config)...),
 	}
 	d.compareJobs(a, b)
@@ -78,7 +80,6 @@ func Compare(ctx context.Context, a, b *Replay) (*Diff, error) {
 		if len(r.stored.rowsWith(r.stored.pod, d.Parting.Pod)) < d.Parting.stay {
 			continue
 		}
-		var err error
 		question := PodQuestion{Pod: d.Parting.Pod, Stay: d.Parting.stay, Node: d.Parting.nodeIn(runs[1-i], r)}
 		if d.Parting.Pods[i], err = r.Pod(ctx, question); err != nil {
 			return nil, err
@@ -96,40 +97,6 @@ func (p *Parting) nodeIn(one, other *Replay) string {
 		}
 	}
 	return ""
-}
-
-func setupDifferences(a, b *Replay) []config.Difference {
-	differences, inB := []config.Difference{}, b.setup()
-	for i, fact := range a.setup() {
-		if fact.identity != inB[i].identity {
-			differences = append(differences, config.Difference{Key: fact.key, A: fact.shown, B: inB[i].shown})
-		}
-	}
-	return differences
-}
-
-// A fact is something other than its configuration that steers a run.
-type fact struct{ key, shown, identity string }
-
-func (r *Replay) setup() []fact {
-	options, seed, hashes := r.run.Options, "", ""
-	if options.Seed != nil {
-		seed = strconv.FormatUint(*options.Seed, 10)
-	}
-	for _, file := range r.run.Workload.Files {
-		hashes += file.SHA256
-	}
-	// The size tells of options that reshape the same files.
-	size := text.Plural(len(r.world.Jobs), "job") + " on " + text.Plural(len(r.world.Nodes), "node")
-	if len(r.world.Jobs) > 0 {
-		size += " arriving over " + duration((r.world.Jobs[len(r.world.Jobs)-1].Submit - r.world.Jobs[0].Submit).Seconds())
-	}
-	return []fact{
-		{"inputs", size, size + hashes},
-		{"seed", seed, seed},
-		{"grace", duration(options.Grace.Seconds()), clock(options.Grace.Seconds())},
-		{"checkpoint", duration(options.Checkpoint.Seconds()), clock(options.Checkpoint.Seconds())},
-	}
 }
 
 func (d *Diff) compareJobs(a, b *Replay) {

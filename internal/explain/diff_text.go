@@ -21,17 +21,13 @@ func (d *Diff) Text(top int) string {
 		p.say("From %s to %s, the configuration changes:", d.Runs[0], d.Runs[1])
 	}
 	for _, difference := range d.Config {
-		p.say("  %s", difference)
+		p.item("%s", difference)
 	}
 	if len(d.Setup) > 0 {
 		p.say("The runs differ beyond their configurations:")
 	}
 	for _, difference := range d.Setup {
-		if difference.A == difference.B {
-			p.say("  %s: not the same, though both are %s", difference.Key, difference.A)
-		} else {
-			p.say("  %s", difference)
-		}
+		p.item("%s", difference)
 	}
 	if d.Parting == nil {
 		p.section("The runs never part: every pod has the same node at the same time in both.")
@@ -82,7 +78,7 @@ func (d *Diff) writeParting(p *page, top int) {
 		}
 		p.section("── In %s, it starts on %s at %s.", d.Runs[i], stay.Node, clock(stay.Start))
 		if stay.Start > parting.Time {
-			p.say("For why it waited, use %s.", glued("explain --job "+pod.Job))
+			p.say("For why it waited, use explain --job %s.", pod.Job)
 		}
 		pod.Decision.write(p, top, pod.WhyNot)
 		if pod.WhyNot != nil && pod.WhyNot.Rejected != nil {

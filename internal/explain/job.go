@@ -66,15 +66,6 @@ type Room struct {
 	MostFree float64 `json:"most_free"`
 }
 
-// Ahead is the jobs that started during a job's wait for one reason.
-type Ahead struct {
-	// Order put them first. It is nil if the waiting job ranked first, and yet was not placed.
-	Order *Order `json:"order"`
-	// Action is set instead if that action placed them by a choice of its own.
-	Action string   `json:"action,omitempty"`
-	Jobs   []string `json:"jobs"`
-}
-
 // Job replays the run for as long as any pod of the job waits. The name may also
 // be that of one of its pods.
 func (r *Replay) Job(ctx context.Context, name string) (*Job, error) {
@@ -193,7 +184,7 @@ func (w *jobWatch) closeSpan() {
 	if last := len(spans) - 1; last >= 0 && spans[last].Blocker == span.Blocker {
 		spans[last].End = span.End
 	} else {
-		w.report.Spans = append(spans, span)
+		w.report.Spans = append(w.report.Spans, span)
 	}
 }
 
@@ -231,49 +222,4 @@ func (w *jobWatch) shareOf(v sim.Vector) Share {
 		return Share{w.world.Resources[resource], share}
 	}
 	return Share{}
-}
-
-// overtakes reports whether a job starts now, while the watched one goes on waiting.
-func (w *jobWatch) overtakes(job *sim.Job) bool {
-	return w.job != nil && w.s.Now() < w.start && w.starts[job.Index] == w.s.Now() && !w.seen[job.Index]
-}
-
-// trying ranks a job before its first pod is placed, which would change its rank.
-// It wants no decision.
-func (w *jobWatch) trying(pod *sim.Pod) bool {
-	if job := pod.Job; w.overtakes(job) && job.Count(sim.PodAllocated) == 0 {
-		w.turns[job] = nil
-		if order, first := w.jobOrder(job, w.job); first {
-			w.turns[job] = &order
-		}
-	}
-	return false
-}
-
-func (w *jobWatch) started(pod *sim.Pod, _ sim.Stay) {
-	if !w.overtakes(pod.Job) {
-		return
-	}
-	w.seen[pod.Job.Index] = true
-	order, tried := w.turns[pod.Job]
-	group := &Ahead{Order: order}
-	if !tried {
-		group.Action = w.action
-	}
-	if at := slices.IndexFunc(w.report.Ahead, func(a *Ahead) bool { return a.reason() == group.reason() }); at >= 0 {
-		group = w.report.Ahead[at]
-	} else {
-		w.report.Ahead = append(w.report.Ahead, group)
-	}
-	group.Jobs = append(group.Jobs, pod.Job.Spec.Name)
-}
-
-func (a *Ahead) reason() string {
-	switch {
-	case a.Order != nil:
-		return "first in " + a.Order.String()
-	case a.Action != "":
-		return "chosen by the action " + a.Action
-	}
-	return "later in order, but could start"
 }

@@ -25,7 +25,7 @@ func (j *Job) Text(int) string {
 	default:
 		p.say("It was submitted at %s and waited %s.", clock(j.Submit), duration(*j.Start-j.Submit))
 	}
-	j.Fate.write(&p)
+	j.writeFate(&p)
 	j.writeWait(&p)
 	j.State.write(&p, len(j.Spans) > 0)
 	j.writeAhead(&p)

@@ -46,7 +46,7 @@ func (o *Overview) writeWaits(p *page) {
 		return
 	}
 	p.section("%s of %s waited, for %s in all, under the configuration %s.", text.Count(w.Jobs), text.Plural(o.Jobs, "job"), duration(w.Seconds), o.Config)
-	p.say("For the longest wait, use %s.", glued("--job "+o.Longest))
+	p.say("For the longest wait, use --job %s.", o.Longest)
 	grid := text.NewGrid("cause", ">time", ">share", "mostly")
 	for _, c := range w.Causes {
 		grid.Add(c.Cause, duration(c.Seconds), text.Percent(c.Seconds/w.Seconds), c.mostly())
@@ -99,7 +99,7 @@ func (o *Overview) writeLeft(p *page) {
 	if len(o.Left) == 0 {
 		return
 	}
-	p.section("Still waiting when the run ended. The times above leave out jobs that never ran.")
+	p.section("Some jobs were left waiting. The times above leave out jobs that never ran.")
 	grid := text.NewGrid(">jobs", "cause", "which")
 	for _, left := range o.Left[:min(len(o.Left), shownRows)] {
 		grid.Add(text.Count(len(left.Jobs)), left.Text, some(left.Jobs, 20))
@@ -161,7 +161,7 @@ func (s Scoring) choices() string {
 		{byPlugin, "a best-node plugin"}, {byNomination, "a nomination"}, {byAction, "the action itself"},
 	} {
 		if count := s.By[by[0]]; count > 0 {
-			shares = append(shares, glued(by[1]+" "+text.Percent(float64(count)/float64(s.Examined))))
+			shares = append(shares, by[1]+" "+text.Percent(float64(count)/float64(s.Examined)))
 		}
 	}
 	return strings.Join(shares, ", ")

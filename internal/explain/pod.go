@@ -29,7 +29,7 @@ type Pod struct {
 	JobPods int    `json:"job_pods"`
 	Stays   []Stay `json:"stays"`
 	// Stay is the one that Decision began, from 1. For a pod that never ran it is 0,
-	// and Decision is an attempt made when the run had ended.
+	// and Decision is an attempt made as the run ended or dropped its job.
 	Stay     int       `json:"stay"`
 	Decision *Decision `json:"decision"`
 	WhyNot   *WhyNot   `json:"why_not,omitempty"`
@@ -97,6 +97,9 @@ func (w *podWatch) plan() {
 	if len(w.rows) == 0 {
 		instants := w.instants()
 		w.at = instants[len(instants)-1]
+		if w.run.Options.Engine().DropWaiting {
+			w.at = w.world.Jobs[w.ref.job].Submit
+		}
 		return
 	}
 	w.at = instant(w.report.Stays[w.report.Stay-1].Start)
@@ -118,7 +121,7 @@ func (w *podWatch) arrived(job *sim.Job) {
 // deciding reports whether the stay that was asked about is the next to begin.
 func (w *podWatch) deciding() bool { return w.stays == max(w.report.Stay-1, 0) }
 
-func (w *podWatch) wants(pod *sim.Pod) bool { return pod == w.pod && w.s.Now() >= w.at && w.deciding() }
+func (w *podWatch) wants(pod *sim.Pod) bool { return pod == w.pod && w.s.Now() == w.at && w.deciding() }
 
 // decided keeps the latest decision, since earlier ones were undone.
 func (w *podWatch) decided(d *sim.Decision) {
@@ -149,7 +152,7 @@ func (w *podWatch) evicted(victim *sim.Pod, e *Eviction) {
 }
 
 func (w *podWatch) settled(s *sim.Session) bool {
-	if len(w.rows) == 0 && s.Now() >= w.at && w.pod != nil {
+	if len(w.rows) == 0 && s.Now() == w.at {
 		attempt := s.Begin()
 		w.action = ""
 		s.BestNode(w.pod)

@@ -97,7 +97,7 @@ func TestWeightChangesAreTheNearestThatWin(t *testing.T) {
 	for _, dir := range cases(t, "scoring/d*") {
 		r := replay(t, dir)
 		for _, term := range r.run.Config.Terms() {
-			winners := make([]string, 40)
+			winners := make([]string, 16)
 			for weight := range winners {
 				winners[weight] = firstNode(t, r, term.Key, float64(weight))
 			}

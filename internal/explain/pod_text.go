@@ -23,10 +23,10 @@ func (r *Pod) Text(top int) string {
 	}
 	p.say("Pod %s of job %s, in queue %s, asks for %s.", r.Pod, r.Job, r.Queue, cmp.Or(amountsText(r.Requests), "nothing"))
 	r.writeStays(&p)
-	r.Fate.write(&p)
+	r.writeFate(&p)
 	r.writeMadeRoom(&p)
 	if r.Stay == 0 {
-		p.say("For its wait, use %s.", glued("--job "+r.Job))
+		p.say("For its wait, use --job %s.", r.Job)
 		r.writeLastAttempt(&p)
 	} else {
 		r.Decision.write(&p, top, r.WhyNot)
@@ -130,102 +130,8 @@ func (r *Pod) writeMadeRoom(p *page) {
 
 func (r *Pod) writeLastAttempt(p *page) {
 	d := r.Decision
-	p.section("When the run ended, %s of %s could have taken this pod by itself.", text.Count(len(d.Candidates)), text.Plural(d.nodes(), "node"))
+	p.section("At %s, its last chance, %s of %s could have taken this pod by itself.", clock(d.Time), text.Count(len(d.Candidates)), text.Plural(d.nodes(), "node"))
 	writeRejections(p, d.Rejections)
-}
-
-func (d *Decision) nodes() int {
-	nodes := len(d.Candidates)
-	for _, r := range d.Rejections {
-		nodes += len(r.Nodes)
-	}
-	return nodes
-}
-
-func (d *Decision) write(p *page, top int, also *WhyNot) {
-	if d.nodes() > 1 {
-		p.section("%s of %s could take it.", text.Count(len(d.Candidates)), text.Plural(d.nodes(), "node"))
-		writeRejections(p, d.Rejections)
-	}
-	for _, r := range d.Overruled {
-		p.say("The wrapper of %s let %s through, of which the filter itself said: %s.", r.Filter, some(r.Nodes, 30), r.Original)
-	}
-	if len(d.Candidates) > 1 && len(d.Candidates[0].Scores) > 0 {
-		p.gap()
-		d.writeScores(p, top, also)
-	}
-	if len(d.Unweighted) > 0 {
-		p.say("Not run, since %s weight is 0: %s.", either(len(d.Unweighted), "its", "their"), list(d.Unweighted))
-	}
-	p.section("%s", d.verdict())
-}
-
-func writeRejections(p *page, rejections []Rejection) {
-	if len(rejections) == 0 {
-		return
-	}
-	grid := text.NewGrid(">rejected", "by", "reason", "nodes")
-	for _, r := range rejections[:min(len(rejections), 2*shownRows)] {
-		grid.Add(text.Count(len(r.Nodes)), cmp.Or(r.Filter, text.Missing), r.reason(), some(r.Nodes, 20))
-	}
-	p.table(grid)
-	writeRest(p, len(rejections)-2*shownRows, "reason")
-}
-
-func (v Verdict) reason() string {
-	if v.Original != "" {
-		return v.Reason + " (unwrapped: " + v.Original + ")"
-	}
-	return v.Reason
-}
-
-func (d *Decision) writeScores(p *page, top int, also *WhyNot) {
-	grid, shown := text.NewGrid("node", "term", ">raw", ">normalized", ">weight", ">weighted"), 0
-	for rank, c := range d.Candidates {
-		if rank >= top && (also == nil || also.Node != c.Node) {
-			continue
-		}
-		shown++
-		node := c.Node
-		for _, s := range c.Scores {
-			grid.Add(node, s.Term, points(s.Raw), points(s.Normalized), weightText(s.Weight), points(s.Weighted))
-			if o := s.Original; o != nil {
-				grid.Add("", "  (unwrapped "+o.Term+")", "("+points(o.Raw)+")", "("+points(o.Normalized)+")", "("+weightText(o.Weight)+")", "("+points(o.Weighted)+")")
-			}
-			node = ""
-		}
-		grid.Add("", "total", "", "", "", points(c.Total))
-	}
-	p.table(grid)
-	if rest := len(d.Candidates) - shown; rest > 0 {
-		p.say("  … and %s, which --top shows.", text.Plural(rest, "more candidate"))
-	}
-}
-
-// verdict says what chose the node.
-func (d *Decision) verdict() string {
-	switch d.By {
-	case byOnlyFit:
-		return fmt.Sprintf("%s was the only fit, so nothing was scored.", d.Chosen)
-	case byNomination:
-		return fmt.Sprintf("%s was its nominated node, where preempt or reclaim had set out to make room for it. No other was tried, and nothing was scored.", d.Chosen)
-	case byAction:
-		return fmt.Sprintf("The action %s chose %s itself, without asking for scores.", d.Action, d.Chosen)
-	}
-	total, rival := points(d.Candidates[0].Total), d.Candidates[1].Node
-	switch {
-	case d.By == byPlugin && d.Margin < 0:
-		return fmt.Sprintf("The best-node plugin %s chose %s. Its total of %s is %s behind %s.", d.Plugin, d.Chosen, total, points(-d.Margin), rival)
-	case d.By == byPlugin:
-		return fmt.Sprintf("The best-node plugin %s chose %s. Its total is %s, with a margin of %s over %s.", d.Plugin, d.Chosen, total, points(d.Margin), rival)
-	case d.By == byTie:
-		how := "it comes first in the fleet"
-		if d.Seeded {
-			how = "it drew the lot"
-		}
-		return fmt.Sprintf("%s won a tie of %s nodes at a total of %s, with a margin of 0: %s.", d.Chosen, text.Count(d.Tied), total, how)
-	}
-	return fmt.Sprintf("%s won with the highest total, %s, by a margin of %s over %s.", d.Chosen, total, points(d.Margin), rival)
 }
 
 func (r *Pod) writeWhyNot(p *page) {
@@ -240,94 +146,4 @@ func (r *Pod) writeWhyNot(p *page) {
 	default:
 		w.writeChanges(p, r.Decision)
 	}
-}
-
-func (w *WhyNot) writeRejected(p *page) {
-	why := w.Rejected.reason()
-	if w.Rejected.Filter != "" {
-		why += ", by the filter " + w.Rejected.Filter + " of " + w.Rejected.Plugin
-	}
-	if len(w.Short) > 0 {
-		why += ". It had " + amountsText(w.Short) + " free"
-	}
-	p.section("%s was no candidate: %s. No weight changes that.", w.Node, why)
-}
-
-func (w *WhyNot) writeChanges(p *page, d *Decision) {
-	standing, win := fmt.Sprintf("was %s behind %s", points(w.Behind), d.Chosen), "made it win this decision"
-	if w.Behind == 0 {
-		standing = "had the same total as " + d.Chosen
-	} else if w.Behind < 0 {
-		standing = fmt.Sprintf("was %s ahead of %s", points(-w.Behind), d.Chosen)
-	}
-	if d.By == byPlugin {
-		standing, win = standing+", but the plugin "+d.Plugin+" has the last word", "put it first by totals"
-	}
-	switch {
-	case len(w.Changes) > 0:
-		p.section("%s %s. %s would have %s:", w.Node, standing, either(len(w.Changes), "This change", "Any one of these changes"), win)
-		grid := text.NewGrid("weight", ">from", ">to", ">its total", ">next best", "")
-		for _, c := range w.Changes {
-			tie := ""
-			if c.Total == c.Rival {
-				tie = "first of a tie"
-			}
-			grid.Add(cmp.Or(c.Key, c.Term+" (set in code)"), weightText(c.From), weightText(c.To), points(c.Total), points(c.Rival), tie)
-		}
-		p.table(grid)
-	case d.By == byPlugin:
-		p.section("%s %s.", w.Node, standing)
-	default:
-		p.section("%s %s. No change of a single weight would have %s.", w.Node, standing, win)
-	}
-}
-
-func (e *Eviction) write(p *page) {
-	offered := ""
-	if len(e.Plugins) > 0 {
-		offered = " It was offered by " + list(e.Plugins) + "."
-	}
-	p.section("At %s, the action %s evicted it from %s for pod %s of job %s, in queue %s.%s", clock(e.Time), e.Action, e.Node, e.For, e.ForJob, e.ForQueue, offered)
-	if len(e.Others) == 0 {
-		p.say("No other pod there was open to %s.", e.Action)
-		return
-	}
-	p.say("Victims go in reverse order. Of the other pods there that were open to %s:", e.Action)
-	var fates []string
-	pods := map[string][]string{}
-	for _, other := range e.Others {
-		fate := other.fate()
-		if pods[fate] == nil {
-			fates = append(fates, fate)
-		}
-		pods[fate] = append(pods[fate], other.Pod)
-	}
-	grid := text.NewGrid("", "")
-	for _, fate := range fates {
-		grid.Add(fate, some(pods[fate], 34))
-	}
-	p.table(grid)
-}
-
-func (b Bystander) fate() string {
-	switch {
-	case b.Earlier:
-		return "already evicted"
-	case b.Order != nil:
-		return "ranked above it in " + b.Order.String()
-	}
-	return "not offered by " + list(b.SparedBy)
-}
-
-func (f Fate) write(p *page) {
-	if f.Loop != nil {
-		f.Loop.write(p)
-	} else if f.Blocker != nil {
-		p.say("When the run ended, the job still waited: %s.", f.Blocker.Text)
-	}
-}
-
-func (l Loop) write(p *page) {
-	p.section("Eviction loop: from %s on, pods of the jobs %s were %s and replaced over and over, on the offer of %s, with no work finished. The run was ended there.",
-		clock(l.Start), some(l.Jobs, 200), list(l.Outcomes), list(l.Plugins))
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 )
 
-// width is where sentences are broken.
-const width = 96
-
 // A page is a report for the terminal: sections with a blank line between them.
 type page struct{ strings.Builder }
 
@@ -28,26 +25,13 @@ func (p *page) gap() {
 
 // say adds a paragraph. Names in it stay text.
 func (p *page) say(format string, args ...any) {
-	column := 0
-	for i, word := range strings.Split(text.Safe(fmt.Sprintf(format, args...)), " ") {
-		length := len([]rune(word))
-		if column > 0 && column+1+length > width {
-			p.WriteByte('\n')
-			column = 0
-		} else if i > 0 {
-			p.WriteByte(' ')
-			column++
-		}
-		p.WriteString(strings.ReplaceAll(word, glue, " "))
-		column += length
-	}
-	p.WriteByte('\n')
+	p.WriteString(text.Wrap(fmt.Sprintf(format, args...)))
 }
 
-// glue is a space at which no line is broken.
-const glue = "\u00a0"
-
-func glued(words string) string { return strings.ReplaceAll(words, " ", glue) }
+// item adds an indented line.
+func (p *page) item(format string, args ...any) {
+	p.WriteString("  " + text.Safe(fmt.Sprintf(format, args...)) + "\n")
+}
 
 func (p *page) table(grid *text.Grid) {
 	grid.Indent = "  "
@@ -91,7 +75,7 @@ func some(names []string, columns int) string {
 func amountsText(amounts []Amount) string {
 	var words []string
 	for _, a := range amounts {
-		words = append(words, text.Quantity(a.Resource, a.Amount)+glue+a.Resource)
+		words = append(words, text.Quantity(a.Resource, a.Amount)+" "+a.Resource)
 	}
 	return list(words)
 }
@@ -110,6 +94,6 @@ const shownRows = 8
 // writeRest tells of the rows that a table left out.
 func writeRest(p *page, count int, noun string) {
 	if count > 0 {
-		p.say("  … and %s, which --format json lists.", text.Plural(count, "more "+noun))
+		p.item("… and %s, which --format json lists.", text.Plural(count, "more "+noun))
 	}
 }

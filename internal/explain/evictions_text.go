@@ -1,0 +1,53 @@
+package explain
+
+import "github.com/scoria-sim/scoria/internal/text"
+
+func (e *Eviction) write(p *page) {
+	offered := ""
+	if len(e.Plugins) > 0 {
+		offered = " It was offered by " + list(e.Plugins) + "."
+	}
+	p.section("At %s, the action %s evicted it from %s for pod %s of job %s, in queue %s.%s", clock(e.Time), e.Action, e.Node, e.For, e.ForJob, e.ForQueue, offered)
+	if len(e.Others) == 0 {
+		p.say("No other pod there was open to %s.", e.Action)
+		return
+	}
+	p.say("Victims go in reverse order. Of the other pods there that were open to %s:", e.Action)
+	var fates []string
+	pods := map[string][]string{}
+	for _, other := range e.Others {
+		fate := other.fate()
+		if pods[fate] == nil {
+			fates = append(fates, fate)
+		}
+		pods[fate] = append(pods[fate], other.Pod)
+	}
+	grid := text.NewGrid("", "")
+	for _, fate := range fates {
+		grid.Add(fate, some(pods[fate], 34))
+	}
+	p.table(grid)
+}
+
+func (b Bystander) fate() string {
+	switch {
+	case b.Earlier:
+		return "already evicted"
+	case b.Order != nil:
+		return "ranked above it in " + b.Order.String()
+	}
+	return "not offered by " + list(b.SparedBy)
+}
+
+func (f Fate) writeFate(p *page) {
+	if f.Loop != nil {
+		f.Loop.write(p)
+	} else if f.Blocker != nil {
+		p.say("The job was left waiting: %s.", f.Blocker.Text)
+	}
+}
+
+func (l Loop) write(p *page) {
+	p.section("Eviction loop: from %s on, pods of the jobs %s were %s and replaced over and over, on the offer of %s, with no work finished. The run was ended there.",
+		clock(l.Start), some(l.Jobs, 200), list(l.Outcomes), list(l.Plugins))
+}
