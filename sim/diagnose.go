@@ -62,11 +62,6 @@ func (s *Session) whyPassedOver(job *Job, unexplained Blocker) Blocker {
 	return unexplained
 }
 
-// HoldsBack gives an action the hook [Hooks.HoldsBack]. Call it from the action's Open.
-func (s *Session) HoldsBack(action string, why func(*Job) string) {
-	s.plugins.holdsBack = append(s.plugins.holdsBack, hook[func(*Job) string]{call: why, plugin: action})
-}
-
 func (r refusal) blocker(cause Cause) Blocker {
 	blocker := Blocker{Cause: cause, Plugin: r.plugin, Detail: r.Reason}
 	if r.Queue != nil {

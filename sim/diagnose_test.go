@@ -17,7 +17,7 @@ func TestActionsAndPluginsSayWhyTheyHoldAJobBack(t *testing.T) {
 		}
 	}
 	admitOnly := sim.Action{Name: "idle", Open: func(s *sim.Session) func() {
-		s.HoldsBack("idle", holds("j0"))
+		s.Assist("idle", sim.Hooks{HoldsBack: holds("j0")})
 		return func() {
 			for job := range s.Jobs() {
 				s.Admit(job)

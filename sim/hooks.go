@@ -88,7 +88,7 @@ type Hooks struct {
 	// HoldsBack returns why the plugin keeps a job waiting that would otherwise
 	// start, such as "it would delay job a", or "". It decides nothing and must
 	// change nothing: [Session.Diagnose] asks it between cycles. An action gives
-	// this hook through [Session.HoldsBack].
+	// this hook through [Session.Assist].
 	HoldsBack func(*Job) string
 
 	Promises Promises

@@ -50,14 +50,14 @@ func inputs(t *testing.T, files ...string) string {
 }
 
 // store runs the inputs in a folder, and saves the run.
-func store(t *testing.T, dir string, registry policies.Registry, seed *uint64) *folder.Folder {
+func store(t *testing.T, dir string, registry policies.Registry, options study.Options) *folder.Folder {
 	t.Helper()
 	files := func(pattern string) []string { return must(filepath.Glob(filepath.Join(dir, pattern)))(t) }
 	source := study.Source{Sources: traces.Sources{Fleet: files("nodes.*"), Trace: files("jobs.*"), Queues: files("queues.*")}}
 	run := study.Run{
 		Workload: must(study.Load(t.Context(), source))(t),
 		Config:   must(config.Load(cmp.Or(files("scheduler.conf")...), registry))(t),
-		Options:  study.Options{Grace: 30 * sim.Second, Seed: seed},
+		Options:  options,
 	}
 	out := filepath.Join(t.TempDir(), "run")
 	draft := must(folder.Create(out, false))(t)
@@ -68,7 +68,7 @@ func store(t *testing.T, dir string, registry policies.Registry, seed *uint64) *
 
 func replayWith(t *testing.T, dir string, registry policies.Registry, seed *uint64) *Replay {
 	t.Helper()
-	return must(Open(t.Context(), store(t, dir, registry, seed), registry))(t)
+	return must(Open(t.Context(), store(t, dir, registry, study.Options{Grace: 30 * sim.Second, Seed: seed}), registry))(t)
 }
 
 func replay(t *testing.T, dir string) *Replay {

@@ -85,6 +85,9 @@ func (r *Replay) Job(ctx context.Context, name string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	if w.job == nil {
+		return nil, r.tooLate(index)
+	}
 	w.closeSpan()
 	report := w.report
 	report.Causes, report.Later, report.Fate = w.before.blockers(), w.after.blockers(), r.fateOf(record, index)

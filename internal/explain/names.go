@@ -63,6 +63,10 @@ func (r *Replay) unknown(kind, name string) error {
 	return fmt.Errorf("the run has no %s %q%s", kind, name, hint)
 }
 
+func (r *Replay) tooLate(job int) error {
+	return fmt.Errorf("an eviction loop ended the run before job %s arrived; 'scoria explain DIR' names its jobs", r.world.Jobs[job].Name)
+}
+
 func (r *Replay) findNode(name string) (int, error) {
 	var known []string
 	for i := range r.world.Nodes {

@@ -1,10 +1,14 @@
 package explain
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/policytest"
+	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study"
 )
 
 // With one decision in a run, a term decided it just if a run without the term differs.
@@ -54,4 +58,29 @@ func TestEvictionsAndLoopsAreThoseOfTheRun(t *testing.T) {
 	looping := o.Loops[0].Jobs[0]
 	requireText(t, must(r.Job(t.Context(), looping))(t).Text(0), "Eviction loop")
 	requireText(t, must(r.Pod(t.Context(), PodQuestion{Pod: looping}))(t).Text(1), "Eviction loop")
+}
+
+// With no grace period, a loop ends the run at once, whatever is still to arrive.
+func TestALoopMayCutTheTraceShort(t *testing.T) {
+	evictAll := func(s *sim.Session) func() {
+		return func() {
+			for _, pod := range s.Nodes()[0].Pods() {
+				if st := s.Begin(); pod.Status() == sim.PodRunning {
+					st.Evict(pod, pod, sim.Preempted)
+					st.Commit()
+				}
+			}
+		}
+	}
+	registry := builtin.Registry()
+	registry.Actions = append(registry.Actions, policies.Action{Name: "churn", Evicts: true, New: policies.Fixed(evictAll)})
+	dir := inputs(t, "nodes.csv", "name,cpu,memory\na,1,1Gi\n", "scheduler.conf", "actions: allocate, churn\n",
+		"jobs.csv", "job,submit,duration,cpu\nvictim,0,10,1\nhuge,0,10,2\nlate,5,10,1\n")
+	r := must(Open(t.Context(), store(t, dir, registry, study.Options{}), registry))(t)
+	requireText(t, must(r.Pod(t.Context(), PodQuestion{Pod: "huge"}))(t).Text(1), "It never ran", "larger than any node")
+	_, podErr := r.Pod(t.Context(), PodQuestion{Pod: "late"})
+	_, jobErr := r.Job(t.Context(), "late")
+	for _, err := range []error{podErr, jobErr} {
+		requireText(t, fmt.Sprint(err), "ended the run before job late arrived")
+	}
 }

@@ -29,7 +29,8 @@ type Pod struct {
 	JobPods int    `json:"job_pods"`
 	Stays   []Stay `json:"stays"`
 	// Stay is the one that Decision began, from 1. For a pod that never ran it is 0,
-	// and Decision is an attempt made as the run ended or dropped its job.
+	// and Decision is an attempt made as the run ended or dropped its job. That is
+	// nil if an eviction loop cut the trace short.
 	Stay     int       `json:"stay"`
 	Decision *Decision `json:"decision"`
 	WhyNot   *WhyNot   `json:"why_not,omitempty"`
@@ -67,6 +68,9 @@ func (r *Replay) Pod(ctx context.Context, q PodQuestion) (*Pod, error) {
 		sim.Observer{Arrived: w.arrived, Wants: w.wants, Decided: w.decided, Bound: w.started, Settled: w.settled})
 	if err != nil {
 		return nil, err
+	}
+	if w.pod == nil {
+		return nil, r.tooLate(ref.job)
 	}
 	if w.until == sim.Never {
 		w.report.Fate = r.fateOf(record, ref.job)

@@ -130,6 +130,9 @@ func (r *Pod) writeMadeRoom(p *page) {
 
 func (r *Pod) writeLastAttempt(p *page) {
 	d := r.Decision
+	if d == nil {
+		return
+	}
 	p.section("At %s, its last chance, %s of %s could have taken this pod by itself.", clock(d.Time), text.Count(len(d.Candidates)), text.Plural(d.nodes(), "node"))
 	writeRejections(p, d.Rejections)
 }
