@@ -104,12 +104,16 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 }
 
 // create claims the folder, unless replacing it would delete the given inputs.
-func (f *outputFlags) create(source study.Source) (*folder.Draft, error) {
+// Without --out, the draft is nil.
+func (f *outputFlags) create(source study.Source, others ...string) (*folder.Draft, error) {
+	if f.path == "" {
+		return nil, nil
+	}
 	draft, err := folder.Create(f.path, f.force)
 	if err != nil {
 		return nil, err
 	}
-	for _, input := range slices.Concat(source.Fleet, source.Trace, source.Queues) {
+	for _, input := range slices.Concat(source.Fleet, source.Trace, source.Queues, others) {
 		if draft.Replaces(input) {
 			draft.Close()
 			return nil, fmt.Errorf("replacing %s would delete the input %s: choose another --out", f.path, input)

@@ -63,13 +63,11 @@ func (c *runCommand) run(cmd *cobra.Command) (err error) {
 	if run.Config, err = c.input.loadConfig(cmd, c.config, c.registry); err != nil {
 		return err
 	}
-	var draft *folder.Draft
-	if c.output.path != "" {
-		if draft, err = c.output.create(c.input.source); err != nil {
-			return err
-		}
-		defer draft.Close()
+	draft, err := c.output.create(c.input.source)
+	if err != nil {
+		return err
 	}
+	defer draft.Close()
 	if run.Workload, err = c.input.load(cmd); err != nil {
 		return err
 	}
@@ -77,12 +75,20 @@ func (c *runCommand) run(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	report := describeRun(run, summary)
-	if draft != nil {
-		report += fmt.Sprintf("\nSaved in %s. For its tables, run: scoria show %[1]s\n", shellWord(c.output.path))
-	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), report)
+	return printRun(cmd, run, summary, c.output.path)
+}
+
+func printRun(cmd *cobra.Command, run study.Run, summary *results.Summary, out string) error {
+	_, err := fmt.Fprint(cmd.OutOrStdout(), joinSections(describeRun(run, summary), savedIn(out)))
 	return err
+}
+
+// savedIn says where the results are, if they were saved.
+func savedIn(out string) string {
+	if out == "" {
+		return ""
+	}
+	return fmt.Sprintf("Saved in %s. For its tables, run: scoria show %[1]s\n", shellWord(out))
 }
 
 // simulate runs under a progress bar, and saves the run if there is a draft.

@@ -52,12 +52,12 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(b
 	if err != nil {
 		return err
 	}
-	var draft *folder.Draft
-	if c.output.path != "" {
-		if draft, err = c.output.create(c.input.source); err != nil {
-			return err
-		}
-		defer draft.Close()
+	draft, err := c.output.create(c.input.source)
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	if draft != nil {
 		runner.Journal = draft.Kept()
 	}
 	if runner.Workload, err = c.input.load(cmd); err != nil {
@@ -131,31 +131,25 @@ func conduct(cmd *cobra.Command, runner studies.Runner, design studies.Design) (
 
 // deliver saves a study if there is a draft, and prints it.
 func deliver(cmd *cobra.Command, s *studies.Study, draft *folder.Draft, path string) error {
-	saved := ""
 	if draft != nil {
 		if err := s.Save(cmd.Context(), draft); err != nil {
 			return err
 		}
-		saved = fmt.Sprintf("Saved in %s. For its tables, run: scoria show %[1]s\n", shellWord(path))
 	}
 	if failures := s.Failures(); failures != "" {
 		warn(cmd, "warning: %s", failures)
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), describeStudy(s, saved))
+	_, err := fmt.Fprint(cmd.OutOrStdout(), describeStudy(s, path))
 	return err
 }
 
 // derive delivers a study that is made from stored folders, none of which it may replace.
-func (f *outputFlags) derive(cmd *cobra.Command, from []string, makeStudy func() (*studies.Study, error)) (err error) {
-	var draft *folder.Draft
-	if f.path != "" {
-		var source study.Source
-		source.Trace = from
-		if draft, err = f.create(source); err != nil {
-			return err
-		}
-		defer draft.Close()
+func (f *outputFlags) derive(cmd *cobra.Command, from []string, makeStudy func() (*studies.Study, error)) error {
+	draft, err := f.create(study.Source{}, from...)
+	if err != nil {
+		return err
 	}
+	defer draft.Close()
 	s, err := makeStudy()
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,18 +15,30 @@ import (
 const shownGroups = 14
 
 // describeStudy returns a study as it is printed, ending in its finding.
-func describeStudy(s *studies.Study, saved string) string {
+func describeStudy(s *studies.Study, out string) string {
 	sections := []string{describeDesign(s)}
 	switch {
 	case s.Shard.Count > 0:
 	case s.Kind == studies.Compare:
 		sections = append(sections, describeSideBySide(s))
 		for _, other := range s.Leading()[1:] {
-			sections = append(sections, describeDifferences(s, other))
+			sections = append(sections, describeDifferences(s, "", other))
 		}
+	case s.Kind == studies.Sweep:
+		sections = append(sections, describeSweep(s)...)
+	case s.Kind == studies.Tune:
+		sections = append(sections, describeTune(s)...)
+	case s.Kind == studies.Plan:
+		sections = append(sections, describeCurve(s))
 	}
-	sections = append(sections, paragraphs(s.IntervalText), saved, paragraphs(s.Finding))
-	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+	if s.Kind != studies.Plan { // whose intervals are only in its tables
+		sections = append(sections, paragraphs(s.IntervalText))
+	}
+	saved := savedIn(out)
+	if out != "" && s.Best != "" {
+		saved += fmt.Sprintf("The configuration to use is %s.\n", shellWord(filepath.Join(out, studies.BestFile)))
+	}
+	return joinSections(append(sections, saved, paragraphs(s.Finding))...)
 }
 
 // paragraphs wraps each of the sentences, which may quote a user's files.
@@ -45,15 +58,14 @@ func describeDesign(s *studies.Study) string {
 	if s.Kind != studies.Compare {
 		line += ", starting from the configuration " + s.Configs[0].Name
 	}
-	return paragraphs(line) + describeSkips(s.Inputs) + paragraphs(s.Notes...)
+	return paragraphs(line) + describeSkips(s.Inputs) + paragraphs(slices.Concat(s.Changes, s.Notes)...)
 }
 
 // headline reports whether a metric is shown even if it does not differ.
 func headline(s *studies.Study, metric string) bool {
 	return slices.Contains([]string{"jobs.never_ran", studies.WaitMean, studies.WaitP95, "wait.max", "slowdown.mean", "fairness.jain"}, metric) ||
 		strings.HasPrefix(metric, "utilization.") && metric != "utilization.pods" ||
-		slices.ContainsFunc(s.Goals, func(g studies.Goal) bool { return g.Metric == metric }) ||
-		slices.ContainsFunc(s.Limits, func(l studies.Limit) bool { return l.Metric == metric })
+		slices.Contains(s.NamedMetrics(), metric)
 }
 
 // describeSideBySide has a column for each of three or more configurations.
@@ -84,8 +96,8 @@ func describeSideBySide(s *studies.Study) string {
 }
 
 // describeDifferences sets one configuration beside the baseline.
-func describeDifferences(s *studies.Study, like studies.Difference) string {
-	grid := text.NewGrid("", ">"+s.Comparison[0].Config, ">"+like.Config, ">difference", "95% interval", "verdict")
+func describeDifferences(s *studies.Study, title string, like studies.Difference) string {
+	grid := text.NewGrid(title, ">"+s.Comparison[0].Config, ">"+like.Config, ">difference", "95% interval", "verdict")
 	add := func(label string, d studies.Difference) {
 		verdict := cmp.Or(d.Verdict, "no verdict")
 		if d.Note != "" {

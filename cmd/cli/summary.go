@@ -32,6 +32,11 @@ func describeRun(run study.Run, s *results.Summary) string {
 			describeGroups("queue", s.Queues, shownQueues), describeGroups("user", s.Users, shownUsers))
 	}
 	sections = append(sections, describeBlockers(s), paragraphs(studies.IdleEnds(s, run.Workload.WhatIf)...))
+	return joinSections(sections...)
+}
+
+// joinSections puts a blank line between those that are not empty.
+func joinSections(sections ...string) string {
 	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
 }
 

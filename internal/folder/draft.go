@@ -41,8 +41,13 @@ func Create(path string, force bool) (*Draft, error) {
 	return d, nil
 }
 
-// Close gives up the claim, and discards the draft unless it was committed.
-func (d *Draft) Close() { d.site.release() }
+// Close gives up the claim, and discards the draft unless it was committed. A nil
+// draft has nothing to close.
+func (d *Draft) Close() {
+	if d != nil {
+		d.site.release()
+	}
+}
 
 // Kept returns a folder, which may not exist yet, for work in progress. It
 // outlives a command that is interrupted or killed, and goes when one commits.

@@ -22,7 +22,9 @@ const (
 )
 
 // Same reports whether two figures differ by no more than rounding.
-func Same(a, b float64) bool { return math.Abs(a-b) <= rounding*max(math.Abs(a), math.Abs(b)) }
+func Same(a, b float64) bool {
+	return a == b || math.Abs(a-b) <= rounding*min(math.Abs(a), math.Abs(b))
+}
 
 // Mean returns the mean of the values that are not NaN, or NaN if there is none.
 func Mean(values []float64) float64 {

@@ -8,7 +8,18 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 )
 
-const nothingWaits = "No job waits in any run, so waits cannot tell them apart: try a higher --load, or fewer --nodes."
+const adviceWithoutWaits = "No job waits on this fleet, so there is no wait to cut: try a higher --load, or fewer --nodes."
+
+func nothingWaits(samples []sample) bool {
+	return !slices.ContainsFunc(samples, func(s sample) bool { return s.mean("wait.max") != 0 || s.unrun() != 0 })
+}
+
+// runsMore reports whether the given row's setting clearly leaves fewer jobs unrun.
+func (s *Study) runsMore(like Difference) bool {
+	return slices.ContainsFunc(Against(s.Comparison, like), func(d Difference) bool {
+		return d.Verdict == Better && (d.Metric == neverRan || d.Metric == unfinished)
+	})
+}
 
 func (s *session) compare() error {
 	variants := make([]variant, len(s.Study.Configs))
@@ -36,7 +47,7 @@ func (s *Study) compareSamples(samples []sample) {
 // chosenMetrics has the goals and the limits, and the counts that would show them flattered.
 func (s *Study) chosenMetrics() []string {
 	var metrics []string
-	for _, metric := range append(s.namedMetrics(), neverRan, unfinished) {
+	for _, metric := range append(s.NamedMetrics(), neverRan, unfinished) {
 		if !slices.Contains(metrics, metric) {
 			metrics = append(metrics, metric)
 		}
@@ -68,10 +79,8 @@ func (s *Study) compareFinding(samples []sample) string {
 	// Running the jobs comes before any wait.
 	var candidates []int
 	for i := 1; i < len(samples); i++ {
-		runsMore := slices.ContainsFunc(Against(s.Comparison, rows[i]), func(d Difference) bool {
-			return d.Verdict == Better && (d.Metric == neverRan || d.Metric == unfinished)
-		})
-		if samples[i].failed() == 0 && (rows[i].Verdict == Better || runsMore && samples[i].unrun() < base.unrun()) {
+		doesMore := s.runsMore(rows[i]) && samples[i].unrun() < base.unrun() || base.loops() > 0 && !samples[i].shirks(base, slice{}) && samples[i].loops() == 0
+		if samples[i].failed() == 0 && (rows[i].Verdict == Better || doesMore) {
 			candidates = append(candidates, i)
 		}
 	}
@@ -85,14 +94,17 @@ func (s *Study) compareFinding(samples []sample) string {
 	if samples[best].unrun() < base.unrun() {
 		reason = fmt.Sprintf("leaves %s jobs unrun in place of %s, and %s", text.Number(samples[best].unrun()), text.Number(base.unrun()), reason)
 	}
+	if base.loops() > 0 && samples[best].loops() == 0 {
+		reason = "has no eviction loop, " + reason
+	}
 	return fmt.Sprintf("Choose %s over %s: it %s.%s", rows[best].Config, base.name, reason, s.drawbacks(rows[best]))
 }
 
 func (s *Study) keepFinding(samples []sample, rows []Difference) string {
 	base := samples[0]
 	finding := fmt.Sprintf("Keep %s: no other configuration is clearly better on %s.", base.name, s.Lead().Metric)
-	if !slices.ContainsFunc(samples, func(s sample) bool { return s.mean("wait.max") > 0 || s.unrun() > 0 }) && IsTime(s.Lead().Metric) {
-		return finding + " " + nothingWaits
+	if nothingWaits(samples) && IsTime(s.Lead().Metric) {
+		return finding + " " + adviceWithoutWaits
 	}
 	var failing, shirking, worse, trading []string
 	for i := 1; i < len(samples); i++ {

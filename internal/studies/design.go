@@ -7,6 +7,7 @@
 package studies
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
@@ -37,7 +39,9 @@ const (
 
 // A Design is all that decides the results of a study.
 type Design struct {
-	Kind     string        `json:"kind"`
+	Kind string `json:"kind"`
+	// Version is Scoria's, since another may schedule otherwise.
+	Version  string        `json:"version"`
 	Source   study.Source  `json:"source"`
 	Inputs   []traces.File `json:"inputs"`
 	Warnings []string      `json:"warnings,omitempty"`
@@ -86,8 +90,20 @@ func (d Design) size() float64 {
 	switch d.Kind {
 	case Compare:
 		return float64(len(d.Configs)) * float64(d.Seeds)
+	case Sweep:
+		return cmp.Or(float64(d.Samples), d.gridSize()) * float64(d.Seeds)
+	case Tune:
+		return float64(d.Budget)*float64(d.Seeds) + 2*float64(d.testSeeds())
 	}
 	return 0
+}
+
+func (d Design) gridSize() float64 {
+	size := 1.0
+	for _, key := range d.Keys {
+		size *= float64(len(key.Values))
+	}
+	return size
 }
 
 // Check refuses a design that is too large, or too small to say anything.
@@ -97,15 +113,21 @@ func (d Design) Check() error {
 		return errors.New("--seeds must be at least 1")
 	case d.Resample && d.Seeds < MinDraws && d.Kind != Tune:
 		return fmt.Errorf("--resample needs at least %d draws: leave out --seeds, or raise it", MinDraws)
+	case d.Samples < 0:
+		return errors.New("--samples must be at least 1")
+	case d.Budget < 2 && (d.Kind == Tune || d.Kind == Plan):
+		return errors.New("--budget must be at least 2")
+	case d.MaxNodes < 0 || d.MaxNodes > whatif.MaxNodes:
+		return fmt.Errorf("--max-nodes must be from 1 to %s", text.Count(whatif.MaxNodes))
 	case d.size() > MaxRuns || d.Seeds > MaxRuns:
-		return fmt.Errorf("that makes %s runs, and a study may have %s: use fewer values or --seeds, or sweep with --samples",
+		return fmt.Errorf("that makes %s runs, and a study may have %s: use fewer settings or --seeds; a large grid can be sampled with --samples",
 			text.Number(max(d.size(), float64(d.Seeds))), text.Count(MaxRuns))
 	}
 	return nil
 }
 
-// namedMetrics lists the metrics of the goals and limits. A sweep's goal may be a key instead.
-func (d Design) namedMetrics() []string {
+// NamedMetrics lists the metrics of the goals and limits. A sweep's goal may be a key instead.
+func (d Design) NamedMetrics() []string {
 	var named []string
 	for _, goal := range d.Goals {
 		if d.Kind != Sweep || d.keyIndex(goal.Metric) < 0 {
@@ -113,7 +135,9 @@ func (d Design) namedMetrics() []string {
 		}
 	}
 	for _, limit := range d.Limits {
-		named = append(named, limit.Metric)
+		if !slices.Contains(named, limit.Metric) {
+			named = append(named, limit.Metric)
+		}
 	}
 	return named
 }

@@ -164,7 +164,7 @@ func (d Difference) change() string {
 	switch {
 	case math.IsNaN(d.Low):
 		return change
-	case d.Low == d.High:
+	case Signed(d.Metric, d.Low) == Signed(d.Metric, d.High):
 		return change + " in every run"
 	}
 	return fmt.Sprintf("%s (95%% interval %s)", change, d.Range())

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/study"
 )
 
@@ -48,16 +50,19 @@ type session struct {
 func (r Runner) Conduct(ctx context.Context, d Design) (*Study, error) {
 	w := r.Workload
 	d.Source, d.Inputs, d.Warnings, d.Configs = w.Source, w.Files, w.Warnings, describeConfigs(r.Configs)
-	if err := errors.Join(d.Check(), checkNames(d.namedMetrics(), metricsOf(w.World))); err != nil {
+	d.Version = folder.Version()
+	if err := errors.Join(d.Check(), checkNames(d.NamedMetrics(), metricsOf(w.World))); err != nil {
 		return nil, err
 	}
 	s := newSession(ctx, d, r)
-	s.Jobs, s.Nodes, s.Notes = len(w.World.Jobs), len(w.World.Nodes), slices.Clone(w.WhatIf.Notes)
-	if d.Resample {
-		// A trace of too few days is refused once, not failed a hundred times.
-		if _, err := d.prepare(w, r.Configs, trial{variant{Part: d.partsLast()}, 1}); err != nil {
-			return nil, err
-		}
+	s.Jobs, s.Nodes, s.Changes = len(w.World.Jobs), len(w.World.Nodes), w.WhatIf.Notes
+	// A trace that is too short to split or to redraw is refused before any run.
+	var probe trial
+	if d.Kind == Tune {
+		probe.Part = testPart
+	}
+	if _, err := d.prepare(w, r.Configs, probe); err != nil {
+		return nil, err
 	}
 	if r.Journal != "" {
 		journal, earlier, err := openJournal(r.Journal, d)
@@ -88,6 +93,12 @@ func (s *session) conduct() (*Study, error) {
 	switch s.Kind {
 	case Compare:
 		err = s.compare()
+	case Sweep:
+		err = s.sweep()
+	case Tune:
+		err = s.tune()
+	case Plan:
+		err = s.plan()
 	}
 	if err != nil {
 		return nil, err
@@ -127,14 +138,17 @@ func (d Design) prepare(w *study.Workload, configs []*config.Config, t trial) (r
 			return run, err
 		}
 	}
-	if d.Resample {
+	if t.Part != "" {
+		if changes.Part, run.Options.Warmup, err = halve(w.World.Jobs, t.Part, d.Options.Warmup); err != nil {
+			return run, err
+		}
+	}
+	if d.Resample && t.Part != searchPart {
 		changes.Resample, changes.Settle = true, run.Options.Warmup
 	}
 	run.Workload, err = w.With(changes.Seeded(t.Seed))
 	return run, err
 }
-
-func (d Design) partsLast() string { return "" }
 
 // evaluate runs each variant on count seeds from the first, unless the outcome is
 // known. A shard's samples have nil for the runs of other shards.
@@ -151,7 +165,10 @@ func (s *session) evaluate(variants []variant, first, count int) ([]sample, erro
 			s.asked[id], fresh = true, append(fresh, t)
 		}
 	}
-	if s.total == 0 && (s.Kind == Compare || s.Kind == Sweep) {
+	if len(s.asked) > MaxRuns {
+		return nil, fmt.Errorf("the search has not ended after %s runs, which is the limit: use fewer --seeds or a lower --budget", text.Count(MaxRuns))
+	}
+	if s.Kind == Compare || s.Kind == Sweep {
 		s.total = len(fresh)
 	}
 	if err := s.runAll(slices.DeleteFunc(slices.Clone(fresh), func(t trial) bool { return s.known[t.id()] != nil })); err != nil {
@@ -211,7 +228,7 @@ func (s *session) run(ctx context.Context, t trial) (o *outcome) {
 	if err != nil {
 		return failure(t, err)
 	}
-	return measure(t, run, record, s.Kind == Compare)
+	return measure(t, run, record, s.Kind == Compare || t.Part == testPart)
 }
 
 func (s *session) record(o *outcome) error {

@@ -45,13 +45,13 @@ func CompareStored(paths []string, goals []Goal) (*Study, error) {
 		runs = append(runs, run)
 	}
 	first := runs[0].spec
-	s := &Study{Design: Design{Kind: Compare, Source: first.Source, Inputs: first.Inputs, Warnings: first.Warnings, Options: first.Options, Goals: goals}}
+	s := &Study{Design: Design{Kind: Compare, Version: folder.Version(), Source: first.Source, Inputs: first.Inputs, Warnings: first.Warnings, Options: first.Options, Goals: goals}}
 	s.Options.Seed, s.Jobs = nil, int(valueOf(runs[0].outcome.Metrics, "jobs.total"))
 	for _, run := range runs {
 		s.outcomes, s.Stored = append(s.outcomes, run.outcome), append(s.Stored, run.path)
 	}
 	s.nameMetrics()
-	if err := checkNames(s.namedMetrics(), s.Metrics); err != nil {
+	if err := checkNames(s.NamedMetrics(), s.Metrics); err != nil {
 		return nil, err
 	}
 	samples := s.sampleStored(groupStored(runs))

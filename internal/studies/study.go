@@ -23,8 +23,9 @@ type Study struct {
 	Design
 	// Finding is the conclusion, for a planner to act on.
 	Finding string `json:"finding"`
-	// Notes are sentences on what was changed, and on what qualifies the finding.
-	Notes []string `json:"notes,omitempty"`
+	// Changes are sentences on the what-if flags, and Notes on what qualifies the finding.
+	Changes []string `json:"changes,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
 	// Jobs and Nodes count the workload, before any key is varied.
 	Jobs  int `json:"jobs"`
 	Nodes int `json:"nodes"`
@@ -96,6 +97,8 @@ type Point struct {
 	// Nodes and Cost, per hour, are those of a plan's fleet.
 	Nodes int     `column:"*nodes"`
 	Cost  float64 `column:"*cost"`
+	// Met counts the runs of a plan's fleet that meet the targets.
+	Met int `column:"*runs_met"`
 	// Unrun is the mean number of jobs that did not finish.
 	Unrun   float64   `column:"unrun"`
 	Metrics []float64 `column:"metrics"`

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scoria-sim/scoria/internal/studies"
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/study"
+)
+
+func newTune(registry policies.Registry) *cobra.Command {
+	c := newStudyCommand(registry, studies.Tune)
+	cmd := &cobra.Command{
+		Use:   "tune {--minimize METRIC | --maximize METRIC}",
+		Short: "Search for better scoring weights, and test that the gain is real",
+		Long: `Search the configuration's scoring weights on the first half of the jobs. Then
+test the winner against the starting configuration on the other half, with fresh
+seeds, or with --resample on redrawn days.
+
+With --out, DIR/best.conf is the configuration to use: the winner if its gain
+holds up, and otherwise the starting one.`,
+		Example: `  scoria tune --fleet nodes.csv --trace jobs.csv --minimize wait.p95 --subject-to 'fairness.jain>=0.9' --out tuned
+  scoria tune --fleet nodes.csv --trace jobs.csv --config now.conf --minimize wait.mean --vary binpack.weight=0..50`,
+		Args: arguments(0, 0),
+	}
+	flags := cmd.Flags()
+	minimize := flags.String("minimize", "", "the `METRIC` to make low")
+	maximize := flags.String("maximize", "", "the `METRIC` to make high")
+	limits := flags.StringArray("subject-to", nil, "a `LIMIT` to keep, such as 'fairness.jain>=0.9'; may be repeated")
+	flags.IntVar(&c.design.Budget, "budget", 100, "try at most `N` settings")
+	vary := flags.StringArray("vary", nil, "search this argument: `KEY` or KEY=VALUES; may be repeated (default every scoring weight)")
+	config := configFlag(cmd)
+	c.register(cmd, 3)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if (*minimize == "") == (*maximize == "") {
+			return usagef("give one of --minimize and --maximize, with a metric such as wait.p95")
+		}
+		c.design.Goals = []studies.Goal{{Metric: *minimize + *maximize, Maximize: *maximize != ""}}
+		if c.design.Limits, err = parseEach("subject-to", *limits, studies.ParseLimit); err != nil {
+			return err
+		}
+		return c.run(cmd, []string{*config}, func(base study.Run) (err error) {
+			c.design.Keys, err = studies.TuneKeys(*vary, base)
+			return err
+		})
+	}
+	return cmd
+}
+
+func describeTune(s *studies.Study) []string {
+	metrics := s.NamedMetrics()
+	start := s.Points[slices.IndexFunc(s.Points, s.Unchanged)]
+	grid := text.NewGrid("in the search", ">start", ">winner")
+	for k, key := range s.Keys {
+		if s.Points[0].Values[k] != key.Current {
+			grid.Add(key.Name, key.Current, s.Points[0].Values[k])
+		}
+	}
+	for _, metric := range metrics {
+		grid.Add(metric, studies.Format(metric, s.Value(start, metric)), studies.Format(metric, s.Value(s.Points[0], metric)))
+	}
+	sections := []string{grid.String()}
+	for _, winner := range s.Leading()[1:] {
+		sections = append(sections, describeDifferences(s, "in the test", winner))
+	}
+	return sections
+}

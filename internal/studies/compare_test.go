@@ -1,0 +1,138 @@
+package studies
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/scoria-sim/scoria/internal/whatif"
+)
+
+func row(t *testing.T, rows []Difference, config, group, metric string) Difference {
+	t.Helper()
+	i := slices.IndexFunc(rows, func(d Difference) bool { return d.Config == config && d.Group == group && d.Metric == metric })
+	if i < 0 {
+		t.Fatalf("no row for %s, %q, %s", config, group, metric)
+	}
+	return rows[i]
+}
+
+// luckyJobs is a busy trace of mixed sizes, whose waits turn on the lots.
+func luckyJobs() string {
+	random, jobs := rand.New(rand.NewPCG(1, 1)), "job,queue,submit,duration,cpu,nvidia.com/gpu\n"
+	for i := range 40 {
+		jobs += fmt.Sprintf("j%d,q%d,%d,%d,1,%d\n", i, i%2, 10*i, 30+random.IntN(90), 1<<random.IntN(4))
+	}
+	return jobs
+}
+
+func TestEquivalentConfigurationsRarelyDifferAndAPlantedDifferenceIsFound(t *testing.T) {
+	const comparisons, seeds = 200, 10
+	r := newRunner(t, gpuNodes, luckyJobs(), unscored)
+	design := Design{Kind: Compare, Configs: describeConfigs(r.Configs), Seeds: seeds, Keys: []Key{{Name: "load", Sets: setsLoad}}}
+	// The two sides get different seeds, or they would be the same runs.
+	compare := func(number int, load string) *Study {
+		s := newSession(t.Context(), design, r)
+		base, err := s.evaluate([]variant{{Values: []string{"1"}}}, 2*number*seeds, seeds)
+		must(t, err)
+		other, err := s.evaluate([]variant{{Values: []string{load}}}, (2*number+1)*seeds, seeds)
+		must(t, err)
+		s.compareSamples(append(base, other...))
+		return s.Study
+	}
+	falsely, varied := 0, 0
+	for number := range comparisons {
+		s := compare(number, "1")
+		if slices.ContainsFunc(slices.Concat(s.Comparison, s.Breakdown), Difference.Clear) {
+			falsely++
+		}
+		if s.Leading()[1].Difference != 0 {
+			varied++
+		}
+	}
+	if t.Logf("%d of %d report a difference", falsely, comparisons); falsely > 16 || varied < comparisons*9/10 {
+		t.Errorf("%d report a difference, and the waits vary in %d", falsely, varied)
+	}
+	for number := range 10 {
+		if got := compare(number, "2").Leading()[1]; got.Verdict != Worse {
+			t.Errorf("twice the load gives %+v", got)
+		}
+	}
+}
+
+func TestComparisonOnPaper(t *testing.T) {
+	r := newRunner(t, gpuNodes, gpuRounds(4, 2000, always), "default", "gpu-pack", "default")
+	s := conduct(t, r, Design{Kind: Compare, Seeds: 3})
+	for _, want := range []Difference{
+		{Config: "gpu-pack", Metric: WaitMean, Difference: -900 / 5, Verdict: Better},
+		{Config: "gpu-pack", Metric: WaitMean, Group: "large", Difference: -900, Verdict: Better},
+		{Config: "gpu-pack", Metric: WaitMean, Group: "small", Verdict: Unclear},
+		{Config: "gpu-pack", Metric: WaitP95, Group: "5-16 GPUs", Difference: -900, Verdict: Better},
+		{Config: "default#2", Metric: WaitMean, Verdict: Unclear},
+	} {
+		got := row(t, slices.Concat(s.Comparison, s.Breakdown), want.Config, want.Group, want.Metric)
+		if got.Difference != want.Difference || got.Low != want.Difference || got.High != want.Difference || got.Verdict != want.Verdict {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	if got := row(t, s.Comparison, "gpu-pack", "", "nodes.in_use.mean"); got.Verdict != Lower {
+		t.Errorf("a metric with no better direction gives %+v", got)
+	}
+	wantText(t, s.Finding, "Choose gpu-pack over default", "from 3m to 0s")
+	if one := conduct(t, r, Design{Kind: Compare, Seeds: 1}); one.Interval != "" || one.Leading()[1].Verdict != "" {
+		t.Errorf("one seed gives %q", one.Finding)
+	}
+}
+
+// steady is a sample whose three runs are alike.
+func steady(name string, wait float64, o outcome) sample {
+	o.Metrics = []figure{newFigure(WaitMean, wait), newFigure("wait.max", wait), newFigure(neverRan, float64(o.Unrun))}
+	return sample{name: name, outcomes: []*outcome{&o, &o, &o}}
+}
+
+func judged(samples ...sample) *Study {
+	s := &Study{outcomes: samples[0].outcomes}
+	s.compareSamples(samples)
+	return s
+}
+
+func TestUndoneWorkNeverWinsOnWaits(t *testing.T) {
+	honest := steady("honest", 100, outcome{})
+	for _, shirker := range []sample{steady("shirker", 1, outcome{Unrun: 1}), steady("shirker", 1, outcome{Looping: true})} {
+		s := judged(honest, shirker)
+		if got := s.Leading()[1]; got.Verdict != Lower || got.Note == "" {
+			t.Errorf("got %+v", got)
+		}
+		wantText(t, s.Finding, "Keep honest", "left unrun by shirker")
+		s = judged(shirker, honest)
+		if got := s.Leading()[1]; got.Verdict != Higher {
+			t.Errorf("against a baseline that shirks, got %+v", got)
+		}
+		wantText(t, s.Finding, "Choose honest")
+	}
+}
+
+func TestAStarvedQueueIsInTheFinding(t *testing.T) {
+	team := func(wait float64) outcome {
+		return outcome{Groups: []group{newGroup(slice{"queue", "ads"}, 0, wait, wait)}}
+	}
+	wantText(t, judged(steady("a", 100, team(10)), steady("b", 50, team(900))).Finding, "Choose b", "worse on the waits of queue ads")
+}
+
+func TestResampleAsksWhetherAnotherTraceWouldAgree(t *testing.T) {
+	const day = 86400
+	design := Design{Kind: Compare, Seeds: MinDraws, Resample: true}
+	// If one day in ten shows the gain, a third of the draws lack that day.
+	rare := conduct(t, newRunner(t, gpuNodes, gpuRounds(10, day, func(round int) bool { return round == 4 }), "default", "gpu-pack"), design)
+	if got := rare.Leading()[1]; got.Verdict != Unclear || got.High != 0 || got.Low > -2*18 || math.Abs(got.Difference+18) > 6 || rare.Interval != OverDays {
+		t.Errorf("got %+v", got)
+	}
+	daily := conduct(t, newRunner(t, gpuNodes, gpuRounds(10, day, always), "default", "gpu-pack"), design)
+	if got := daily.Leading()[1]; got.Verdict != Better {
+		t.Errorf("a gain on every day gives %+v", got)
+	}
+	_, err := newRunner(t, gpuNodes, gpuRounds(whatif.MinDays-1, day, always), "default", "gpu-pack").Conduct(t.Context(), design)
+	wantText(t, fmt.Sprint(err), "too few")
+}

@@ -1,0 +1,219 @@
+package studies
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scoria-sim/scoria/internal/whatif"
+	"github.com/scoria-sim/scoria/study"
+)
+
+const (
+	// below is how many sizes in a row must miss the targets under an answer.
+	below = 32
+	// above is how many sizes in a row are tried over it.
+	above = 4
+)
+
+// PlanKeys returns the kind to scale or, given values of --price, the kinds to mix.
+func PlanKeys(kind string, prices []string, base study.Run) (keys []Key, perHour []float64, err error) {
+	if len(prices) == 0 {
+		key, err := findKey("nodes."+kind, base)
+		return []Key{key}, nil, err
+	}
+	for _, written := range prices {
+		name, value, _ := strings.Cut(written, "=")
+		key, err := findKey("nodes."+name, base)
+		price, ok := parseNumber(value)
+		switch {
+		case err != nil:
+		case !ok || price <= 0 || price > 1e12:
+			err = errors.New("want KIND=PER_HOUR, with a price above 0, such as T4=1.5")
+		case name == whatif.All || slices.ContainsFunc(keys, func(k Key) bool { return k.Target == key.Target }):
+			err = errors.New("give each kind one price, by its own name")
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("--price %s: %w", written, err)
+		}
+		key.Name = "nodes." + key.Target
+		keys, perHour = append(keys, key), append(perHour, price)
+	}
+	return keys, perHour, nil
+}
+
+// A fleet is a count for each key of a plan, with what came of it.
+type fleet struct {
+	sample
+	counts []int
+	nodes  int
+	cost   float64
+	meets  bool
+}
+
+// A planner searches fleets. After an error every fleet misses the targets, so
+// that the search winds down and only its caller has to look.
+type planner struct {
+	*session
+	present []int
+	tried   map[string]*fleet
+	err     error
+}
+
+func (s *session) plan() error {
+	p := &planner{session: s, tried: map[string]*fleet{}}
+	for _, key := range s.Keys {
+		p.present = append(p.present, int(Loose(key.Current).number()))
+	}
+	present := p.try(p.present)[0]
+	var answer *fleet
+	var assurance string
+	if len(s.Prices) > 0 {
+		answer, assurance = p.cheapest()
+	} else {
+		answer, assurance = p.smallest()
+	}
+	if p.err != nil {
+		return p.err
+	}
+	s.nameMetrics()
+	s.noteKinds()
+	s.noteIdleEnds(present.sample)
+	curve := slices.SortedFunc(maps.Values(p.tried), cheaper)
+	for _, f := range curve {
+		point := s.point(f.sample)
+		point.Chosen, point.Meets, point.Nodes, point.Cost = f == answer, f.meets, f.nodes, f.cost
+		point.Met = f.count(s.meetsTargets)
+		s.Points = append(s.Points, point)
+	}
+	samples := []sample{present.sample}
+	if answer != nil && answer != present {
+		samples = append(samples, answer.sample)
+	}
+	s.judge(samples, s.chosenMetrics())
+	s.Finding = p.finding(present, answer, curve) + assurance
+	return nil
+}
+
+func cheaper(a, b *fleet) int {
+	return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.nodes, b.nodes), slices.Compare(a.counts, b.counts))
+}
+
+func (p *planner) describe(counts []int) *fleet {
+	f := &fleet{counts: counts, nodes: p.Nodes}
+	for k, count := range counts {
+		f.Values, f.nodes = append(f.Values, strconv.Itoa(count)), f.nodes+count-p.present[k]
+		if len(p.Prices) > 0 {
+			f.cost += float64(p.Prices[k] * float64(count))
+		}
+	}
+	f.cost = rounded(f.cost, 12) // so that 3 × 0.1 ties with 0.3
+	return f
+}
+
+// try runs the fleets at once. One with no node misses the targets without a run.
+func (p *planner) try(each ...[]int) []*fleet {
+	var fleets, fresh []*fleet
+	var variants []variant
+	for _, counts := range each {
+		id := fmt.Sprint(counts)
+		f := p.tried[id]
+		if f == nil {
+			if f = p.describe(counts); f.nodes > 0 && f.nodes <= whatif.MaxNodes && p.err == nil {
+				p.tried[id], fresh, variants = f, append(fresh, f), append(variants, f.variant)
+			}
+		}
+		fleets = append(fleets, f)
+	}
+	if len(fresh) > 0 {
+		var samples []sample
+		samples, p.err = p.evaluate(variants, 1, p.Seeds)
+		for i, one := range samples {
+			// With fewer than 20 runs, that is every one.
+			fresh[i].sample, fresh[i].meets = one, 100*one.count(p.meetsTargets) >= 95*p.Seeds
+		}
+	}
+	return fleets
+}
+
+func (d Design) meetsTargets(o *outcome) bool {
+	return o.Error == "" && o.Unrun == 0 && !o.Looping &&
+		!slices.ContainsFunc(d.Limits, func(limit Limit) bool { return limit.excess(valueOf(o.Metrics, limit.Metric)) > 0 })
+}
+
+func firstToMeet(fleets []*fleet) *fleet {
+	if i := slices.IndexFunc(fleets, func(f *fleet) bool { return f.meets }); i >= 0 {
+		return fleets[i]
+	}
+	return nil
+}
+
+// A line is a family of fleets that grow with one number.
+type line func(size int) []int
+
+func (p *planner) meetsAt(at line, size int) bool { return p.try(at(size))[0].meets }
+
+// reach returns some size that meets the targets. It doubles the fleet and, since
+// that can step over a narrow band of sizes that do, then climbs slowly from 0.
+func (p *planner) reach(at line, from int) (size int, found bool) {
+	for size = from; size < p.MaxNodes; size = max(1, 2*size) {
+		if p.meetsAt(at, size) {
+			return size, true
+		}
+	}
+	for size = 0; size < p.MaxNodes; size += max(1, size/(below/2)) {
+		if p.meetsAt(at, size) {
+			return size, true
+		}
+	}
+	return p.MaxNodes, p.meetsAt(at, p.MaxNodes)
+}
+
+// bisect goes down from a size that meets the targets to one just above a miss.
+func (p *planner) bisect(at line, meets int) int {
+	for misses := -1; meets-misses > 1; {
+		if middle := (misses + meets) / 2; p.meetsAt(at, middle) {
+			meets = middle
+		} else {
+			misses = middle
+		}
+	}
+	return meets
+}
+
+// smallest does not take the bisection's word, since one more node can make a
+// schedule worse: it goes on down until many sizes in a row have missed.
+func (p *planner) smallest() (*fleet, string) {
+	at := func(size int) []int { return []int{size} }
+	sizes := func(from, to int) (each [][]int) {
+		for size := max(0, from); size <= to; size++ {
+			each = append(each, at(size))
+		}
+		return each
+	}
+	size, found := p.reach(at, p.present[0])
+	if !found {
+		return nil, ""
+	}
+	size = p.bisect(at, size)
+	for {
+		smaller := firstToMeet(p.try(sizes(size-below, size-1)...))
+		if smaller == nil {
+			break
+		}
+		size = p.bisect(at, smaller.counts[0])
+	}
+	p.try(append(sizes(size+1, size+above), at(size+size/10), at(size+size/4))...)
+	answer := p.try(at(size))[0]
+	switch {
+	case size == 0 || answer.nodes == 1:
+		return answer, ""
+	case size <= below:
+		return answer, " Every smaller count was tried, and misses."
+	}
+	return answer, fmt.Sprintf(" The %d counts below it were tried, and miss.", below)
+}
