@@ -5,17 +5,11 @@ import "github.com/scoria-sim/scoria/internal/vec"
 // choose returns the best of the nodes that have room now, or nil.
 func (x *search) choose(r *ranking, pod *Pod) *Node {
 	s := x.s
-	if sampling := s.sampleSize() > 0; len(s.plugins.bestNode) == 0 && !(sampling && len(s.releasing) > 0) {
-		var at int
-		if s.options.Seed == nil {
-			at = r.first()
-		} else {
-			at = x.draw(r.totals)
-		}
-		if at < 0 {
-			return nil
-		}
-		return s.nodes[at]
+	if len(r.totals) == 0 {
+		return x.firstOfBest(r, pod)
+	}
+	if len(s.plugins.bestNode) == 0 && (s.sampleSize() == 0 || len(s.releasing) == 0) {
+		return x.draw(r.totals)
 	}
 	x.nodes = s.sample(x.nodes[:0], func(node *Node) bool {
 		return r.totals[node.Index] != absent || node.releasing > 0 && r.feasible(pod, node)
@@ -31,23 +25,21 @@ func (x *search) choose(r *ranking, pod *Pod) *Node {
 	return node
 }
 
-// first returns the first node with the highest total, or −1.
-func (r *ranking) first() int {
-	for {
-		bound := vec.Max(r.bounds)
-		if bound == absent {
-			return -1
-		}
-		b := vec.Index(r.bounds, bound)
-		if r.bounds[b] = vec.Max(r.block(b)); r.bounds[b] == bound {
-			return b*blockSize + vec.Index(r.block(b), bound)
-		}
+func (x *search) firstOfBest(r *ranking, pod *Pod) *Node {
+	best, found := r.shortlist.best(x.prints)
+	if !found && r.shortlist.bar != noBar {
+		x.restart(r, pod)
+		best, found = r.shortlist.best(x.prints)
 	}
+	if !found {
+		return nil
+	}
+	return x.s.nodes[best.node]
 }
 
-// draw returns a node with the highest total in the sample, by lot, or −1. It is
+// draw returns a node with the highest total in the sample, by lot, or nil. It is
 // [Session.sample] and [search.pick] without their lists.
-func (x *search) draw(totals []float64) int {
+func (x *search) draw(totals []float64) *Node {
 	s, spans := x.s, [2][2]int{{0, 0}, {0, len(totals)}}
 	if size, start := s.sampleSize(), s.chance.sample; size > 0 {
 		at, left := skipPresent(totals[start:], size)
@@ -62,22 +54,18 @@ func (x *search) draw(totals []float64) int {
 	}
 	best := max(vec.Max(totals[spans[0][0]:spans[0][1]]), vec.Max(totals[spans[1][0]:spans[1][1]]))
 	if best == absent {
-		return -1
+		return nil
 	}
 	x.ties = x.ties[:0]
 	for _, span := range spans {
 		for at := span[0]; at < span[1]; at++ {
 			if totals[at] != best {
-				ahead := vec.Index(totals[at:span[1]], best)
-				if ahead < 0 {
-					break
-				}
-				at += ahead
+				at += vec.Reach(totals[at:span[1]], best)
 			}
-			x.ties = append(x.ties, at)
+			keep(&x.ties, at, at < span[1])
 		}
 	}
-	return x.ties[s.breakTie(len(x.ties))]
+	return s.nodes[x.ties[s.breakTie(len(x.ties))]]
 }
 
 // skipPresent returns the place of the total that follows n others that are not

@@ -59,8 +59,10 @@ const noRoom = math.MinInt64
 
 // A table has a node in each row. It keeps only the columns that have been asked for.
 type table struct {
-	nodes   []*Node
-	indexes []uint32 // of the nodes, to save a visit to each
+	nodes []*Node
+	// indexes and prints are the nodes', as of when their rows were written.
+	indexes []uint32
+	prints  []uint64
 	// columns has one for each place in a node's amounts, or nil.
 	columns [][]float64
 	kept    []keptColumn
@@ -76,7 +78,7 @@ type keptColumn struct {
 
 func newTable(s *Session, starts *[viewCount]int) table {
 	return table{
-		nodes: slices.Clone(s.nodes), indexes: make([]uint32, len(s.nodes)),
+		nodes: slices.Clone(s.nodes), indexes: make([]uint32, len(s.nodes)), prints: make([]uint64, len(s.nodes)),
 		columns: make([][]float64, int(viewCount)*len(s.capacity)), starts: starts,
 	}
 }
@@ -112,7 +114,7 @@ func (t *table) keep(place int) []float64 {
 }
 
 func (t *table) set(row int, node *Node) {
-	t.nodes[row], t.indexes[row] = node, uint32(node.Index)
+	t.nodes[row], t.indexes[row], t.prints[row] = node, uint32(node.Index), node.print
 	amounts := node.amounts
 	for _, c := range t.kept {
 		c.values[row] = float64(amounts[c.place])

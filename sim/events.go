@@ -74,32 +74,36 @@ func nodeEvents(nodes []*Node) []nodeEvent {
 }
 
 // The heap is written out because it is on the path of every pod, where
-// container/heap would allocate for each event.
+// container/heap would allocate for each event. Four children to a parent halve
+// its cache misses.
+const fanOut = 4
 
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
 	added := event{at, pod, pod.stay, kind}
-	q.heap = append(q.heap, added)
-	i := len(q.heap) - 1
-	for parent := (i - 1) / 2; i > 0 && added.before(&q.heap[parent]); parent = (i - 1) / 2 {
-		q.heap[i], i = q.heap[parent], parent
+	heap := append(q.heap, added)
+	i := len(heap) - 1
+	for parent := (i - 1) / fanOut; i > 0 && added.before(&heap[parent]); parent = (i - 1) / fanOut {
+		heap[i], i = heap[parent], parent
 	}
-	q.heap[i] = added
+	heap[i], q.heap = added, heap
 }
 
 func (q *events) pop() event {
-	first, n := q.heap[0], len(q.heap)-1
-	last, i := q.heap[n], 0
-	for child := 1; child < n; child = 2*i + 1 {
-		if child+1 < n && q.heap[child+1].before(&q.heap[child]) {
-			child++
+	heap, n := q.heap, len(q.heap)-1
+	first, last, i := heap[0], heap[n], 0
+	for child := 1; child < n; child = fanOut*i + 1 {
+		for sibling, end := child+1, min(child+fanOut, n); sibling < end; sibling++ {
+			if heap[sibling].before(&heap[child]) {
+				child = sibling
+			}
 		}
-		if !q.heap[child].before(&last) {
+		if !heap[child].before(&last) {
 			break
 		}
-		q.heap[i], i = q.heap[child], child
+		heap[i], i = heap[child], child
 	}
-	q.heap[i], q.heap[n] = last, event{}
-	q.heap = q.heap[:n]
+	heap[i], heap[n] = last, event{}
+	q.heap = heap[:n]
 	return first
 }
 

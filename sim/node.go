@@ -22,10 +22,9 @@ type Node struct {
 	stale     bool // the search's columns may lag behind it
 	behind    bool // the fleet's do
 	uncounted bool // the slot counts may
-	// print is a fingerprint of its pods, which undoing a change restores, and
-	// synced is the one that the columns show.
-	print, synced uint64
-	counted       Vector // what the slot counts take to be free
+	// print is a fingerprint of its pods, which undoing a change restores.
+	print   uint64
+	counted Vector // what the slot counts take to be free
 }
 
 // Present reports whether the node is in the fleet now.

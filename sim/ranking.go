@@ -4,13 +4,13 @@ import (
 	"github.com/scoria-sim/scoria/internal/vec"
 )
 
-// A ranking is one shape's total on every node, as of some change.
+// A ranking is what is known of one shape's totals, as of some change. If the
+// first of the best nodes always wins, that is a shortlist, and otherwise all.
 type ranking struct {
 	plan
+	shortlist shortlist
 	// totals is absent for a node that cannot take the shape now.
 	totals []float64
-	// bounds is, for each block of nodes, at least its highest total.
-	bounds []float64
 	// seen counts the changes that it has taken in, or is negative if it is new.
 	seen int64
 	used bool
@@ -19,7 +19,6 @@ type ranking struct {
 }
 
 const (
-	blockSize = 64
 	// rankingBudget bounds the bytes of the rankings that are kept.
 	rankingBudget = 64 << 20
 	// rareShape is the most roles that a shape can have and not be worth a
@@ -31,29 +30,41 @@ const (
 type rankings struct {
 	byShape []*ranking
 	kept    []*ranking
+	most    int
 	hand    int // the next to be considered for reuse
 	// rare serves one rare shape after another, and so stays in the CPU's cache.
 	rare *ranking
+	// totals is how many a ranking keeps, which is 0 if a shortlist will do.
+	totals int
 }
 
-func (k *rankings) init(w *World) {
-	k.byShape, k.rare = make([]*ranking, len(w.Shapes)), newRanking(len(w.Nodes))
+func (k *rankings) init(s *Session) {
+	if s.options.Seed != nil || len(s.plugins.bestNode) > 0 {
+		k.totals = len(s.nodes)
+	}
+	bytes := 2048 + 8*k.totals
+	if s.evicts {
+		bytes += 16 * len(s.nodes)
+	}
+	k.byShape, k.rare, k.most = make([]*ranking, len(s.world.Shapes)), k.create(), max(rankingBudget/bytes, 1)
 }
 
-func newRanking(nodes int) *ranking {
-	return &ranking{totals: make([]float64, nodes), bounds: make([]float64, (nodes+blockSize-1)/blockSize)}
-}
+func (k *rankings) create() *ranking { return &ranking{totals: make([]float64, k.totals)} }
 
 func (k *rankings) of(s *Session, pod *Pod) *ranking {
 	r := k.byShape[pod.Shape.Index]
 	if r == nil {
-		if r = k.rare; pod.Shape.roles > rareShape {
-			r = k.vacate(len(s.nodes))
+		// A longer list is slower to read, but less often runs out and rescores the fleet.
+		size := 16 + len(s.nodes)/256
+		if pod.Shape.roles > rareShape {
+			r = k.vacate()
+		} else {
+			r, size = k.rare, min(int(pod.Role.Spec.Replicas), size)
 		}
 		if r.shape != nil {
 			k.byShape[r.shape.Index] = nil
 		}
-		k.byShape[pod.Shape.Index], r.seen = r, -1
+		k.byShape[pod.Shape.Index], r.seen, r.shortlist.size = r, -1, size
 		r.planFast(s, pod)
 		clear(r.memos)
 	}
@@ -64,9 +75,9 @@ func (k *rankings) of(s *Session, pod *Pod) *ranking {
 }
 
 // vacate returns a new ranking or, over budget, one that has not been used lately.
-func (k *rankings) vacate(nodes int) *ranking {
-	if len(k.kept)*max(nodes, blockSize)*8 < rankingBudget {
-		k.kept = append(k.kept, newRanking(nodes))
+func (k *rankings) vacate() *ranking {
+	if len(k.kept) < k.most {
+		k.kept = append(k.kept, k.create())
 		return k.kept[len(k.kept)-1]
 	}
 	for {
@@ -79,42 +90,36 @@ func (k *rankings) vacate(nodes int) *ranking {
 	}
 }
 
-func (r *ranking) block(b int) []float64 {
-	return r.totals[b*blockSize : min((b+1)*blockSize, len(r.totals))]
-}
-
 // catchUp rescores the nodes that have changed, or all if that is less work.
 func (x *search) catchUp(r *ranking, pod *Pod) {
 	x.sync()
-	size := int64(len(r.totals))
-	if r.seen < 0 || x.changes-r.seen > size-size/8 {
-		copy(r.totals, x.evaluate(&r.plan, pod, x.wholeFleet()))
-		for b := range r.bounds {
-			r.bounds[b] = vec.Max(r.block(b))
-		}
-		r.seen = x.changes
+	size := int64(len(x.s.nodes))
+	if r.seen < 0 || x.changes-r.seen >= size {
+		x.restart(r, pod)
 	}
 	for r.seen < x.changes {
 		from := r.seen % size
 		rows := Columns{&x.recent, int(from), int(min(size, from+x.changes-r.seen))}
-		r.update(x.recent.indexes[rows.from:rows.to], x.evaluate(&r.plan, pod, rows))
-		r.seen += int64(rows.to - rows.from)
-	}
-}
-
-func (r *ranking) update(nodes []uint32, fresh []float64) {
-	totals, bounds := r.totals, r.bounds
-	for i, total := range fresh[:len(nodes)] {
-		at := nodes[i]
-		totals[at] = total
-		if total > bounds[at/blockSize] {
-			bounds[at/blockSize] = total
+		totals := x.evaluate(&r.plan, pod, rows)
+		if r.seen += int64(len(totals)); len(r.totals) == 0 {
+			r.shortlist.admit(totals, rows, x.prints)
+			continue
+		}
+		for i, node := range x.recent.indexes[rows.from:rows.to] {
+			r.totals[node] = totals[i]
 		}
 	}
 }
 
+func (x *search) restart(r *ranking, pod *Pod) {
+	totals := x.evaluate(&r.plan, pod, x.wholeFleet())
+	if r.seen = x.changes; copy(r.totals, totals) == 0 {
+		r.shortlist.draft(totals, x)
+	}
+}
+
 // evaluate returns the total of each row. A row that a later one supersedes may
-// come out wrong, as the later one overwrites it.
+// come out wrong, as it no longer counts.
 func (x *search) evaluate(p *plan, pod *Pod, rows Columns) []float64 {
 	x.batch = rows
 	nodes := rows.nodes()

@@ -16,6 +16,7 @@ type search struct {
 	changes       int64
 	stale, behind []*Node
 	starts        [viewCount]int
+	prints        []uint64 // each node's, as the ring last showed it
 	nextRow       int
 
 	classes    []*class
@@ -39,7 +40,8 @@ func (x *search) init(s *Session) {
 	x.shareViews()
 	x.classes = make([]*class, s.world.constraints)
 	x.floats, x.wholes = make([]float64, len(s.nodes)), make([]float64, len(s.nodes))
-	x.rankings.init(s.world)
+	x.prints = make([]uint64, len(s.nodes))
+	x.rankings.init(s)
 }
 
 func (x *search) invalidate(node *Node) {
@@ -51,8 +53,8 @@ func (x *search) invalidate(node *Node) {
 // sync writes the nodes that have changed to the ring.
 func (x *search) sync() {
 	for _, node := range x.stale {
-		if node.stale = false; node.print != node.synced {
-			node.synced = node.print
+		if node.stale = false; node.print != x.prints[node.Index] {
+			x.prints[node.Index] = node.print
 			node.measureRoom()
 			x.recent.set(x.nextRow, node)
 			if x.changes, x.nextRow = x.changes+1, x.nextRow+1; x.nextRow == len(x.recent.nodes) {

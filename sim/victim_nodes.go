@@ -82,7 +82,7 @@ type memo struct {
 // rescore is score for nodes that have mostly not changed since it was last called.
 func (x *search) rescore(r *ranking, pod *Pod, nodes []*Node) []Candidate {
 	if r.memos == nil {
-		r.memos = make([]memo, len(r.totals))
+		r.memos = make([]memo, len(x.s.nodes))
 	}
 	changed := x.nodes[:0]
 	for _, node := range nodes {

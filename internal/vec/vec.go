@@ -20,18 +20,18 @@ func Max(values []float64) float64 {
 	return highest
 }
 
-// Index returns the place of the first value that equals wanted, or −1.
-func Index(values []float64, wanted float64) int {
+// Reach returns the place of the first value that is at least wanted, or the length.
+func Reach(values []float64, wanted float64) int {
 	i := wide(len(values))
 	if i > 0 {
 		i = skipWide(values[:i], wanted)
 	}
 	for ; i < len(values); i++ {
-		if values[i] == wanted {
+		if values[i] >= wanted {
 			return i
 		}
 	}
-	return -1
+	return len(values)
 }
 
 // Fill sets every value.

@@ -60,7 +60,7 @@ TEXT ·skipWide(SB), NOSPLIT, $0-40
 	XORQ         AX, AX
 
 loop:
-	VCMPPD    $0, (DI)(AX*8), Y0, Y1 // equal
+	VCMPPD    $2, (DI)(AX*8), Y0, Y1 // wanted ≤ value
 	VMOVMSKPD Y1, DX
 	TESTL     DX, DX
 	JNE       found

@@ -96,11 +96,11 @@ func TestPercentIsThatOfWholeNumbers(t *testing.T) {
 	}
 }
 
-func TestMaxAndIndex(t *testing.T) {
+func TestMaxAndReach(t *testing.T) {
 	for n := range 70 {
 		values := make([]float64, n)
 		Fill(values, math.Inf(-1))
-		if Max(values) != math.Inf(-1) || Index(values, 0) != -1 {
+		if Max(values) != math.Inf(-1) || Reach(values, 0) != len(values) {
 			t.Fatalf("found something among %d values of −Inf", n)
 		}
 		for at := n - 1; at >= 0; at-- {
@@ -110,8 +110,8 @@ func TestMaxAndIndex(t *testing.T) {
 				t.Fatalf("Max(%v) = %v", values, got)
 			}
 			values[min(at+1, n-1)] = highest
-			if got := Index(values, highest); got != at {
-				t.Fatalf("Index(%v, %v) = %d", values, highest, got)
+			if got := Reach(values, highest); got != at {
+				t.Fatalf("Reach(%v, %v) = %d", values, highest, got)
 			}
 		}
 	}
@@ -121,7 +121,7 @@ func TestMaxAndIndex(t *testing.T) {
 func BenchmarkKernels(b *testing.B) {
 	searches := []kernel{
 		{"max", 1, func(totals []float64, loads []Load, _ float64) { totals[0] = Max(loads[0].Used) }},
-		{"index", 1, func(totals []float64, loads []Load, _ float64) { totals[0] = float64(Index(loads[0].Used, -1)) }},
+		{"reach", 1, func(totals []float64, loads []Load, _ float64) { totals[0] = float64(Reach(loads[0].Used, math.Inf(1))) }},
 	}
 	for _, k := range append(kernels(), searches...) {
 		for _, n := range []int{100, 10000} {
