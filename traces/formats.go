@@ -1,15 +1,16 @@
 package traces
 
 import (
-	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/google"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/kube"
+	"github.com/scoria-sim/scoria/traces/internal/mapping"
 	"github.com/scoria-sim/scoria/traces/internal/native"
 	"github.com/scoria-sim/scoria/traces/internal/openb"
+	"github.com/scoria-sim/scoria/traces/internal/slurm"
 	"github.com/scoria-sim/scoria/traces/internal/swf"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
@@ -22,14 +23,19 @@ type format struct {
 	looks     string
 	recognise func(head []byte) bool
 	read      func(*input.File) error
-	// finish, if not nil, runs after the last file, for a format whose files
-	// refer to each other.
+	// finish, if not nil, runs after the part's last file, for a format whose
+	// files refer to each other.
 	finish func() error
+	// mapped formats heed the user's mapping of columns.
+	mapped bool
 }
+
+// anyTable is the format of a table whose columns the user maps.
+const anyTable = "table"
 
 // formats lists the formats, each reading into set, in the order in which they
 // are tried: the more particular first.
-func formats(set *build.Set) []format {
+func formats(set *build.Set, jobs, nodes mapping.Mapping) []format {
 	tabular := func(name string, p part, looks string, header table.Signature, read func(*table.Table, *build.Set) error) format {
 		return format{name: name, part: p, looks: looks, recognise: header.Matches, read: func(file *input.File) error {
 			t, err := table.Open(file, header)
@@ -39,50 +45,63 @@ func formats(set *build.Set) []format {
 			return read(t, set)
 		}}
 	}
+	mapped := func(name string, p part, looks string, shipped mapping.Mapping) format {
+		recognise := func(head []byte) bool { return name != anyTable && shipped.Header().Matches(head) }
+		return format{name: name, part: p, looks: looks, recognise: recognise, mapped: true, read: func(file *input.File) error {
+			if p == fleet {
+				return shipped.With(nodes).ReadNodes(file, set)
+			}
+			return shipped.With(jobs).ReadJobs(file, set)
+		}}
+	}
 	objects := func(p part, looks string, read func(*input.File) error, finish func() error) format {
 		return format{name: "kubernetes", part: p, looks: looks + " in YAML or JSON", recognise: kube.Recognise, read: read, finish: finish}
 	}
 	queueReader, traceReader := kube.NewQueueReader(set), kube.NewTraceReader(set)
-	swfReader := swf.NewReader(set)
+	records, tasks, machines := swf.NewReader(set), google.NewTaskReader(set), google.NewMachineReader(set)
 	return []format{
-		{name: "swf", part: trace, looks: "the Standard Workload Format", recognise: swf.Recognise, read: swfReader.Read, finish: swfReader.Finish},
+		mapped(anyTable, trace, "any table whose columns --map names", mapping.ForJobs()),
+		mapped(anyTable, fleet, "any table whose columns --fleet-map names", mapping.ForNodes()),
+		{name: "swf", part: trace, looks: "the Standard Workload Format", recognise: swf.Recognise, read: records.Read, finish: records.Finish},
 		objects(fleet, "Kubernetes Nodes", func(file *input.File) error { return kube.ReadNodes(file, set) }, nil),
 		objects(queues, "Volcano Queues", queueReader.Read, queueReader.Finish),
 		objects(trace, "Volcano Jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),
+		{name: "google2011", part: trace, looks: "Google's task events", recognise: google.RecogniseTasks, read: tasks.Read, finish: tasks.Finish},
+		{name: "google2011-machines", part: fleet, looks: "Google's machine events", recognise: google.RecogniseMachines, read: machines.Read, finish: machines.Finish},
+		mapped("helios", trace, "a Helios log", mapping.Helios()),
+		mapped("acme", trace, "an Acme trace", mapping.Acme()),
+		mapped("philly", trace, "a Philly trace", mapping.Philly()),
+		mapped("philly-machines", fleet, "Philly's machine list", mapping.PhillyMachines()),
 		tabular("openb-pods", trace, "an openb pod list", openb.PodsHeader(), openb.ReadPods),
 		tabular("openb-nodes", fleet, "an openb node list", openb.NodesHeader(), openb.ReadNodes),
+		{name: "sacct", part: trace, looks: "the output of sacct -P", recognise: slurm.RecogniseJobs, mapped: true, read: func(file *input.File) error {
+			return readSacct(file, set, jobs)
+		}},
+		{name: "scontrol", part: fleet, looks: "the output of scontrol show node", recognise: slurm.RecogniseNodes, read: func(file *input.File) error {
+			return slurm.ReadNodes(file, set)
+		}},
 		tabular("scoria-jobs", trace, "a table with the columns job, submit and duration", native.JobsHeader(), native.ReadJobs),
 		tabular("scoria-nodes", fleet, "a table with the columns name, cpu and memory", native.NodesHeader(), native.ReadNodes),
 	}
 }
 
-// recognise returns the format of a file that was given for a part.
-func recognise(all []format, p part, file *input.File) (format, error) {
-	if i := slices.IndexFunc(all, func(f format) bool { return f.recognise(file.Head) }); i >= 0 {
-		found := all[i]
-		if j := slices.IndexFunc(all, func(f format) bool { return f.name == found.name && f.part == p }); j >= 0 {
-			return all[j], nil
+func readSacct(file *input.File, set *build.Set, m mapping.Mapping) error {
+	for field := range m.Sources {
+		if field != "queue" && field != "user" {
+			return file.At(0).Errorf("in the output of sacct, only queue and user can be mapped, as in --map queue=Account")
 		}
-		return format{}, file.At(0).Errorf("this looks like %s, which --%s reads, but --%s takes %s", found.looks, found.part, p, expected(all, p))
 	}
-	first, _, _ := bytes.Cut(bytes.TrimSpace(file.Head), []byte{'\n'})
-	switch {
-	case len(first) == 0:
-		return format{}, file.At(0).Errorf("the file is empty")
-	case bytes.HasPrefix(first, []byte("PK\x03\x04")):
-		return format{}, file.At(0).Errorf("this is a workbook or a zip archive; save the sheet as CSV, or unpack the archive")
-	}
-	return format{}, file.At(0).Errorf("unknown format, starting with %.80q; --%s takes %s", bytes.TrimSpace(first), p, expected(all, p))
+	return slurm.ReadJobs(file, set, m.Sources["queue"].Column, m.Sources["user"].Column)
 }
 
-func expected(all []format, p part) string {
-	var looks []string
-	for _, f := range slices.Backward(all) {
-		if f.part == p {
-			looks = append(looks, f.looks)
+// Formats returns the names that [Sources].TraceFormat may have.
+func Formats() (names []string) {
+	for _, f := range slices.Backward(formats(build.NewSet(), mapping.ForJobs(), mapping.ForNodes())) {
+		if f.part == trace {
+			names = append(names, f.name)
 		}
 	}
-	return strings.Join(looks, ", or ")
+	return names
 }
 
 // A part of the inputs is named as its flag is.

@@ -6,6 +6,7 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/kube"
 	"github.com/scoria-sim/scoria/traces/internal/native"
+	"github.com/scoria-sim/scoria/traces/internal/swf"
 )
 
 // WriteNodes writes nodes.csv. It returns a line for each thing that the format
@@ -18,6 +19,12 @@ func WriteNodes(w io.Writer, nodes []sim.NodeSpec) (lost []string, err error) {
 // cannot hold; with none, [Load] reads back the same jobs.
 func WriteJobs(w io.Writer, jobs []sim.JobSpec) (lost []string, err error) {
 	return native.WriteJobs(w, jobs)
+}
+
+// WriteSWF writes what became of jobs in the Standard Workload Format. Ran has
+// each job's first start and last end, which are [sim.Never] if they did not come.
+func WriteSWF(w io.Writer, nodes []sim.NodeSpec, jobs []sim.JobSpec, ran []sim.Span) error {
+	return swf.Write(w, nodes, jobs, ran)
 }
 
 // WriteQueues writes queues.yaml, which holds all that there is to a queue.

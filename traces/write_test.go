@@ -58,6 +58,6 @@ func TestWritersReportWhatIsLost(t *testing.T) {
 	again, _, lost := rewritten(t, in)
 	wantText(t, strings.Join(lost, "\n"),
 		"nodes.csv cannot hold images (1 of 1 nodes)", "cordoned", "static pods reserve",
-		"jobs.csv cannot hold host ports (1 of 2 rows)", "only a limit implies", "cut off", "own names")
+		"jobs.csv cannot hold host ports (1 of 2 rows)", "only a limit implies", "own names")
 	wantEqual(t, "capacity", again.Nodes[0].Capacity, append(amounts(2.9, 16, 0), pods(109)))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 )
 
@@ -86,7 +87,7 @@ func (c *Config) reportMissing(p *plugin) {
 		c.report(Warning, p.at.line, "unknown plugin %q, which Volcano skips%s", p.name, didYouMean(p.name, names))
 	default:
 		hint := ""
-		if near := nearest(p.name, names); near != "" && distance(p.name, near) <= len(p.name)/3 {
+		if near := text.Nearest(p.name, names); near != "" && text.Distance(p.name, near) <= len(p.name)/3 {
 			hint = " (the nearest name is " + near + ")"
 		}
 		c.unmodelled(p.at.line, "plugin %q is not in Volcano %s%s; if it is a vendor's, it is not modelled, and is left out", p.name, volcanoVersion, hint)

@@ -7,8 +7,9 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/input"
 )
 
-// Beside dates, a number from here on (March 1973) is taken to be Unix time.
-const earliestUnixTime = 100_000_000 * sim.Second
+// EarliestUnixTime (March 1973) is the number from which on, beside dates, a
+// time is taken to be Unix time.
+const EarliestUnixTime = 100_000_000 * sim.Second
 
 // A calendar notices inputs that mix dates with offsets from time 0, which
 // would put decades between their events.
@@ -24,7 +25,7 @@ func (c *calendar) Origin() sim.Time { return c.earliest }
 // NoteInstant records how a submit, join or leave time was written.
 func (c *calendar) NoteInstant(at input.Place, instant sim.Time, isDate bool) {
 	// A date in 1970 is an offset that some program has formatted.
-	if instant < earliestUnixTime {
+	if instant < EarliestUnixTime {
 		c.firstOffset = cmp.Or(c.firstOffset, at)
 	} else if isDate {
 		c.firstDate = cmp.Or(c.firstDate, at)

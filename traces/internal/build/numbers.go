@@ -2,7 +2,6 @@ package build
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,18 +12,25 @@ import (
 // ordered by name as text. It adds zeros only within such a tie, so that all
 // other jobs keep the names by which their users know them. The jobs must be sorted.
 func padNumbers(jobs []sim.JobSpec) {
-	number := regexp.MustCompile(`\d+`)
+	for i := range jobs {
+		// Where a trace has zeros of its own, more could give two jobs one name.
+		if first, _, second, _ := splitNumbers(jobs[i].Name); isPadded(first) || isPadded(second) {
+			return
+		}
+	}
 	for len(jobs) > 0 {
 		tied := 1
 		for tied < len(jobs) && jobs[tied].Submit == jobs[0].Submit {
 			tied++
 		}
 		if !inOrderOfNumber(jobs[:tied]) {
-			pad(jobs[:tied], number)
+			pad(jobs[:tied])
 		}
 		jobs = jobs[tied:]
 	}
 }
+
+func isPadded(number string) bool { return len(number) > 1 && number[0] == '0' }
 
 func inOrderOfNumber(jobs []sim.JobSpec) bool {
 	for i := 1; i < len(jobs); i++ {
@@ -43,24 +49,33 @@ func inOrderOfNumber(jobs []sim.JobSpec) bool {
 
 func leadingDigits(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
 
-// pad widens each number to the longest that follows the same text, as the
-// indexes of one job array do.
-func pad(jobs []sim.JobSpec, number *regexp.Regexp) {
-	widths := map[string]int{}
-	spans := make([][][]int, len(jobs))
+// splitNumbers cuts a name such as 123_4~2 into 123, _, 4 and ~2.
+func splitNumbers(name string) (first, mark, second, rest string) {
+	first, rest = name[:leadingDigits(name)], name[leadingDigits(name):]
+	if first == "" || rest == "" {
+		return first, "", "", rest
+	}
+	end := 1 + leadingDigits(rest[1:])
+	return first, rest[:1], rest[1:end], rest[end:]
+}
+
+// pad widens the jobs' numbers to the longest, and each second number, such as
+// the index in a job array, to the longest that follows the same first.
+func pad(jobs []sim.JobSpec) {
+	width, secondWidths := 0, map[string]int{}
 	for i := range jobs {
-		if name := jobs[i].Name; leadingDigits(name) > 0 {
-			spans[i] = number.FindAllStringIndex(name, 2)
-			for _, span := range spans[i] {
-				widths[name[:span[0]]] = max(widths[name[:span[0]]], span[1]-span[0])
-			}
+		first, _, second, _ := splitNumbers(jobs[i].Name)
+		width, secondWidths[first] = max(width, len(first)), max(secondWidths[first], len(second))
+	}
+	widen := func(number string, width int) string {
+		if number == "" {
+			return ""
 		}
+		return strings.Repeat("0", width-len(number)) + number
 	}
 	for i := range jobs {
-		for _, span := range slices.Backward(spans[i]) {
-			before, rest := jobs[i].Name[:span[0]], jobs[i].Name[span[0]:]
-			jobs[i].Name = before + strings.Repeat("0", widths[before]-(span[1]-span[0])) + rest
-		}
+		first, mark, second, rest := splitNumbers(jobs[i].Name)
+		jobs[i].Name = widen(first, width) + mark + widen(second, secondWidths[first]) + rest
 	}
 	slices.SortFunc(jobs, func(a, b sim.JobSpec) int { return cmp.Compare(a.Name, b.Name) })
 }

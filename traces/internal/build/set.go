@@ -13,6 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
@@ -41,6 +42,7 @@ type Set struct {
 	pods        int
 	resources   []string
 	sizes       map[string][]nodeSize
+	names       map[string]string
 	share       sim.Amounts
 	sharing
 	calendar
@@ -49,6 +51,7 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet() *Set {
 	return &Set{
+		names:       map[string]string{},
 		sizes:       map[string][]nodeSize{},
 		nodeIndex:   map[string]int{},
 		queuePlaces: map[string]input.Place{},
@@ -143,7 +146,7 @@ func (s *Set) warnOfMissingResources() {
 }
 
 func suggest(name string, known []string) string {
-	if nearest := cell.Nearest(name, known); nearest != "" {
+	if nearest := text.Misspelt(name, known); nearest != "" {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	return ""

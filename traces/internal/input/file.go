@@ -17,9 +17,17 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
 const headBytes = 64 << 10
+
+// Rows is a source of rows, the first of which is the header.
+type Rows interface {
+	// Next returns a row and its line, or io.EOF. It may reuse the slice.
+	Next() (cells []string, line int, err error)
+}
 
 // A File is an input being read. Its Reader gives the contents unzipped, and
 // as UTF-8 if they began with a byte-order mark.
@@ -29,6 +37,8 @@ type File struct {
 	Name string
 	// Head is the start of the contents, by which formats are recognised.
 	Head []byte
+	// Rows, if not nil, is the table that a binary file holds.
+	Rows Rows
 	// Size is the size on disk, or 0 if that is unknown.
 	Size int64
 	// Used counts the rows or objects that went into the inputs.
@@ -39,6 +49,8 @@ type File struct {
 	warnings []warning
 	hash     hash.Hash
 	closer   io.Closer
+	plain    io.ReaderAt // nil unless the contents are on disk as they are
+	zipped   bool
 }
 
 // Open opens a file. Reading fails once ctx is cancelled.
@@ -49,7 +61,7 @@ func Open(ctx context.Context, path string) (*File, error) {
 	}
 	info, err := disk.Stat()
 	if err == nil && info.IsDir() {
-		err = fmt.Errorf("%s is a folder; name the files in it", path)
+		err = fmt.Errorf("%s is a folder, where a file is expected", path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, disk.Close())
@@ -59,6 +71,9 @@ func Open(ctx context.Context, path string) (*File, error) {
 		return nil, errors.Join(err, disk.Close())
 	}
 	f.Size, f.closer = info.Size(), disk
+	if info.Mode().IsRegular() && !f.zipped {
+		f.plain = disk
+	}
 	return f, nil
 }
 
@@ -72,6 +87,7 @@ func New(ctx context.Context, name string, r io.Reader) (*File, error) {
 		if err != nil {
 			return nil, f.At(0).Wrap(damagedGzip(err))
 		}
+		f.zipped = true
 		contents = readerFunc(func(p []byte) (int, error) {
 			n, err := unzipped.Read(p)
 			return n, damagedGzip(err)
@@ -105,6 +121,18 @@ func damagedGzip(err error) error {
 	default:
 		return fmt.Errorf("the gzip data is damaged: %w", err)
 	}
+}
+
+// RandomAccess returns the contents for a format that is read from its end.
+func (f *File) RandomAccess() (*io.SectionReader, error) {
+	if f.plain != nil {
+		return io.NewSectionReader(f.plain, 0, f.Size), nil
+	}
+	contents, err := io.ReadAll(io.LimitReader(f.Reader, limit.BlockBytes+1))
+	if len(contents) > limit.BlockBytes {
+		err = fmt.Errorf("this format may have at most %d bytes when gzipped or piped; give the plain file", limit.BlockBytes)
+	}
+	return io.NewSectionReader(bytes.NewReader(contents), 0, int64(len(contents))), err
 }
 
 // SHA256 reads whatever is left and returns the hash of the file as stored.

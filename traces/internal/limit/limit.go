@@ -12,6 +12,9 @@ const (
 	// ObjectBytes bounds one YAML or JSON object, with its aliases expanded. A
 	// list or a stream may hold any number of objects.
 	ObjectBytes = 3 << 20
+	// BlockBytes bounds one batch of an Arrow file or one page of a Parquet file,
+	// and the whole of either if it is gzipped or comes through a pipe.
+	BlockBytes = 256 << 20
 	// Nesting bounds the depth of a YAML object.
 	Nesting = 100
 	// NameBytes bounds the name of a node, job, role, queue or user.

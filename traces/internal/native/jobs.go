@@ -23,7 +23,7 @@ type jobReader struct {
 
 	job, submit, queue, user, priority, estimate        table.Column
 	role, replicas, minAvailable, duration, preemptable table.Column
-	selector, tolerations                               table.Column
+	selector, tolerations, recordedWait, cutOff         table.Column
 	resources                                           []table.Column
 
 	firstJob    int // the jobs before it came from other files
@@ -39,7 +39,7 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 		queue: t.Column("queue"), user: t.Column("user"), priority: t.Column("priority"), estimate: t.Column("estimate"),
 		role: t.Column("role"), replicas: t.Column("replicas"), minAvailable: t.Column("min_available"),
 		resources: t.Resources(), selector: t.Column("node_selector"), tolerations: t.Column("tolerations"),
-		preemptable: t.Column("preemptable"),
+		preemptable: t.Column("preemptable"), recordedWait: t.Column("recorded_wait"), cutOff: t.Column("cut_off"),
 	}
 	if err := t.CheckHeader(r.job, r.submit); err != nil {
 		return err
@@ -92,6 +92,10 @@ func (r *jobReader) readJob(name string) sim.JobSpec {
 	if r.Has(r.estimate) {
 		job.Estimate = r.Duration(r.estimate)
 	}
+	if r.Has(r.recordedWait) {
+		job.RecordedWait, job.HasRecordedWait = r.Duration(r.recordedWait), true
+	}
+	job.CutOff = table.Parse(r.Table, r.cutOff, cell.Bool)
 	return job
 }
 
@@ -109,7 +113,8 @@ func (r *jobReader) extendJob(index int) {
 	agree(r.queue, row.Queue == job.Queue)
 	agree(r.user, row.User == job.User)
 	agree(r.priority, row.Priority == job.Priority)
-	job.Estimate = max(job.Estimate, row.Estimate)
+	agree(r.recordedWait, row.RecordedWait == job.RecordedWait)
+	job.Estimate, job.CutOff = max(job.Estimate, row.Estimate), job.CutOff || row.CutOff
 }
 
 func (r *jobReader) readRole(priority int32) sim.RoleSpec {

@@ -2,6 +2,7 @@
 package native
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -22,7 +23,7 @@ func NodesHeader() table.Signature {
 func ReadNodes(t *table.Table, set *build.Set) error {
 	name, resources, pods := t.Column("name"), t.Resources(), t.Column("pods")
 	labels, taints := t.Column("labels"), t.Column("taints")
-	join, leave := t.Column("join"), t.Column("leave")
+	join, leave, outages := t.Column("join"), t.Column("leave"), t.Column("outages")
 	if err := t.CheckHeader(name); err != nil {
 		return err
 	}
@@ -37,6 +38,7 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 			Taints:   table.Parse(t, taints, cell.Taints),
 			Join:     boundary(t, join, set),
 			Leave:    boundary(t, leave, set),
+			Outages:  readOutages(t, outages, set),
 		}
 		if t.Has(leave) && node.Leave <= node.Join {
 			t.CheckCell(leave, errors.New("expected a time after the node joins, or an empty cell for never"))
@@ -64,4 +66,23 @@ func boundary(t *table.Table, c table.Column, set *build.Set) sim.Time {
 		set.NoteInstant(t.Place(), instant, isDate)
 	}
 	return instant
+}
+
+// readOutages reads START..END,START..END.
+func readOutages(t *table.Table, c table.Column, set *build.Set) []sim.Span {
+	return table.Parse(t, c, func(text string) (outages []sim.Span, _ error) {
+		var clock cell.Clock
+		var earliest sim.Time
+		for span := range strings.SplitSeq(text, ",") {
+			from, until, _ := strings.Cut(span, "..")
+			start, _, startErr := clock.Instant(strings.TrimSpace(from))
+			end, isDate, endErr := clock.Instant(strings.TrimSpace(until))
+			if cmp.Or(startErr, endErr) != nil || start < earliest || end <= start {
+				return nil, errors.New("expected spans of time in order and apart, such as 1h..2h,1d..2d")
+			}
+			set.NoteInstant(t.Place(), end, isDate)
+			outages, earliest = append(outages, sim.Span{Start: start, End: end}), end+1
+		}
+		return outages, nil
+	})
 }

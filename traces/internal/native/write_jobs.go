@@ -60,6 +60,13 @@ func jobColumns(rows []roleRow) []column[roleRow] {
 			}},
 			{"tolerations", "", func(r roleRow) string { return cell.FormatTolerations(r.Tolerations) }},
 			{"preemptable", "true", func(r roleRow) string { return strconv.FormatBool(!r.role.Unpreemptable) }},
+			{"recorded_wait", "", func(r roleRow) string {
+				if !r.job.HasRecordedWait {
+					return ""
+				}
+				return cell.FormatSeconds(r.job.RecordedWait)
+			}},
+			{"cut_off", "false", func(r roleRow) string { return strconv.FormatBool(r.job.CutOff) }},
 		})
 }
 
@@ -74,8 +81,6 @@ func jobLosses() []loss[roleRow] {
 		}},
 		{"a job's own minimum resources", func(r roleRow) bool { return r.job.MinResources != nil }},
 		{"sla waiting times", func(r roleRow) bool { return r.job.MaxWait != 0 }},
-		{"recorded waits", func(r roleRow) bool { return r.job.HasRecordedWait }},
-		{"that a job was cut off", func(r roleRow) bool { return r.job.CutOff }},
 		{"pods' own names and durations", func(r roleRow) bool { return r.role.Pods != nil }},
 		{"a priority other than the job's", func(r roleRow) bool { return r.role.Priority != r.job.Priority }},
 		{"preemptionPolicy: Never", func(r roleRow) bool { return r.role.NeverPreempts }},

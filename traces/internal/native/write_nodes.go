@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -30,12 +31,12 @@ func WriteNodes(w io.Writer, nodes []sim.NodeSpec) ([]string, error) {
 			{"taints", "", taintsText},
 			{"join", "", func(n node) string { return optionalTime(n.Join) }},
 			{"leave", "", func(n node) string { return optionalTime(n.Leave) }},
+			{"outages", "", outagesText},
 		})
 	return describeLosses("nodes.csv", "nodes", nodes, []loss[node]{
 		{"what DaemonSet and static pods reserve, so it is taken off the capacity", func(n node) bool { return len(n.Reserved) > 0 }},
 		{"that a node is cordoned, so it gets a taint", func(n node) bool { return n.Cordoned }},
 		{"images", func(n node) bool { return len(n.Images) > 0 }},
-		{"outages", func(n node) bool { return len(n.Outages) > 0 }},
 		{"resources whose names have no domain", func(n node) bool { return slices.ContainsFunc(n.Capacity, hasNoColumn) }},
 	}), writeTable(w, nodes, columns)
 }
@@ -59,6 +60,14 @@ func labelsText(node sim.NodeSpec) string {
 		delete(own, corev1.LabelHostname)
 	}
 	return labels.Set(own).String()
+}
+
+func outagesText(node sim.NodeSpec) string {
+	var spans []string
+	for _, outage := range node.Outages {
+		spans = append(spans, cell.FormatSeconds(outage.Start)+".."+cell.FormatSeconds(outage.End))
+	}
+	return strings.Join(spans, ",")
 }
 
 func taintsText(node sim.NodeSpec) string {

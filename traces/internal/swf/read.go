@@ -47,7 +47,7 @@ const (
 	unknown = -1
 	// A job that was swapped out has a record for each part, with a status from
 	// firstPartial to lastPartial, as well as one for the whole.
-	completed, firstPartial, lastPartial, cancelled = 1, 2, 4, 5
+	failed, completed, firstPartial, lastPartial, cancelled = 0, 1, 2, 4, 5
 )
 
 // Recognise reports whether a file starts with SWF's header or with a record.
@@ -142,7 +142,7 @@ func (r *Reader) Finish() error {
 		return nil
 	}
 	return r.set.AddNode(sim.NodeSpec{Name: "pool", Capacity: sim.Amounts{
-		{Resource: "cpu", Value: r.processors * sim.Unit("cpu")}, {Resource: "pods", Value: limit.Pods},
+		{Resource: "cpu", Value: r.processors * sim.Unit("cpu")}, {Resource: "pods", Value: build.AnyPods},
 	}})
 }
 

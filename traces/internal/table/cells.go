@@ -85,6 +85,16 @@ func (t *Table) IntOr(c Column, fallback, low, high int64) int64 {
 	return t.Int(c, low, high)
 }
 
+// Float returns a number. The cell must not be empty.
+func (t *Table) Float(c Column) float64 { return number(t, c, cell.Float) }
+
+// Scaled returns a time that is written as a number of units of so many seconds.
+func (t *Table) Scaled(c Column, unit float64) sim.Time {
+	scaled, err := cell.Seconds(t.Float(c) * unit)
+	t.CheckCell(c, err)
+	return scaled
+}
+
 // Duration returns a length of time. The cell must not be empty.
 func (t *Table) Duration(c Column) sim.Time {
 	return number(t, c, cell.Duration)
@@ -103,17 +113,22 @@ func (t *Table) Instant(c Column) (instant sim.Time, isDate bool) {
 // [Table.Resources] gave.
 func (t *Table) Amounts(amounts sim.Amounts, resources []Column) sim.Amounts {
 	for _, c := range resources {
-		if !t.Has(c) {
-			continue
+		if t.Has(c) {
+			amounts = t.Amount(amounts, c, c.Name)
 		}
-		value := number(t, c, func(text string) (int64, error) { return cell.Quantity(text, c.Name) })
-		amount := sim.Amount{Resource: c.Name, Value: value}
-		if cell.TinyMemory(amount) {
-			t.Place().Warnf("tiny memory", cell.TinyMemoryWarning, value)
-		}
-		if value > 0 {
-			amounts = append(amounts, amount)
-		}
+	}
+	return amounts
+}
+
+// Amount appends a cell's quantity of a resource, unless it is 0.
+func (t *Table) Amount(amounts sim.Amounts, c Column, resource string) sim.Amounts {
+	value := number(t, c, func(text string) (int64, error) { return cell.Quantity(text, resource) })
+	amount := sim.Amount{Resource: resource, Value: value}
+	if cell.TinyMemory(amount) {
+		t.Place().Warnf("tiny memory", cell.TinyMemoryWarning, value)
+	}
+	if value > 0 {
+		amounts = append(amounts, amount)
 	}
 	return amounts
 }

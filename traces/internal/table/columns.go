@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
@@ -18,9 +19,15 @@ type Column struct {
 // Present reports whether the table has the column.
 func (c Column) Present() bool { return c.index >= 0 }
 
+// Absent returns a column that no table has.
+func Absent(name string) Column { return Column{name, -1} }
+
+// Claimed reports whether a reader has asked for the column of the given index.
+func (t *Table) Claimed(index int) bool { return t.claimed[index] }
+
 // Column claims the column of the given name, whatever its case and spacing.
 func (t *Table) Column(name string) Column {
-	c := Column{name, -1}
+	c := Absent(name)
 	for i, written := range t.Header {
 		if fold(written) != fold(name) {
 			continue
@@ -65,7 +72,7 @@ func (t *Table) Resources() []Column {
 // nobody claimed.
 func (t *Table) CheckHeader(required ...Column) error {
 	for i, written := range t.Header {
-		if t.claimed[i] {
+		if t.claimed[i] || strings.HasPrefix(written, "__index_level_") { // pandas' index, in Arrow and Parquet
 			continue
 		}
 		if meant := t.meant(written); meant != "" {
@@ -96,5 +103,5 @@ func (t *Table) meant(written string) string {
 			return absent
 		}
 	}
-	return cell.Nearest(strings.ToLower(written), t.absent)
+	return text.Misspelt(strings.ToLower(written), t.absent)
 }

@@ -6,17 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/scoria-sim/scoria/traces/internal/columnar"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
-// Open finds the header of a delimited file and returns the table below it.
+// ExposeHeader makes the head of an Arrow or Parquet file its header as a line
+// of CSV, so that it is recognised as that table would be.
+func ExposeHeader(file *input.File) error {
+	if columnar.Kind(file.Head) == "" {
+		return nil
+	}
+	rows, err := columnar.Open(file)
+	if err != nil {
+		return err
+	}
+	var head bytes.Buffer
+	err = csv.NewWriter(&head).WriteAll([][]string{append(slices.Clip(rows.Header), "")})
+	file.Head, file.Rows = head.Bytes(), rows
+	return err
+}
+
+// Open finds the header of a file and returns the table below it.
 func Open(file *input.File, signature Signature) (*Table, error) {
 	l, found := signature.find(file.Head)
 	if !found {
 		return nil, file.At(0).Errorf("found no header with the columns %v", signature.Columns)
+	}
+	if file.Rows != nil {
+		return New(file, file.Rows)
 	}
 	for _, line := range l.preamble {
 		if _, err := file.Discard(len(line)); err != nil {
@@ -27,6 +48,10 @@ func Open(file *input.File, signature Signature) (*Table, error) {
 		}
 	}
 	rows := &csvRows{layout: l, source: file, line: len(l.preamble), buffer: make([]byte, 64<<10)}
+	rows.quote = `"`
+	if first, _ := file.Peek(1); signature.Unquoted && l.separator == '|' && string(first) != rows.quote {
+		rows.quote = string(l.newline) // which no row has
+	}
 	rows.csv = newCSV(&rows.quoted, l.separator)
 	t, err := New(file, rows)
 	if err != nil {
@@ -43,6 +68,7 @@ var errLongRow = fmt.Errorf("a row may have at most %d bytes; is a quote left op
 // allocation, and leaves those that have quotes to encoding/csv.
 type csvRows struct {
 	layout
+	quote  string
 	source io.Reader
 	buffer []byte
 	text   string // read, but not yet cut
@@ -84,7 +110,7 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 		length := strings.IndexByte(r.text[end:], r.newline)
 		switch {
 		case length >= 0:
-			quotes += strings.Count(r.text[end:end+length], `"`)
+			quotes += strings.Count(r.text[end:end+length], r.quote)
 			r.line++
 			if end += length + 1; quotes%2 == 0 {
 				row, r.text = r.text[:end-1], r.text[end:]
@@ -98,7 +124,7 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 			r.text += string(r.buffer[:n])
 		case errors.Is(r.err, io.EOF) && r.text != "":
 			row, r.text = r.text, ""
-			return row, strings.Count(row, `"`), nil
+			return row, strings.Count(row, r.quote), nil
 		default:
 			return "", 0, r.err
 		}

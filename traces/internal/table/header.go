@@ -17,6 +17,8 @@ const maxPreamble = 50
 type Signature struct {
 	Columns []string
 	Need    int
+	// Unquoted is set if, between bars, a quote is a character like any other.
+	Unquoted bool
 }
 
 // Matches reports whether the start of a file has such a header.

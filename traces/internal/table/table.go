@@ -17,12 +17,6 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
-// Rows is a source of rows, the first of which is the header.
-type Rows interface {
-	// Next returns a row and its line, or io.EOF. It may reuse the slice.
-	Next() (cells []string, line int, err error)
-}
-
 // A Table is a header and a current row.
 type Table struct {
 	// Header has the columns' names as written.
@@ -31,7 +25,7 @@ type Table struct {
 	ExpectedRows int
 
 	file         *input.File
-	rows         Rows
+	rows         input.Rows
 	cells        []string
 	line         int
 	claimed      []bool
@@ -43,7 +37,7 @@ type Table struct {
 }
 
 // New reads the header from rows and returns the table.
-func New(file *input.File, rows Rows) (*Table, error) {
+func New(file *input.File, rows input.Rows) (*Table, error) {
 	header, line, err := rows.Next()
 	if err != nil {
 		return nil, file.At(line).Wrap(err)
@@ -57,6 +51,9 @@ func New(file *input.File, rows Rows) (*Table, error) {
 	}
 	return t, nil
 }
+
+// Mend puts a filter between the table and the rest of its rows.
+func (t *Table) Mend(filter func(*Table, input.Rows) input.Rows) { t.rows = filter(t, t.rows) }
 
 // Next moves to the next row that has data. It returns false at the end, or
 // after an error.

@@ -1,0 +1,61 @@
+package mapping
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/table"
+)
+
+// ReadNodes reads a table of one row for each node, or for each kind of node.
+func (m Mapping) ReadNodes(file *input.File, set *build.Set) error {
+	t, err := m.open(file, set)
+	if err != nil {
+		return err
+	}
+	if t.resources == nil {
+		return t.Place().Errorf("say which columns have the nodes' resources, as in --fleet-map cpu=COLUMN")
+	}
+	count := t.field("count")
+	for t.Next() {
+		node := t.readNode()
+		kind := node.Name
+		for i := range t.IntOr(count.Column, 1, 0, limit.Nodes) {
+			if count.Present() {
+				node.Name = kind + "-" + strconv.FormatInt(i, 10)
+			}
+			t.Check(set.AddNode(node))
+		}
+		file.Used++
+	}
+	return t.Err()
+}
+
+func (t *mapped) readNode() sim.NodeSpec {
+	pods := sim.Amount{Resource: "pods", Value: t.IntOr(t.field("pods").Column, build.DefaultPods, 0, limit.Amount)}
+	node := sim.NodeSpec{Name: "node-" + strconv.Itoa(t.Place().File.Used), Capacity: append(t.amounts(nil), pods)}
+	if name := t.field("name"); name.Present() {
+		if node.Name = t.Name(name.Column, ""); strings.EqualFold(node.Name, "total") {
+			t.CheckCell(name.Column, errors.New("this looks like a row of totals; remove it"))
+		}
+	}
+	node.Labels = table.Parse(t.Table, t.field("model").Column, func(model string) (map[string]string, error) {
+		// As NVIDIA's feature discovery writes "Tesla V100".
+		return cell.Labels("nvidia.com/gpu.product=" + strings.ReplaceAll(model, " ", "-"))
+	})
+	if join := t.field("join"); t.known(join) && t.Text(join.Column) != "0" {
+		node.Join = t.instant(join)
+	}
+	if leave := t.field("leave"); t.known(leave) {
+		if node.Leave = t.instant(leave); node.Leave <= node.Join {
+			t.CheckCell(leave.Column, errors.New("expected a time after the node joins, or an empty cell for never"))
+		}
+	}
+	return node
+}

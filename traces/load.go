@@ -1,0 +1,167 @@
+package traces
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/mapping"
+	"github.com/scoria-sim/scoria/traces/internal/table"
+)
+
+// Load reads the sources, recognising the format of each file by its contents.
+func Load(ctx context.Context, sources Sources) (*Inputs, error) {
+	if len(sources.Fleet) == 0 {
+		sources.Fleet = impliedFleet(sources.Trace)
+	}
+	l, err := newLoader(ctx, sources)
+	if err != nil {
+		return nil, err
+	}
+	// The fleet comes first, since it decides how a wide job is divided.
+	parts := []part{fleet, queues, trace}
+	for _, p := range parts {
+		if err := l.readPart(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.set.Finish(); err != nil {
+		return nil, err
+	}
+	for _, p := range parts {
+		if len(*sources.list(p)) > 0 && p.count(l.set) == 0 {
+			return nil, l.nothingFound(p)
+		}
+	}
+	return l.inputs(), nil
+}
+
+type loader struct {
+	sources                 Sources
+	jobColumns, nodeColumns mapping.Mapping
+	set                     *build.Set
+	formats                 []format
+	files                   []loadedFile
+}
+
+type loadedFile struct {
+	*input.File
+	part                 part
+	path, sha256, format string
+}
+
+func newLoader(ctx context.Context, sources Sources) (*loader, error) {
+	l := &loader{sources: sources, set: build.NewSet(), jobColumns: mapping.ForJobs(), nodeColumns: mapping.ForNodes()}
+	l.set.DefaultDuration = sources.DefaultDuration
+	l.formats = formats(l.set, l.jobColumns, l.nodeColumns)
+	if _, known := l.named(sources.TraceFormat, trace); !known && sources.TraceFormat != "" {
+		return nil, fmt.Errorf("--trace-format %.80q is not one of %s", sources.TraceFormat, strings.Join(Formats(), ", "))
+	}
+	if sources.Mapping != "" {
+		if err := l.read(ctx, "", sources.Mapping, func(file *input.File) (string, error) {
+			return "mapping", mapping.Read(file, l.jobColumns, l.nodeColumns)
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return l, errors.Join(l.jobColumns.Add(sources.Map), l.nodeColumns.Add(sources.FleetMap))
+}
+
+func (l *loader) readPart(ctx context.Context, p part) error {
+	for _, given := range *l.sources.list(p) {
+		paths, err := p.expand(given)
+		if err != nil {
+			return err
+		}
+		for _, path := range paths {
+			if err := l.read(ctx, p, path, func(file *input.File) (string, error) {
+				f, err := l.formatOf(p, file)
+				if err != nil {
+					return "", err
+				}
+				return f.name, f.read(file)
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	for _, f := range l.formats {
+		if f.part == p && f.finish != nil {
+			if err := f.finish(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func open(ctx context.Context, path string) (*input.File, error) {
+	file, err := input.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := table.ExposeHeader(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// read opens a file for a reader, which returns its format, and records its hash.
+func (l *loader) read(ctx context.Context, p part, path string, reader func(*input.File) (string, error)) (err error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	file, err := open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	format, err := reader(file)
+	if err != nil {
+		return err
+	}
+	hash, err := file.SHA256()
+	l.files = append(l.files, loadedFile{file, p, absolute, hash, format})
+	return err
+}
+
+var errNothingFound = errors.New("found no")
+
+// nothingFound says what the files of a part held in place of it.
+func (l *loader) nothingFound(p part) error {
+	var names []string
+	skipped := ""
+	for _, file := range l.files {
+		if file.part == p {
+			names = append(names, file.Name)
+			for _, skip := range file.Skipped {
+				skipped += fmt.Sprintf("; skipped %d: %s", skip.Count, skip.Reason)
+			}
+		}
+	}
+	return fmt.Errorf("%s: %w %s%s", strings.Join(names, ", "), errNothingFound, p.items(), skipped)
+}
+
+func (l *loader) inputs() *Inputs {
+	in := inputsOf(l.set)
+	var warnings []string
+	for _, loaded := range l.files {
+		file := File{Path: loaded.path, SHA256: loaded.sha256, Format: loaded.format, Used: loaded.Used}
+		for _, skip := range loaded.Skipped {
+			file.Skipped = append(file.Skipped, Skip(skip))
+		}
+		in.Files = append(in.Files, file)
+		warnings = append(warnings, loaded.Warnings()...)
+	}
+	in.Warnings = append(warnings, in.Warnings...)
+	return in
+}
+
+func inputsOf(set *build.Set) *Inputs {
+	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Warnings: set.Warnings}
+}
