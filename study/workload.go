@@ -58,6 +58,11 @@ func compile(source Source, inputs *traces.Inputs) (_ *Workload, err error) {
 			return nil, err
 		}
 	}
+	if source.Mapping != "" {
+		if source.Mapping, err = filepath.Abs(source.Mapping); err != nil {
+			return nil, err
+		}
+	}
 	w := &Workload{Source: source, Files: inputs.Files, Warnings: inputs.Warnings, inputs: inputs}
 	return w.With(source.WhatIf)
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 const defaultsFile = "scoria.yaml"
@@ -68,9 +70,14 @@ func readSettings(root *cobra.Command) (*viper.Viper, error) {
 		}
 	}
 	for _, key := range slices.Sorted(slices.Values(settings.AllKeys())) {
-		if !slices.Contains(known, key) {
-			return nil, fmt.Errorf("%s: the key %q is not a flag of any command; keys are spelt as in --help, without the dashes", defaultsFile, key)
+		if slices.Contains(known, key) {
+			continue
 		}
+		hint := "keys are spelt as in --help, without the dashes"
+		if near := text.Nearest(key, known); near != "" {
+			hint = fmt.Sprintf("did you mean %q?", near)
+		}
+		return nil, fmt.Errorf("%s: the key %q is not a flag of any command; %s", defaultsFile, key, hint)
 	}
 	return settings, nil
 }

@@ -30,10 +30,7 @@ type inputFlags struct {
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.source.Fleet, "fleet", nil, "`FILE` of nodes; may be repeated")
-	flags.StringArrayVar(&f.source.Trace, "trace", nil, "`FILE` of jobs; may be repeated")
-	flags.StringArrayVar(&f.source.Queues, "queues", nil, "`FILE` of Volcano queues; may be repeated")
-	flags.Var((*duration)(&f.source.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
+	registerSources(cmd, &f.source.Sources)
 	f.options.Grace = defaultGrace
 	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
 	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
@@ -62,11 +59,9 @@ func (f *inputFlags) load(cmd *cobra.Command) (*study.Workload, error) {
 		return nil, err
 	}
 	if len(workload.World.Nodes) == 0 {
-		return nil, usagef("--fleet is required, since the trace does not describe its nodes")
+		return nil, missingFleet(workload.Files)
 	}
-	for _, warning := range workload.Warnings {
-		warn(cmd, "warning: %s", warning)
-	}
+	warnOf(cmd, workload.Warnings)
 	return workload, nil
 }
 
@@ -113,8 +108,8 @@ func (f *outputFlags) create(source study.Source, others ...string) (*folder.Dra
 	if err != nil {
 		return nil, err
 	}
-	for _, input := range slices.Concat(source.Fleet, source.Trace, source.Queues, others) {
-		if draft.Replaces(input) {
+	for _, input := range slices.Concat(source.Fleet, source.Trace, source.Queues, []string{source.Mapping}, others) {
+		if input != "" && draft.Replaces(input) {
 			draft.Close()
 			return nil, fmt.Errorf("replacing %s would delete the input %s: choose another --out", f.path, input)
 		}

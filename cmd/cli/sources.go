@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scoria-sim/scoria/traces"
+)
+
+// registerSources adds the flags that say which files to read, and how.
+func registerSources(cmd *cobra.Command, s *traces.Sources) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&s.Fleet, "fleet", nil, "`FILE` of nodes; may be repeated")
+	flags.StringArrayVar(&s.Trace, "trace", nil, "`FILE` of jobs, or a folder of parts; may be repeated")
+	flags.StringArrayVar(&s.Queues, "queues", nil, "`FILE` of Volcano queues; may be repeated")
+	flags.StringVar(&s.TraceFormat, "trace-format", "", "read the trace as `FORMAT`, whatever it looks like: "+strings.Join(traces.Formats(), ", "))
+	flags.StringArrayVar(&s.Map, "map", nil, "take a field of the jobs from a column: `FIELD=COLUMN[:UNIT]`, such as submit=created:ms; may be repeated")
+	flags.StringArrayVar(&s.FleetMap, "fleet-map", nil, "likewise for the nodes: `FIELD=COLUMN[:UNIT]`, such as memory=ram:Gi")
+	flags.StringVar(&s.Mapping, "mapping", "", "YAML `FILE` of such fields, under jobs and nodes")
+	flags.Var((*duration)(&s.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
+	_ = cmd.RegisterFlagCompletionFunc("trace-format", cobra.FixedCompletions(traces.Formats(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// loadFiles reads the files that a command's arguments name, whatever they
+// hold. They replace those of the same kind from flags, variables and scoria.yaml.
+func loadFiles(cmd *cobra.Command, s *traces.Sources, paths []string) (*traces.Inputs, error) {
+	if len(paths)+len(s.Fleet)+len(s.Trace)+len(s.Queues) == 0 {
+		return nil, usagef("name a file; the usage is: %s", cmd.UseLine())
+	}
+	defer startProgress(cmd, "reading", unknownTotal).clear()
+	if err := s.Assign(cmd.Context(), paths...); err != nil {
+		return nil, err
+	}
+	return traces.Load(cmd.Context(), *s)
+}
+
+// missingFleet says where the nodes for a trace are to be had.
+func missingFleet(files []traces.File) error {
+	advice := "a fleet is a table with the columns name, cpu and memory"
+	has := func(format string) bool {
+		return slices.ContainsFunc(files, func(f traces.File) bool { return f.Format == format })
+	}
+	switch {
+	case has("sacct"):
+		advice = "on the cluster, run:\n  scontrol show node > nodes.txt\nand add --fleet nodes.txt"
+	case has("swf"):
+		advice = "or add a line such as '; MaxProcs: 128' to its header"
+	case has("google2011"):
+		advice = "give it the folder machine_events"
+	case has("kubernetes"):
+		advice = "give it the output of 'kubectl get nodes -o yaml'"
+	}
+	return usagef("--fleet is required, since the trace does not describe its nodes; %s", advice)
+}
