@@ -17,14 +17,10 @@ tiers:
 - plugins: [{name: predicates}, {name: nodeorder}]
 `
 
-func gpuShare(thousandths int64) sim.Amounts {
-	return append(pt.Size(1, 1, 0), sim.Amount{Resource: sim.GPU, Value: thousandths})
-}
-
 func sharing(configuration string, gpus int64, requests ...int64) pt.Scenario {
 	var sizes []sim.Amounts
 	for _, request := range requests {
-		sizes = append(sizes, gpuShare(request))
+		sizes = append(sizes, pt.Share(1, request))
 	}
 	return pt.Scenario{
 		Registry: builtin.Registry(), Config: configuration, Nodes: pt.Fleet(pt.Size(64, 64, gpus)), Jobs: pt.Jobs(sizes...),
@@ -100,7 +96,7 @@ func TestNoDeviceIsEverOverfull(t *testing.T) {
 			job := &s.Jobs[i]
 			job.Priority, job.Queue = random.Int32N(3), ""
 			job.Roles[0].Priority = job.Priority
-			job.Roles[0].Template = &sim.Template{Requests: gpuShare([]int64{350, 550, 700, 1000}[random.IntN(4)])}
+			job.Roles[0].Template = &sim.Template{Requests: pt.Share(1, []int64{350, 550, 700, 1000}[random.IntN(4)])}
 		}
 		record := s.Run(t)
 		for _, stay := range record.Stays {

@@ -148,3 +148,18 @@ func Busy(seed uint64, registry policies.Registry, configuration string) Scenari
 	}
 	return Scenario{Registry: registry, Config: configuration, Nodes: nodes, Jobs: jobs}
 }
+
+// Recipe returns the text of a built-in configuration.
+func Recipe(t testing.TB, name string) string {
+	t.Helper()
+	recipe, found := config.FindRecipe(name)
+	if !found {
+		t.Fatalf("there is no recipe %s", name)
+	}
+	return recipe.Text
+}
+
+// Share returns a size of one GiB with so many CPUs and thousandths of a GPU.
+func Share(cpus, thousandths int64) sim.Amounts {
+	return append(Size(cpus, 1, 0), sim.Amount{Resource: sim.GPU, Value: thousandths})
+}

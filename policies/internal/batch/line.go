@@ -1,0 +1,168 @@
+package batch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/estimate"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// An entry is a job in line, with the pods that must start together.
+type entry struct {
+	job    *sim.Job
+	wants  []want
+	length sim.Time
+	// stuck jobs failed to start on an idle fleet, and so only take their chances.
+	stuck bool
+	// vetted is the plan's era in which it was last seen to fit in the empty fleet.
+	vetted int
+
+	// spots is its reservation, from start, or nil. It was the earliest possible
+	// when the plan's gains were planned.
+	spots   []spot
+	start   sim.Time
+	planned int64
+	holder  int // its place among the plan's holders
+}
+
+// A want is pending pods of one role.
+type want struct {
+	shape *sim.Shape
+	pods  []*sim.Pod
+	// choice is how many such pods the empty fleet holds, if the job has other wants.
+	choice int
+}
+
+// A line is the jobs that wait, kept in order from one cycle to the next.
+type line struct {
+	session *sim.Session
+	entries []*entry
+	entryOf []*entry // by job index
+	// unsorted is set when a local job order may rank the entries otherwise.
+	unsorted bool
+	capacity sim.Vector // the fleet's, as last seen
+	// watched jobs may have other pods pending than their entries say.
+	watched   []*sim.Job
+	isWatched []bool
+}
+
+func newLine(s *sim.Session) line {
+	w := s.World()
+	return line{session: s, entryOf: make([]*entry, len(w.Jobs)), isWatched: make([]bool, len(w.Jobs)), capacity: w.Vector(nil)}
+}
+
+func (l *line) compare(a, b *entry) int { return l.session.CompareJobs(a.job, b.job) }
+
+func (l *line) watch(job *sim.Job) {
+	if !l.isWatched[job.Index] {
+		l.isWatched[job.Index], l.watched = true, append(l.watched, job)
+	}
+}
+
+// catchUp corrects the line for the watched jobs, and reports whether it changed.
+// It tells dropped of each entry that it takes out.
+func (l *line) catchUp(dropped func(*entry)) (changed bool) {
+	if capacity := l.session.Capacity(); !slices.Equal(l.capacity, capacity) {
+		copy(l.capacity, capacity)
+		l.unsorted = true
+	}
+	watched := l.watched[:0]
+	for _, job := range l.watched {
+		// Pods that are on their way out will come back as pending ones.
+		l.isWatched[job.Index] = job.Count(sim.PodAbsent)+job.Count(sim.PodEvicted)+job.Count(sim.PodReleasing) > 0
+		if l.isWatched[job.Index] {
+			watched = append(watched, job)
+		}
+		wants := l.demandOf(job)
+		if e := l.entryOf[job.Index]; e != nil {
+			l.unsorted = true
+			if slices.EqualFunc(wants, e.wants, func(a, b want) bool { return slices.Equal(a.pods, b.pods) }) {
+				continue
+			}
+			dropped(e)
+			l.leave(slices.Index(l.entries, e), nil)
+			changed = true
+		}
+		if wants != nil {
+			l.join(0, job, wants)
+			changed = true
+		}
+	}
+	l.watched = watched
+	return changed
+}
+
+// join puts a job in its place among the entries from an index on.
+func (l *line) join(from int, job *sim.Job, wants []want) {
+	// A job that takes no time still needs its room for an instant.
+	e := &entry{job: job, wants: wants, length: max(estimate.Of(job.Spec), 1), planned: -1}
+	at := len(l.entries)
+	if at > from && l.compare(e, l.entries[at-1]) < 0 {
+		at, _ = slices.BinarySearchFunc(l.entries[from:], e, l.compare)
+		at += from
+	}
+	l.entries, l.entryOf[job.Index] = slices.Insert(l.entries, at, e), e
+}
+
+// leave takes an entry out. If its job wants more, it comes back further down.
+func (l *line) leave(at int, more []want) {
+	job := l.entries[at].job
+	if l.entryOf[job.Index] = nil; at == 0 {
+		l.entries[0], l.entries = nil, l.entries[1:]
+	} else {
+		l.entries = slices.Delete(l.entries, at, at+1)
+	}
+	if more != nil {
+		l.join(at, job, more)
+		l.unsorted = l.unsorted || at > 0 && l.compare(l.entries[at-1], l.entries[at]) > 0
+	}
+}
+
+// demandOf returns the pods that a job lacks of its minimum or, once it has that,
+// its next pod. It is nil if the job has nothing to start.
+func (l *line) demandOf(job *sim.Job) []want {
+	if job.Count(sim.PodPending) == 0 {
+		return nil
+	}
+	pending := l.session.PendingPods(job, nil)
+	if len(pending) == 1 {
+		return []want{{shape: pending[0].Shape, pods: pending}}
+	}
+	wants := make([]want, len(job.Roles))
+	taken := 0
+	take := func(needed func(*sim.Pod) bool) {
+		pending = slices.DeleteFunc(pending, func(pod *sim.Pod) bool {
+			if !needed(pod) {
+				return false
+			}
+			w := &wants[pod.Role.Index]
+			w.shape, w.pods = pod.Shape, append(w.pods, pod)
+			taken++
+			return true
+		})
+	}
+	take(func(pod *sim.Pod) bool {
+		return job.RoleMinimums() && pod.Role.Occupying()+len(wants[pod.Role.Index].pods) < int(pod.Role.Spec.MinAvailable)
+	})
+	take(func(*sim.Pod) bool { return taken == 0 || job.Occupying()+taken < int(job.Spec.MinAvailable) })
+	wants = slices.DeleteFunc(wants, func(w want) bool { return w.pods == nil })
+	if len(wants) > 1 {
+		// First fit does best if the pods with the least choice go first.
+		for i := range wants {
+			wants[i].choice = l.choiceOf(wants[i].pods[0])
+		}
+		slices.SortStableFunc(wants, func(a, b want) int { return cmp.Compare(a.choice, b.choice) })
+	}
+	return wants
+}
+
+func (l *line) choiceOf(pod *sim.Pod) (slots int) {
+	for _, node := range l.session.Nodes() {
+		if l.session.Suits(pod, node) {
+			slots += slotsIn(node.Capacity(), pod.Shape.Requests, math.MaxInt32)
+		}
+	}
+	return slots
+}

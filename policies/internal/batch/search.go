@@ -1,0 +1,149 @@
+package batch
+
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// openNodes are those that had room for a shape at some point of a round.
+type openNodes struct {
+	round int64
+	nodes []*timeline
+}
+
+// openFor returns the nodes that may have room for a want's pods now.
+func (p *plan) openFor(w want) []*timeline {
+	open := &p.open[w.shape.Index]
+	if open.round != p.round || p.state.Exhaustive() {
+		open.round, open.nodes = p.round, open.nodes[:0]
+		for i, node := range p.state.Nodes() {
+			if w.shape.Requests.Fits(node.Free()) && node.Present() && p.state.Suits(w.pods[0], node) {
+				open.nodes = append(open.nodes, p.timelines[i])
+			}
+		}
+	}
+	return open.nodes
+}
+
+// mayStart is a quick test that every job that can start now passes.
+func (p *plan) mayStart(e *entry) bool {
+	for _, w := range e.wants {
+		if len(p.openFor(w)) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// assign returns spots for a job's pods from an instant on, by first fit, or nil.
+func (p *plan) assign(e *entry, from sim.Time) []spot {
+	length, gains, booked := e.length, p.gains, 0
+	if !p.forecasts {
+		length = 1
+	}
+	defer func() {
+		p.bookSpots(p.spots[:booked], 1, from, length)
+		p.gains = gains
+	}()
+	p.spots = p.spots[:0]
+	for _, w := range e.wants {
+		// Earlier roles take their room while later ones look for theirs.
+		p.bookSpots(p.spots[booked:], -1, from, length)
+		booked = len(p.spots)
+		nodes, pods := p.timelines, w.pods
+		if from == p.state.Now() {
+			nodes = p.openFor(w)
+		}
+		for i := 0; i < len(nodes) && len(pods) > 0; i++ {
+			if n := nodes[i].slots(w.shape.Requests, len(pods), from, length); n > 0 && p.state.Suits(pods[0], nodes[i].node) {
+				p.spots, pods = append(p.spots, spot{nodes[i], pods[:n]}), pods[n:]
+			}
+		}
+		if len(pods) > 0 {
+			return nil
+		}
+	}
+	return slices.Clone(p.spots)
+}
+
+// earliest returns the first instant before a limit at which a job has spots, and those.
+func (p *plan) earliest(e *entry, before sim.Time) (sim.Time, []spot) {
+	for from := p.state.Now(); from < before; {
+		start := from
+		for _, w := range e.wants {
+			start = p.notBefore(w, sim.Span{Start: start, End: before}, e.length)
+		}
+		if start >= before {
+			break
+		}
+		if spots := p.assign(e, start); spots != nil {
+			return start, spots
+		}
+		from = sim.Never
+		for _, t := range p.timelines {
+			from = min(from, t.changeAfter(start))
+		}
+	}
+	return sim.Never, nil
+}
+
+// notBefore returns the first instant in a span by which the nodes have had a slot
+// for each of a want's pods, though perhaps not all at once, or [sim.Never].
+func (p *plan) notBefore(w want, within sim.Span, length sim.Time) sim.Time {
+	times, pods := p.times[:0], len(w.pods)
+	// Once there are enough slots, only earlier ones count.
+	prune := func() {
+		slices.Sort(times)
+		times, within.End = times[:pods], times[pods-1]
+	}
+	for i := 0; i < len(p.timelines) && within.Start < within.End; i++ {
+		t, rest := p.timelines[i], within
+		if !w.shape.Requests.Fits(t.empty) || !p.state.Suits(w.pods[0], t.node) {
+			continue
+		}
+		for n := 1; n <= pods; n++ {
+			if rest.Start = t.earliest(w.shape.Requests, n, rest, length); rest.Start == sim.Never {
+				break
+			}
+			times = append(times, rest.Start)
+		}
+		if len(times) >= 2*pods-1 {
+			prune()
+		}
+	}
+	if p.times = times; len(times) < pods {
+		return sim.Never
+	}
+	prune()
+	return within.End
+}
+
+// isHopeless reports whether a job would not fit if all the nodes that have not left
+// for good were there and empty.
+func (p *plan) isHopeless(e *entry) bool {
+	if e.vetted == p.era || e.spots != nil {
+		return false
+	}
+	left := make([]int, len(e.wants))
+	lacking := 0
+	for i, w := range e.wants {
+		left[i] = len(w.pods)
+		lacking += left[i]
+	}
+	for _, t := range p.timelines {
+		p.room = append(p.room[:0], t.empty...)
+		for i, w := range e.wants {
+			if t.closes > p.state.Now() && p.state.Suits(w.pods[0], t.node) {
+				n := slotsIn(p.room, w.shape.Requests, left[i])
+				p.room.Add(w.shape.Requests, -int64(n))
+				left[i], lacking = left[i]-n, lacking-n
+			}
+		}
+		if lacking == 0 {
+			e.vetted = p.era
+			return false
+		}
+	}
+	return true
+}
