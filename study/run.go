@@ -20,11 +20,6 @@ type Options struct {
 	Interval   sim.Time `json:"interval_us"`
 }
 
-// Engine returns the options that steer the simulation.
-func (o Options) Engine() sim.Options {
-	return sim.Options{Seed: o.Seed, Exhaustive: o.Exhaustive, Grace: o.Grace, Checkpoint: o.Checkpoint}
-}
-
 // Results returns the options that steer the metrics and tables.
 func (o Options) Results() results.Options {
 	return results.Options{Warmup: o.Warmup, Interval: o.Interval}
@@ -37,6 +32,16 @@ type Run struct {
 	Options  Options
 }
 
+// Engine returns the options that steer the simulation.
+func (r Run) Engine() sim.Options {
+	o, source := r.Options, r.Workload.Source
+	fills := source.WhatIf.Fill > 0
+	return sim.Options{
+		Seed: o.Seed, Exhaustive: o.Exhaustive, Grace: o.Grace, Checkpoint: o.Checkpoint,
+		ShareGPUs: source.GPUSharing, ScoreAllNodes: fills, DropWaiting: fills,
+	}
+}
+
 // Simulate replays the workload. Progress, if not nil, is told now and then how
 // many jobs have finished.
 func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Record, error) {
@@ -44,7 +49,7 @@ func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Re
 	if err != nil {
 		return nil, err
 	}
-	options := r.Options.Engine()
+	options := r.Engine()
 	options.Progress = progress
 	for w := r.Workload; ; {
 		record, err := sim.Run(ctx, w.World, scheduler, options)

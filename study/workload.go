@@ -42,6 +42,9 @@ type Workload struct {
 
 // Load reads and compiles a workload.
 func Load(ctx context.Context, source Source) (*Workload, error) {
+	if source.WhatIf.Fill > 0 {
+		source.GPUSharing, source.IgnoreTimes = true, true
+	}
 	if source.Demo {
 		return loadDemo(source)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/mapping"
@@ -56,7 +57,10 @@ type loadedFile struct {
 
 func newLoader(ctx context.Context, sources Sources) (*loader, error) {
 	l := &loader{sources: sources, set: build.NewSet(), jobColumns: mapping.ForJobs(), nodeColumns: mapping.ForNodes()}
-	l.set.DefaultDuration = sources.DefaultDuration
+	l.set.DefaultDuration, l.set.GPUSharing, l.set.IgnoreTimes = sources.DefaultDuration, sources.GPUSharing, sources.IgnoreTimes
+	if sources.IgnoreTimes {
+		l.set.DefaultDuration = sim.Second
+	}
 	l.formats = formats(l.set, l.jobColumns, l.nodeColumns)
 	if _, known := l.named(sources.TraceFormat, trace); !known && sources.TraceFormat != "" {
 		return nil, fmt.Errorf("--trace-format %.80q is not one of %s", sources.TraceFormat, strings.Join(Formats(), ", "))

@@ -18,6 +18,11 @@ type Sources struct {
 	// DefaultDuration is the run time of jobs whose file gives none. If it is 0,
 	// such a job is an error.
 	DefaultDuration sim.Time `json:"default_duration_us,omitempty"`
+	// GPUSharing reads the part of a GPU that a pod asks for, where a format has it.
+	GPUSharing bool `json:"gpu_sharing,omitempty"`
+	// IgnoreTimes is for a caller that gives the jobs times of its own. Jobs need
+	// no run time, and an openb list keeps the pods that never ran.
+	IgnoreTimes bool `json:"ignore_times,omitempty"`
 	// TraceFormat, unless empty, is the one of [Formats] that the trace's files have.
 	TraceFormat string `json:"trace_format,omitempty"`
 	// Mapping is a file that says which columns of a table hold what. Map and

@@ -49,8 +49,9 @@ func (f *inputFlags) load(cmd *cobra.Command) (*study.Workload, error) {
 		if changes.Repair = 0; cmd.Flags().Changed("repair") {
 			return nil, usagef("--repair needs --mtbf, which makes nodes fail")
 		}
-	} else if f.options.Seed != nil {
-		changes.Seed = *f.options.Seed
+	}
+	if f.options.Seed != nil {
+		f.source.WhatIf = f.source.WhatIf.Seeded(*f.options.Seed)
 	}
 	bar := startProgress(cmd, "reading", unknownTotal)
 	workload, err := study.Load(cmd.Context(), f.source)

@@ -21,6 +21,7 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 	flags.StringArrayVar(&s.FleetMap, "fleet-map", nil, "likewise for the nodes: `FIELD=COLUMN[:UNIT]`, such as memory=ram:Gi")
 	flags.StringVar(&s.Mapping, "mapping", "", "YAML `FILE` of such fields, under jobs and nodes")
 	flags.Var((*duration)(&s.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
+	flags.BoolVar(&s.GPUSharing, "gpu-sharing", false, "let a pod take part of one GPU, and track each device")
 	_ = cmd.RegisterFlagCompletionFunc("trace-format", cobra.FixedCompletions(traces.Formats(), cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -20,6 +20,8 @@ func registerWhatIf(flags *pflag.FlagSet, c *whatif.Changes) {
 		"resize a kind of node, or all: `KIND=N`, =+N, =-N or =x1.5; or add one: NAME=N:cpu=64,memory=256Gi; may be repeated")
 	flags.StringVar(&c.KindLabel, "kind-label", "", "tell kinds of node apart by this `LABEL` (default by resources and GPU model)")
 	flags.StringArrayVar(&c.QueueWeights, "queue-weight", nil, "give a queue a weight: `QUEUE=N`; may be repeated")
+	flags.Var((*factor)(&c.Fill), "fill", "fill the fleet with a random list of the jobs that asks for X times its GPUs, which are shared")
+	flags.BoolVar(&c.ExactEstimates, "exact-estimates", false, "let backfilling and sjf know the true run times")
 	flags.Var((*duration)(&c.MTBF), "mtbf", "make each node fail at random, after this long on average")
 	c.Repair = sim.Hour
 	flags.Var((*duration)(&c.Repair), "repair", "how long a node that fails stays away")

@@ -42,7 +42,7 @@ func (p *play) watch(ctx context.Context, observers ...sim.Observer) (*sim.Recor
 	}
 	stopped := false
 	observer := combine(observers)
-	options := p.run.Options.Engine()
+	options := p.run.Engine()
 	options.Exhaustive, options.Progress, options.Observer = false, p.Progress, observer
 	options.Observer.Bound = func(pod *sim.Pod, stay sim.Stay) {
 		p.checkStart(pod, stay)

@@ -101,7 +101,7 @@ func (w *podWatch) plan() {
 	if len(w.rows) == 0 {
 		instants := w.instants()
 		w.at = instants[len(instants)-1]
-		if w.run.Options.Engine().DropWaiting {
+		if w.run.Engine().DropWaiting {
 			w.at = w.world.Jobs[w.ref.job].Submit
 		}
 		return

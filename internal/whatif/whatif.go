@@ -37,13 +37,18 @@ type Changes struct {
 	// QueueWeights has changes such as "research=3".
 	QueueWeights []string `json:"queue_weights,omitempty"`
 
+	// Fill, if not 0, turns the trace into a list that asks for so many times the fleet's GPUs.
+	Fill float64 `json:"fill,omitzero"`
+	// ExactEstimates gives each job its true run time as its estimate.
+	ExactEstimates bool `json:"exact_estimates,omitzero"`
+
 	// MTBF, if not 0, is the mean time for which a node is up between failures.
 	MTBF   sim.Time `json:"mtbf_us,omitzero"`
 	Repair sim.Time `json:"repair_us,omitzero"`
 	// Horizon is an instant up to which failures must be drawn, however short the trace.
 	Horizon sim.Time `json:"horizon_us,omitzero"`
 
-	// Seed draws the days and the failures.
+	// Seed draws the days, the list and the failures.
 	Seed uint64 `json:"seed,omitzero"`
 }
 
@@ -55,7 +60,7 @@ type Part struct {
 
 // Seeded returns the changes with a run's seed, if they draw on one.
 func (c Changes) Seeded(seed uint64) Changes {
-	if c.Seed = 0; c.Resample || c.MTBF > 0 {
+	if c.Seed = 0; c.Resample || c.MTBF > 0 || c.Fill > 0 {
 		c.Seed = seed
 	}
 	return c
@@ -85,7 +90,7 @@ func (a *Account) note(format string, args ...any) {
 // Apply returns changed inputs, which share with the given ones all that is the same.
 func (c Changes) Apply(in traces.Inputs) (traces.Inputs, Account, error) {
 	account := Account{Horizon: sim.Never, load: 1}
-	for _, step := range []func(*traces.Inputs, *Account) error{c.weighQueues, c.changeTrace, c.changeFleet, c.failNodes} {
+	for _, step := range []func(*traces.Inputs, *Account) error{c.weighQueues, c.changeTrace, c.changeFleet, c.fill, c.makeEstimatesExact, c.failNodes} {
 		if err := step(&in, &account); err != nil {
 			return in, account, err
 		}

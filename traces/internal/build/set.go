@@ -32,6 +32,8 @@ type Set struct {
 	Warnings []string
 	// DefaultDuration, unless 0, is for jobs whose file gives them no time.
 	DefaultDuration sim.Time
+	// GPUSharing and IgnoreTimes are those of the sources.
+	GPUSharing, IgnoreTimes bool
 	// Numbered is set by the readers of formats that number their jobs.
 	Numbered bool
 

@@ -68,8 +68,8 @@ type podReader struct {
 	*table.Table
 	set *build.Set
 
-	name, models, created, scheduled, deleted table.Column
-	size                                      sizeColumns
+	name, share, models, created, scheduled, deleted table.Column
+	size                                             sizeColumns
 
 	requests    sim.Amounts
 	constraints map[string]*sim.Constraints // by gpu_spec
@@ -79,14 +79,17 @@ type podReader struct {
 func ReadPods(t *table.Table, set *build.Set) error {
 	r := podReader{
 		Table: t, set: set, constraints: map[string]*sim.Constraints{"": nil},
-		name: t.Column("name"), size: claimSize(t, "num_gpu"), models: t.Column("gpu_spec"),
+		name: t.Column("name"), size: claimSize(t, "num_gpu"), share: t.Column("gpu_milli"), models: t.Column("gpu_spec"),
 		created: t.Column("creation_time"), scheduled: t.Column("scheduled_time"), deleted: t.Column("deletion_time"),
 	}
-	for _, unused := range []string{"gpu_milli", "qos", "pod_phase"} {
+	for _, unused := range []string{"qos", "pod_phase"} {
 		t.Column(unused)
 	}
 	required := []table.Column{r.name, r.size.cpu, r.size.memory, r.size.gpu}
-	timed := r.created.Present() || r.scheduled.Present() || r.deleted.Present()
+	if set.GPUSharing {
+		required = append(required, r.share)
+	}
+	timed := !set.IgnoreTimes && (r.created.Present() || r.scheduled.Present() || r.deleted.Present())
 	if timed {
 		required = append(required, r.created, r.scheduled, r.deleted)
 	}
@@ -94,7 +97,7 @@ func ReadPods(t *table.Table, set *build.Set) error {
 		return err
 	}
 	if !timed && set.DefaultDuration == 0 {
-		return t.Place().Errorf("this pod list has no times; give --default-duration to submit all its pods at time 0")
+		return t.Place().Errorf("this pod list has no times; give --default-duration to submit all its pods at time 0, or --fill to fill a fleet with them")
 	}
 	set.ExpectJobs(t.ExpectedRows)
 	for t.Next() {
@@ -121,12 +124,28 @@ func (r *podReader) times() (submit, duration sim.Time) {
 func (r *podReader) addPod(submit, duration sim.Time) {
 	r.set.NoteInstant(r.Place(), submit, false)
 	r.requests = r.size.appendTo(r.requests[:0], r.Table)
+	if r.set.GPUSharing {
+		r.readShare()
+	}
 	template, err := r.set.Template(sim.Template{Requests: r.requests, Constraints: r.readConstraints()})
 	r.Check(err)
 	r.Check(r.set.AddJob(
 		sim.JobSpec{Name: r.Name(r.name, ""), Submit: submit},
 		sim.RoleSpec{Name: "main", Replicas: 1, MinAvailable: 1, Duration: duration, Template: template}))
 	r.Place().File.Used++
+}
+
+// readShare lowers a request for one GPU to the part of it that the pod uses.
+func (r *podReader) readShare() {
+	whole := sim.Unit(sim.GPU)
+	gpus, _ := r.requests.Of(sim.GPU)
+	switch share := r.IntOr(r.share, whole, 0, whole); {
+	case gpus == 0 || share == whole:
+	case gpus > whole || share == 0:
+		r.CheckCell(r.share, errors.New("expected 1000, or from 1 to 1000 if num_gpu is 1"))
+	default:
+		r.requests[len(r.requests)-1].Value = share
+	}
 }
 
 func (r *podReader) readConstraints() *sim.Constraints {
