@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times whole `scoria run` processes, reading and writing included.
+"""Times whole `scoria` processes, reading and writing included.
 
 examples:
   scripts/bench.py                              openb and busy, built from this checkout
+  scripts/bench.py compare                      100 runs of openb: four recipes on 25 seeds
   scripts/bench.py busy large --runs 3
   scripts/bench.py busy --flags='--seed 1'
   scripts/bench.py busy --against ./old-scoria  alternates the two programs
@@ -35,6 +36,14 @@ def inputs(name, shared, scratch):
     return ["--fleet", folder / "nodes.csv", "--trace", folder / "jobs.csv"]
 
 
+def arguments(name, shared, scratch):
+    """Returns the command and flags that a workload stands for."""
+    if name == "compare":
+        recipes = [f"--config={recipe}" for recipe in ("default", "spread", "binpack", "gpu-pack")]
+        return ["compare", *inputs("openb", shared, scratch), *recipes, "--seeds=25"]
+    return ["run", *inputs(name, shared, scratch)]
+
+
 def measure(command, out):
     start = time.perf_counter()
     process = subprocess.Popen([*command, "--out", out], stdout=subprocess.DEVNULL)
@@ -60,9 +69,9 @@ def report(name, programs, samples):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("workloads", nargs="*", default=["openb", "busy"], metavar="WORKLOAD",
-                        help="openb, a name that bench/make_workload.py knows, or a folder with nodes.csv and jobs.csv")
+                        help="openb, compare, a name that bench/make_workload.py knows, or a folder with nodes.csv and jobs.csv")
     parser.add_argument("--runs", type=int, default=5, help="runs of each program on each workload (5)")
-    parser.add_argument("--flags", type=shlex.split, default=[], help="more flags for `scoria run`")
+    parser.add_argument("--flags", type=shlex.split, default=[], help="more flags for the command")
     parser.add_argument("--scoria", help="the program to time (a fresh build)")
     parser.add_argument("--against", help="a second program, run in turn with the first")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder with bench/ and data/ (../shared)")
@@ -78,8 +87,8 @@ def main():
         programs = [program for program in (args.scoria, args.against) if program]
         print(f"{'workload':10} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
         for name in args.workloads:
-            flags = [*inputs(name, args.shared, scratch), *args.flags]
-            rounds = [[measure([program, "run", *flags], scratch / "out") for program in programs] for _ in range(args.runs)]
+            flags = [*arguments(name, args.shared, scratch), *args.flags]
+            rounds = [[measure([program, *flags], scratch / "out") for program in programs] for _ in range(args.runs)]
             report(name, programs, list(zip(*rounds)))
 
 

@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"scoria": func() {
 		registry := builtin.Registry()
-		registry.Plugins = append(registry.Plugins, policies.Plugin{Name: "dawdle", New: policies.Fixed(dawdle)})
+		registry.Plugins = append(registry.Plugins, policies.Plugin{Name: "dawdle", New: policies.Fixed(dawdle)}, stall())
 		Main(registry)
 	}})
 }

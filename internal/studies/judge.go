@@ -158,7 +158,7 @@ func (d Difference) Range() string {
 	return Signed(d.Metric, d.Low) + " to " + Signed(d.Metric, d.High)
 }
 
-// change writes such as "wait.mean from 8m to 6m (-2m; 95% interval -3m to -1m)".
+// change writes such as "wait.mean from 8m to 6m (95% interval of the change: -3m to -1m)".
 func (d Difference) change() string {
 	change := fmt.Sprintf("%s from %s to %s", d.Metric, Format(d.Metric, d.Baseline), Format(d.Metric, d.Mean))
 	switch {
@@ -167,7 +167,7 @@ func (d Difference) change() string {
 	case Signed(d.Metric, d.Low) == Signed(d.Metric, d.High):
 		return change + " in every run"
 	}
-	return fmt.Sprintf("%s (95%% interval %s)", change, d.Range())
+	return fmt.Sprintf("%s (95%% interval of the change: %s)", change, d.Range())
 }
 
 // withVerdict names what has the verdict in the given row's setting: first

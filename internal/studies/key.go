@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/policies"
@@ -105,8 +106,8 @@ func parseKey(written string, base study.Run, sampled bool) (Key, error) {
 	}
 	// A value that no run could take is refused before any run starts.
 	for _, value := range ends {
-		run, changes := base, base.Workload.Source.WhatIf
-		if err := key.set(value, &run, &changes); err != nil {
+		_, err := key.configure(base.Config, value)
+		if err := cmp.Or(err, key.change(new(whatif.Changes), value)); err != nil {
 			return key, err
 		}
 	}
@@ -171,14 +172,20 @@ func rounded(x float64, digits int) float64 {
 	return x
 }
 
-// set gives the key a value, in the run's configuration or in the changes.
-func (k Key) set(value string, run *study.Run, changes *whatif.Changes) (err error) {
+// configure gives the key a value, if it is an argument.
+func (k Key) configure(c *config.Config, value string) (*config.Config, error) {
+	if k.Sets != setsArgument || value == k.Current {
+		return c, nil
+	}
+	return c.With(k.Target, value)
+}
+
+// change gives the key a value, if it is not an argument.
+func (k Key) change(changes *whatif.Changes, value string) (err error) {
 	x, isNumber := parseNumber(value)
 	whole := isNumber && x == math.Trunc(x)
 	switch {
-	case k.Sets == setsArgument && value == k.Current:
 	case k.Sets == setsArgument:
-		run.Config, err = run.Config.With(k.Target, value)
 	case k.Sets == setsLoad && isNumber && x > 0:
 		changes.Load = x
 	case k.Sets == setsQueue && whole && x >= 1 && x <= math.MaxInt32:

@@ -66,9 +66,12 @@ type planner struct {
 
 func (s *session) plan() error {
 	p := &planner{session: s, tried: map[string]*fleet{}}
+	total := 0
 	for _, key := range s.Keys {
-		p.present = append(p.present, int(Loose(key.Current).number()))
+		count := int(Loose(key.Current).number())
+		p.present, total = append(p.present, count), total+count
 	}
+	s.MaxNodes = max(s.MaxNodes, total)
 	present := p.try(p.present)[0]
 	var answer *fleet
 	var assurance string

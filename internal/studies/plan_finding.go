@@ -34,17 +34,27 @@ func (p *planner) finding(present, answer *fleet, curve []*fleet) string {
 	} else if more < 0 {
 		change = text.Count(-more) + " fewer than now"
 	}
-	finding := fmt.Sprintf("Use %s, %s: that is the fewest found to meet %s with every job run, %s.", p.composition(answer), change, targets, when)
+	return fmt.Sprintf("Use %s, %s: that is the fewest found to meet %s with every job run, %s.%s",
+		p.composition(answer), change, targets, when, relapses(curve[slices.Index(curve, answer):]))
+}
+
+// relapses speaks of the fleets after the first, which meets the targets, that miss them.
+func relapses(curve []*fleet) string {
 	var misses []string
-	for _, f := range curve[slices.Index(curve, answer):] {
+	safe := 0
+	for i, f := range curve {
 		if !f.meets {
-			misses = append(misses, strconv.Itoa(f.counts[0]))
+			misses, safe = append(misses, strconv.Itoa(f.counts[0])), i+1
 		}
 	}
-	if len(misses) > 0 {
-		finding += fmt.Sprintf(" More is not always better here: the targets are missed with %s.", listOf(misses, 2*shownInFinding))
+	if len(misses) == 0 {
+		return ""
 	}
-	return finding
+	remark := " More is not always better here: the targets are missed with " + listOf(misses, 2*shownInFinding)
+	if safe < len(curve) {
+		remark += fmt.Sprintf(", so for a margin take %d, from which every count tried meets them", curve[safe].counts[0])
+	}
+	return remark + "."
 }
 
 // Price writes a cost to the cent, or finer if it is small.

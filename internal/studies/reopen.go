@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/stats"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/results"
@@ -31,7 +30,11 @@ func (s *Study) Reopen(ctx context.Context, number int, registry policies.Regist
 	if err != nil {
 		return study.Run{}, err
 	}
-	return s.prepare(base.Workload, []*config.Config{base.Config}, trial{variant{Values: row.Values, Part: row.Part}, uint64(row.Seed.number())})
+	c, err := s.configure(base.Config, row.Values)
+	if err != nil {
+		return study.Run{}, err
+	}
+	return s.prepare(base.Workload, c, trial{variant{Values: row.Values, Part: row.Part}, uint64(row.Seed.number())})
 }
 
 // Confirm fails if a reopened run did not come to the figures of its row.

@@ -61,7 +61,7 @@ func (r Runner) Conduct(ctx context.Context, d Design) (*Study, error) {
 	if d.Kind == Tune {
 		probe.Part = testPart
 	}
-	if _, err := d.prepare(w, r.Configs, probe); err != nil {
+	if _, err := d.prepare(w, nil, probe); err != nil {
 		return nil, err
 	}
 	if r.Journal != "" {
@@ -128,28 +128,6 @@ func describeConfigs(configs []*config.Config) []study.ConfigSpec {
 	return specs
 }
 
-// prepare returns the run that a trial stands for.
-func (d Design) prepare(w *study.Workload, configs []*config.Config, t trial) (run study.Run, err error) {
-	run = study.Run{Config: configs[t.Config], Options: d.Options}
-	run.Options.Seed = &t.Seed
-	changes := w.Source.WhatIf
-	for i, value := range t.Values {
-		if err := d.Keys[i].set(value, &run, &changes); err != nil {
-			return run, err
-		}
-	}
-	if t.Part != "" {
-		if changes.Part, run.Options.Warmup, err = halve(w.World.Jobs, t.Part, d.Options.Warmup); err != nil {
-			return run, err
-		}
-	}
-	if d.Resample && t.Part != searchPart {
-		changes.Resample, changes.Settle = true, run.Options.Warmup
-	}
-	run.Workload, err = w.With(changes.Seeded(t.Seed))
-	return run, err
-}
-
 // evaluate runs each variant on count seeds from the first, unless the outcome is
 // known. A shard's samples have nil for the runs of other shards.
 func (s *session) evaluate(variants []variant, first, count int) ([]sample, error) {
@@ -194,14 +172,21 @@ func (s *session) runAll(trials []trial) error {
 	if s.Workload == nil && len(trials) > 0 {
 		return fmt.Errorf("the shards lack %d of the study's runs: were they made by one version of Scoria?", len(trials))
 	}
+	s.report()
 	workers, ctx := errgroup.WithContext(s.ctx)
 	workers.SetLimit(max(1, s.Workers))
-	for _, t := range trials {
+	var shared func() (*config.Config, error)
+	for i, t := range trials {
 		if ctx.Err() != nil {
 			break
 		}
+		// Editing a configuration can take longer than a small run, so its seeds share one.
+		if i == 0 || t.Config != trials[i-1].Config || !slices.Equal(t.Values, trials[i-1].Values) {
+			shared = sync.OnceValues(func() (*config.Config, error) { return s.configure(s.Configs[t.Config], t.Values) })
+		}
+		configured := shared
 		workers.Go(func() error {
-			o := s.run(ctx, t)
+			o := s.run(ctx, t, configured)
 			if o.Error != "" && ctx.Err() != nil {
 				return ctx.Err() // it was stopped, and did not fail
 			}
@@ -214,13 +199,17 @@ func (s *session) runAll(trials []trial) error {
 	return s.ctx.Err()
 }
 
-func (s *session) run(ctx context.Context, t trial) (o *outcome) {
+func (s *session) run(ctx context.Context, t trial, configured func() (*config.Config, error)) (o *outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			o = failure(t, fmt.Errorf("%v", cause))
 		}
 	}()
-	run, err := s.prepare(s.Workload, s.Runner.Configs, t)
+	c, err := configured()
+	if err != nil {
+		return failure(t, err)
+	}
+	run, err := s.prepare(s.Workload, c, t)
 	if err != nil {
 		return failure(t, err)
 	}
@@ -237,8 +226,13 @@ func (s *session) record(o *outcome) error {
 	if err := s.journal.add(o); err != nil {
 		return err
 	}
-	if s.known[o.Trial.id()] = o; s.Progress != nil {
+	s.known[o.Trial.id()] = o
+	s.report()
+	return nil
+}
+
+func (s *session) report() {
+	if s.Progress != nil {
 		s.Progress(len(s.known), s.total)
 	}
-	return nil
 }

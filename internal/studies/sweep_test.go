@@ -122,13 +122,13 @@ func TestPlainShardedAndResumedSweepsAgree(t *testing.T) {
 	journal, err := os.ReadFile(journals[0])
 	must(t, err)
 	must(t, os.WriteFile(journals[0], journal[:len(journal)-9], 0o666)) // as a kill in mid-line leaves it
-	made := 0
-	r.Workers, r.Progress = 3, func(int, int) { made++ }
-	if got := dump(t, conduct(t, r, d)); got != want || made != 36-19 {
-		t.Errorf("resumed with %d more runs:\n%s\nwant\n%s", made, got, want)
+	var progress []int
+	r.Workers, r.Progress = 3, func(done, _ int) { progress = append(progress, done) }
+	if got := dump(t, conduct(t, r, d)); got != want || progress[0] != 19 || len(progress) != 1+36-19 {
+		t.Errorf("resumed through %v:\n%s\nwant\n%s", progress, got, want)
 	}
-	made, d.Options.Warmup = 0, 1
-	if conduct(t, r, d); made != 36 {
-		t.Errorf("another study took %d runs from the journal", 36-made)
+	progress, d.Options.Warmup = nil, 1
+	if conduct(t, r, d); progress[0] != 0 {
+		t.Errorf("another study took %d runs from the journal", progress[0])
 	}
 }

@@ -116,12 +116,12 @@ func (s *session) tune() error {
 	s.judge(samples, s.Metrics)
 	var holds bool
 	if s.Finding, holds = s.tuneFinding(samples, tried[0]); !holds {
-		s.Best = s.Runner.Configs[0].Text
+		s.Best = s.Configs[0].Text
 		return nil
 	}
-	run, err := s.prepare(s.Workload, s.Runner.Configs, trial{variant: tests[1]})
+	tuned, err := s.configure(s.Configs[0], winner)
 	if err == nil {
-		s.Best = s.tunedText(run.Config, winner)
+		s.Best = s.tunedText(tuned, winner)
 	}
 	return err
 }

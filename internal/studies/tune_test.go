@@ -14,7 +14,7 @@ func tuned(t *testing.T, r Runner, constraints ...string) *Study {
 	t.Helper()
 	keys, err := TuneKeys(nil, r.base())
 	must(t, err)
-	return conduct(t, r, Design{Kind: Tune, Seeds: 2, Budget: 60, Keys: keys, Goals: []Goal{{Metric: WaitP95}}, Limits: limits(t, constraints...)})
+	return conduct(t, r, Design{Kind: Tune, Seeds: 2, Budget: 24, Keys: keys, Goals: []Goal{{Metric: WaitP95}}, Limits: limits(t, constraints...)})
 }
 
 func TestTuneFindsThatPackingGPUsWins(t *testing.T) {

@@ -142,7 +142,7 @@ func (c Changes) changeFleet(in *traces.Inputs, account *Account) error {
 		}
 	}
 	kept := slices.DeleteFunc(slices.Clone(in.Nodes), func(n sim.NodeSpec) bool { return dropped[n.Name] })
-	in.Nodes = append(kept, added...)
+	in.Nodes = slices.Concat(kept, added)
 	account.note("The fleet has %s.", kinds)
 	return nil
 }

@@ -19,16 +19,16 @@ func job(name string, submit, duration sim.Time) sim.JobSpec {
 	return sim.JobSpec{Name: name, Submit: epoch + submit, Roles: []sim.RoleSpec{{Replicas: 1, Duration: duration}}}
 }
 
-func node(name, model string, cpus, gpus int64) sim.NodeSpec {
+func node(name, model string, gpus int64) sim.NodeSpec {
 	return sim.NodeSpec{
 		Name: name, Labels: map[string]string{modelLabel: model, "zone": name[:1]},
-		Capacity: sim.Amounts{{Resource: "cpu", Value: 1000 * cpus}, {Resource: sim.GPU, Value: 1000 * gpus}},
+		Capacity: sim.Amounts{{Resource: "cpu", Value: 8000}, {Resource: sim.GPU, Value: 1000 * gpus}},
 	}
 }
 
 func inputs() traces.Inputs {
 	return traces.Inputs{
-		Nodes: []sim.NodeSpec{node("a1", "T4", 8, 2), node("a2", "", 8, 0), node("b1", "T4", 8, 2), node("b2", "V100", 8, 4), node("b3", "V100", 8, 8)},
+		Nodes: []sim.NodeSpec{node("a1", "T4", 2), node("a2", "", 0), node("b1", "T4", 2), node("b2", "V100", 4), node("b3", "V100", 8)},
 		Jobs: []sim.JobSpec{
 			job("a", 0, 150*sim.Second), job("b", 100*sim.Second, sim.Second), job("c", 200*sim.Second, sim.Hour), job("d", 300*sim.Second, 0),
 		},
