@@ -64,7 +64,7 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(b
 		return err
 	}
 	if complete != nil {
-		if err := complete(study.Run{Workload: runner.Workload, Config: runner.Configs[0]}); err != nil {
+		if err := complete(study.Run{Workload: runner.Workload, Config: runner.Loaded[0]}); err != nil {
 			return usageError{err}
 		}
 	}
@@ -100,7 +100,7 @@ func (c *studyCommand) prepare(cmd *cobra.Command, configs []string) (studies.Ru
 		if err != nil {
 			return runner, err
 		}
-		runner.Configs = append(runner.Configs, config)
+		runner.Loaded = append(runner.Loaded, config)
 	}
 	return runner, nil
 }

@@ -65,7 +65,7 @@ func describeDesign(s *studies.Study) string {
 func headline(s *studies.Study, metric string) bool {
 	return slices.Contains([]string{"jobs.never_ran", studies.WaitMean, studies.WaitP95, "wait.max", "slowdown.mean", "fairness.jain"}, metric) ||
 		strings.HasPrefix(metric, "utilization.") && metric != "utilization.pods" ||
-		slices.Contains(s.NamedMetrics(), metric)
+		metric == s.Lead().Metric || slices.Contains(s.NamedMetrics(), metric)
 }
 
 // describeSideBySide has a column for each of three or more configurations.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/sim"
 )
 
 const adviceWithoutWaits = "No job waits on this fleet, so there is no wait to cut: try a higher --load, or fewer --nodes."
@@ -22,7 +23,7 @@ func (s *Study) runsMore(like Difference) bool {
 }
 
 func (s *session) compare() error {
-	variants := make([]variant, len(s.Study.Configs))
+	variants := make([]variant, len(s.Configs))
 	for i := range variants {
 		variants[i].Config = i
 	}
@@ -59,6 +60,9 @@ func (s *Study) chosenMetrics() []string {
 func (d Design) Lead() Goal {
 	if len(d.Goals) > 0 {
 		return d.Goals[0]
+	}
+	if d.Source.WhatIf.Fill > 0 {
+		return Goal{Metric: "peak." + sim.GPU, Maximize: true}
 	}
 	return Goal{Metric: WaitMean}
 }

@@ -31,7 +31,7 @@ func luckyJobs() string {
 func TestEquivalentConfigurationsRarelyDifferAndAPlantedDifferenceIsFound(t *testing.T) {
 	const comparisons, seeds = 200, 10
 	r := newRunner(t, gpuNodes, luckyJobs(), unscored)
-	design := Design{Kind: Compare, Configs: describeConfigs(r.Configs), Seeds: seeds, Keys: []Key{{Name: "load", Sets: setsLoad}}}
+	design := Design{Kind: Compare, Configs: describeConfigs(r.Loaded), Seeds: seeds, Keys: []Key{{Name: "load", Sets: setsLoad}}}
 	// The two sides get different seeds, or they would be the same runs.
 	compare := func(number int, load string) *Study {
 		s := newSession(t.Context(), design, r)
@@ -112,6 +112,18 @@ func TestUndoneWorkNeverWinsOnWaits(t *testing.T) {
 		}
 		wantText(t, s.Finding, "Choose honest")
 	}
+}
+
+func TestAFilledFleetIsJudgedByItsPeak(t *testing.T) {
+	filled := func(name string, peak, dropped float64) sample {
+		o := &outcome{Metrics: []figure{newFigure("peak.nvidia.com/gpu", peak), newFigure(neverRan, dropped)}}
+		return sample{name: name, outcomes: []*outcome{o, o, o}}
+	}
+	samples := []sample{filled("a", 0.8, 5), filled("b", 0.9, 9)}
+	s := &Study{outcomes: samples[0].outcomes}
+	s.Source.WhatIf.Fill = 1.3
+	s.compareSamples(samples)
+	wantText(t, s.Finding, "Choose b", "from 80% to 90%")
 }
 
 func TestAStarvedQueueIsInTheFinding(t *testing.T) {

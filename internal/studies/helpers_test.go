@@ -59,12 +59,12 @@ func newRunner(t *testing.T, nodes, jobs string, configs ...string) Runner {
 		}
 		c, err := config.Load(name, builtin.Registry())
 		must(t, err)
-		r.Configs = append(r.Configs, c)
+		r.Loaded = append(r.Loaded, c)
 	}
 	return r
 }
 
-func (r Runner) base() study.Run { return study.Run{Workload: r.Workload, Config: r.Configs[0]} }
+func (r Runner) base() study.Run { return study.Run{Workload: r.Workload, Config: r.Loaded[0]} }
 
 func conduct(t *testing.T, r Runner, d Design) *Study {
 	t.Helper()

@@ -98,8 +98,10 @@ func slicesOf(samples []sample) []slice {
 
 // direction is the metric's own, unless the user chose one.
 func (d Design) direction(metric string) int {
-	if i := slices.IndexFunc(d.Goals, func(g Goal) bool { return g.Metric == metric }); i >= 0 {
-		return d.Goals[i].direction()
+	for _, goal := range append([]Goal{d.Lead()}, d.Goals...) {
+		if goal.Metric == metric {
+			return goal.direction()
+		}
 	}
 	return direction(metric)
 }
@@ -112,9 +114,9 @@ func (s *Study) decide(p *pairing, base sample, interval stats.Interval) {
 	p.Verdict = [...]string{Lower, Unclear, Higher}[interval.Sign()+1]
 	gain, of := interval.Sign()*s.direction(p.Metric), slice{p.By, p.Group}
 	switch {
-	case gain > 0 && flattered(p.Metric) && p.sample.shirks(base, of):
+	case gain > 0 && s.flattered(p.Metric) && p.sample.shirks(base, of):
 		p.Note = "it leaves more jobs unrun"
-	case gain < 0 && flattered(p.Metric) && base.shirks(p.sample, of):
+	case gain < 0 && s.flattered(p.Metric) && base.shirks(p.sample, of):
 		p.Note = "the baseline leaves more jobs unrun"
 	case gain > 0:
 		p.Verdict = Better

@@ -70,7 +70,9 @@ func direction(metric string) int {
 }
 
 // flattered reports whether leaving jobs unrun can improve a metric.
-func flattered(metric string) bool { return !hasPrefix(metric, "jobs.", "loops") }
+func (d Design) flattered(metric string) bool {
+	return !hasPrefix(metric, "jobs.", "loops") && (!hasPrefix(metric, "peak.") || d.direction(metric) < 0)
+}
 
 // IsTime reports whether a metric is in seconds.
 func IsTime(metric string) bool { return hasPrefix(metric, "wait.", "recorded_wait.", "makespan") }

@@ -38,7 +38,8 @@ type outcome struct {
 	Error   string   `json:"error,omitempty"`
 	Metrics []figure `json:"metrics,omitempty"`
 	Groups  []group  `json:"groups,omitempty"`
-	// Unrun counts the jobs that did not finish, those of the warm-up too.
+	// Unrun counts the jobs that did not finish, those of the warm-up too. It is 0
+	// when a fleet is filled, which is meant to leave jobs over.
 	Unrun   int  `json:"unrun,omitzero"`
 	Looping bool `json:"looping,omitzero"`
 	// Idle is what [IdleEnds] says.
@@ -89,7 +90,7 @@ func measure(t trial, run study.Run, record *sim.Record, withGroups bool) *outco
 		o.Metrics = append(o.Metrics, newFigure(metric.Name, metric.Value))
 	}
 	for _, job := range record.Jobs {
-		if job.End == sim.Never {
+		if job.End == sim.Never && run.Workload.Source.WhatIf.Fill == 0 {
 			o.Unrun++
 		}
 	}

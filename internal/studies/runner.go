@@ -19,8 +19,8 @@ import (
 // configurations changes a result.
 type Runner struct {
 	Workload *study.Workload
-	// Configs are those of the design, in its order.
-	Configs []*config.Config
+	// Loaded are the configurations, the baseline first.
+	Loaded []*config.Config
 	// Workers is how many runs are made at once.
 	Workers int
 	// Journal, if set, is the folder in which finished runs are recorded.
@@ -49,7 +49,7 @@ type session struct {
 // source and configurations are filled in from the runner.
 func (r Runner) Conduct(ctx context.Context, d Design) (*Study, error) {
 	w := r.Workload
-	d.Source, d.Inputs, d.Warnings, d.Configs = w.Source, w.Files, w.Warnings, describeConfigs(r.Configs)
+	d.Source, d.Inputs, d.Warnings, d.Configs = w.Source, w.Files, w.Warnings, describeConfigs(r.Loaded)
 	d.Version = folder.Version()
 	if err := errors.Join(d.Check(), checkNames(d.NamedMetrics(), metricsOf(w.World))); err != nil {
 		return nil, err
@@ -160,7 +160,7 @@ func (s *session) evaluate(variants []variant, first, count int) ([]sample, erro
 	}
 	samples := make([]sample, len(variants))
 	for i, v := range variants {
-		samples[i] = sample{variant: v, name: s.Study.Configs[v.Config].Name}
+		samples[i] = sample{variant: v, name: s.Configs[v.Config].Name}
 		for _, t := range trials[i*count : (i+1)*count] {
 			samples[i].outcomes = append(samples[i].outcomes, s.known[t.id()])
 		}
@@ -182,7 +182,7 @@ func (s *session) runAll(trials []trial) error {
 		}
 		// Editing a configuration can take longer than a small run, so its seeds share one.
 		if i == 0 || t.Config != trials[i-1].Config || !slices.Equal(t.Values, trials[i-1].Values) {
-			shared = sync.OnceValues(func() (*config.Config, error) { return s.configure(s.Configs[t.Config], t.Values) })
+			shared = sync.OnceValues(func() (*config.Config, error) { return s.configure(s.Loaded[t.Config], t.Values) })
 		}
 		configured := shared
 		workers.Go(func() error {

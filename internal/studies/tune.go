@@ -116,10 +116,10 @@ func (s *session) tune() error {
 	s.judge(samples, s.Metrics)
 	var holds bool
 	if s.Finding, holds = s.tuneFinding(samples, tried[0]); !holds {
-		s.Best = s.Configs[0].Text
+		s.Best = s.Loaded[0].Text
 		return nil
 	}
-	tuned, err := s.configure(s.Configs[0], winner)
+	tuned, err := s.configure(s.Loaded[0], winner)
 	if err == nil {
 		s.Best = s.tunedText(tuned, winner)
 	}

@@ -71,7 +71,7 @@ func TestTuneRecommendsNoChangeUnlessTheGainHolds(t *testing.T) {
 		"no setting that was tried bea": tuned(t, late),
 		"keeps nodes.in_use.mean>=5":    tuned(t, everywhere, "nodes.in_use.mean>=5"),
 	} {
-		if wantText(t, s.Finding, "Make no change", want); s.Best != early.Configs[0].Text {
+		if wantText(t, s.Finding, "Make no change", want); s.Best != early.Loaded[0].Text {
 			t.Errorf("the best is\n%s", s.Best)
 		}
 	}
