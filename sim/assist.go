@@ -2,11 +2,26 @@ package sim
 
 // What follows serves actions that keep a line and plans of their own.
 
-// Assist gives an action the hooks Admitted, Placed, Removed, Filters and
-// HoldsBack, after the plugins'. It ignores the others. Call it from the action's Open.
+// Assist gives an action the hooks Admitted, Placed, Removed and HoldsBack,
+// after the plugins'. It ignores the others. Call it from the action's Open.
 func (s *Session) Assist(action string, h Hooks) {
-	h = Hooks{Admitted: h.Admitted, Placed: h.Placed, Removed: h.Removed, Filters: h.Filters, HoldsBack: h.HoldsBack}
+	h = Hooks{Admitted: h.Admitted, Placed: h.Placed, Removed: h.Removed, HoldsBack: h.HoldsBack}
 	s.plugins.add(hook[Hooks]{call: h, plugin: action})
+}
+
+// BestNodeWith is [Session.BestNode] with one more filter, which is the action's
+// own. It asks about every node.
+func (s *Session) BestNodeWith(pod *Pod, action string, filter Filter) *Node {
+	s.current, pod.filtered = pod, s.cycle
+	p, observer := s.search.plainPlan(pod), &s.options.Observer
+	p.filters = append(p.filters, &hook[Filter]{call: filter, plugin: action})
+	if observer.Wants == nil || !observer.Wants(pod) {
+		return s.search.scan(p, pod, nil)
+	}
+	decision := &Decision{Pod: pod}
+	decision.Chosen = s.search.scan(p, pod, decision)
+	observer.Decided(decision)
+	return decision.Chosen
 }
 
 // LocalJobOrder reports whether an action may count on [Promises.LocalJobOrder].

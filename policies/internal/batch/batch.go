@@ -39,8 +39,9 @@ type action struct {
 	s *sim.Session
 	line
 	plan
-	attempt attempt
 
+	// placing is set while the action itself moves pods.
+	placing bool
 	// blocker is the job at which a strict pass stopped.
 	blocker *entry
 	// changed is set if a pass may have something to do that the last one had not.
@@ -61,7 +62,6 @@ func newAction(d discipline, s *sim.Session) *action {
 		Admitted:  func(job *sim.Job) { a.admitted, a.changed = s.Cycle(), true; a.watch(job) },
 		Placed:    func(pod *sim.Pod) { a.claim(pod); a.moved(pod) },
 		Removed:   func(pod *sim.Pod) { a.unclaim(pod); a.moved(pod) },
-		Filters:   []sim.Filter{{Name: "reservations", Check: a.check}},
 		HoldsBack: a.holdsBack,
 	})
 	return a
@@ -69,7 +69,7 @@ func newAction(d discipline, s *sim.Session) *action {
 
 func (a *action) moved(pod *sim.Pod) {
 	a.changed = true
-	if a.attempt.entry == nil && (pod.Status() != sim.PodSucceeded || a.entryOf[pod.Job.Index] != nil) {
+	if !a.placing && (pod.Status() != sim.PodSucceeded || a.entryOf[pod.Job.Index] != nil) {
 		a.watch(pod.Job)
 		a.unsettled = true
 	}
@@ -87,7 +87,10 @@ func (a *action) run() {
 		// The next cycle has the new jobs' pods, and they may rank first.
 		return
 	}
-	a.changed = a.catchUp(a.release) || a.changed
+	if a.changed = a.catchUp(a.release) || a.changed; len(a.entries) == 0 {
+		a.blocker = nil
+		return
+	}
 	if !a.changed && a.passedAt == s.Now() && a.revision == s.Revision() && !s.Exhaustive() {
 		return
 	}
@@ -108,7 +111,6 @@ func (a *action) run() {
 
 // pass goes down the line once, and reports whether it started a job.
 func (a *action) pass() (started bool) {
-	a.round++
 	a.blocker = nil
 	reserved, i := 0, a.order(0)
 	for i < len(a.entries) {

@@ -109,8 +109,8 @@ func (l *line) join(from int, job *sim.Job, wants []want) {
 // leave takes an entry out. If its job wants more, it comes back further down.
 func (l *line) leave(at int, more []want) {
 	job := l.entries[at].job
-	if l.entryOf[job.Index] = nil; at == 0 {
-		l.entries[0], l.entries = nil, l.entries[1:]
+	if l.entryOf[job.Index] = nil; at == 0 && len(l.entries) > 1 {
+		l.entries[0], l.entries = nil, l.entries[1:] // a long line need not move up
 	} else {
 		l.entries = slices.Delete(l.entries, at, at+1)
 	}

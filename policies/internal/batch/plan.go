@@ -29,9 +29,7 @@ type plan struct {
 	shifts []shift
 	era    int
 
-	// round is the pass, in which nodes only fill up. open has an entry for each shape.
-	round int64
-	open  []openNodes
+	open vacancies
 
 	// What follows is scratch space.
 	times []sim.Time
@@ -65,7 +63,7 @@ func (c *claims) Pop() any          { *c = (*c)[:len(*c)-1]; return nil }
 func newPlan(s *sim.Session, forecasts bool) plan {
 	p := plan{
 		state: s, forecasts: forecasts, claimOf: map[*sim.Pod]*claim{},
-		open: make([]openNodes, len(s.World().Shapes)), shifts: []shift{{}}, era: 1,
+		open: newVacancies(s), shifts: []shift{{}}, era: 1,
 	}
 	for _, node := range s.Nodes() {
 		p.timelines = append(p.timelines, newTimeline(node))
@@ -130,6 +128,7 @@ func (p *plan) claim(pod *sim.Pod) {
 func (p *plan) unclaim(pod *sim.Pod) {
 	c := p.claimOf[pod]
 	delete(p.claimOf, pod)
+	p.open.note(c.on.node)
 	heap.Remove(&p.claims, c.rank)
 	p.book(c.on, pod.Shape, 1, p.state.Now(), c.until)
 }

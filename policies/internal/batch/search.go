@@ -6,30 +6,10 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 )
 
-// openNodes are those that had room for a shape at some point of a round.
-type openNodes struct {
-	round int64
-	nodes []*timeline
-}
-
-// openFor returns the nodes that may have room for a want's pods now.
-func (p *plan) openFor(w want) []*timeline {
-	open := &p.open[w.shape.Index]
-	if open.round != p.round || p.state.Exhaustive() {
-		open.round, open.nodes = p.round, open.nodes[:0]
-		for i, node := range p.state.Nodes() {
-			if w.shape.Requests.Fits(node.Free()) && node.Present() && p.state.Suits(w.pods[0], node) {
-				open.nodes = append(open.nodes, p.timelines[i])
-			}
-		}
-	}
-	return open.nodes
-}
-
 // mayStart is a quick test that every job that can start now passes.
 func (p *plan) mayStart(e *entry) bool {
 	for _, w := range e.wants {
-		if len(p.openFor(w)) == 0 {
+		if p.open.next(w, 0) == len(p.timelines) {
 			return false
 		}
 	}
@@ -51,17 +31,17 @@ func (p *plan) assign(e *entry, from sim.Time) []spot {
 		// Earlier roles take their room while later ones look for theirs.
 		p.bookSpots(p.spots[booked:], -1, from, length)
 		booked = len(p.spots)
-		nodes, pods := p.timelines, w.pods
-		if from == p.state.Now() {
-			nodes = p.openFor(w)
-		}
-		for i := 0; i < len(nodes) && len(pods) > 0; i++ {
-			if n := nodes[i].slots(w.shape.Requests, len(pods), from, length); n > 0 && p.state.Suits(pods[0], nodes[i].node) {
-				p.spots, pods = append(p.spots, spot{nodes[i], pods[:n]}), pods[n:]
+		for i, pods := 0, w.pods; len(pods) > 0; i++ {
+			if from == p.state.Now() {
+				i = p.open.next(w, i)
 			}
-		}
-		if len(pods) > 0 {
-			return nil
+			if i == len(p.timelines) {
+				return nil
+			}
+			t := p.timelines[i]
+			if n := t.slots(w.shape.Requests, len(pods), from, length); n > 0 && p.state.Suits(pods[0], t.node) {
+				p.spots, pods = append(p.spots, spot{t, pods[:n]}), pods[n:]
+			}
 		}
 	}
 	return slices.Clone(p.spots)

@@ -104,10 +104,6 @@ func slotsIn(free, requests sim.Vector, most int) int {
 	return most
 }
 
-func (t *timeline) fits(requests sim.Vector, from, length sim.Time) bool {
-	return t.slots(requests, 1, from, length) == 1
-}
-
 // earliest returns the first instant in a span from which so many pods have room
 // for a length of time, or [sim.Never].
 func (t *timeline) earliest(requests sim.Vector, pods int, within sim.Span, length sim.Time) sim.Time {
