@@ -73,7 +73,7 @@ type Design struct {
 // fingerprint is the same for the same study on any machine, and for all its shards.
 func (d Design) fingerprint() string {
 	d.Shard, d.Warnings = Shard{}, nil
-	d.Source.Fleet, d.Source.Trace, d.Source.Queues = nil, nil, nil
+	d.Source.Fleet, d.Source.Trace, d.Source.Queues, d.Source.Mapping = nil, nil, nil, ""
 	d.Inputs, d.Configs = slices.Clone(d.Inputs), slices.Clone(d.Configs)
 	for i, file := range d.Inputs {
 		d.Inputs[i] = traces.File{SHA256: file.SHA256}

@@ -26,7 +26,7 @@ type searcher struct {
 func (s *session) search() ([]sample, error) {
 	r := &searcher{session: s}
 	// Some of the budget is kept for undoing the changes that turn out not to matter.
-	budget := s.Budget - min(len(s.Keys), s.Budget/4)
+	budget := s.Budget - min(len(s.Keys), s.Budget/2)
 	first := append([]variant{{Values: currentValues(s.Keys)}}, hypercube(s.Keys, max(1, budget/2))...)
 	if s.gridSize() < float64(s.Budget) {
 		first = append(first[:1], grid(s.Keys)...)
