@@ -54,3 +54,32 @@ func FuzzGenerate(f *testing.F) {
 		}
 	})
 }
+
+// fuzzFormat changes samples of a format, which it reads as a fleet and as a trace.
+func fuzzFormat(f *testing.F, samples ...string) {
+	for _, sample := range samples {
+		f.Add(sample)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, files := range []texts{{fleet: text}, {trace: text}, {fleet: scontrolSample, trace: text}} {
+			if in, err := files.load(t); err == nil {
+				wantValid(t, in)
+			}
+		}
+	})
+}
+
+func FuzzSWF(f *testing.F)      { fuzzFormat(f, swfSample) }
+func FuzzSlurm(f *testing.F)    { fuzzFormat(f, sacctSample, scontrolSample) }
+func FuzzGoogle(f *testing.F)   { fuzzFormat(f, firstTaskEvents+laterTaskEvents, machineEvents) }
+func FuzzColumnar(f *testing.F) { fuzzFormat(f, columnarFiles(f)...) }
+
+func FuzzMapping(f *testing.F) {
+	f.Add(ownTable, ownFields, "jobs: {wait: began:m}")
+	f.Fuzz(func(t *testing.T, text, fields, file string) {
+		sources := Sources{Trace: save(t, "trace", text), Map: []string{fields}, Mapping: strings.Join(save(t, "mapping", file), "")}
+		if in, err := Load(t.Context(), sources); err == nil {
+			wantValid(t, in)
+		}
+	})
+}

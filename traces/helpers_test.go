@@ -99,3 +99,22 @@ func zipped(text string) string {
 	_ = w.Close()
 	return out.String()
 }
+
+func mustLoad(t *testing.T, sources Sources) *Inputs {
+	t.Helper()
+	in, err := Load(t.Context(), sources)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantValid(t, in)
+	return in
+}
+
+func wantFailure(t *testing.T, sources Sources, parts ...string) {
+	t.Helper()
+	_, err := Load(t.Context(), sources)
+	if err == nil {
+		t.Fatalf("no error, want one with %q", parts)
+	}
+	wantText(t, err.Error(), parts...)
+}

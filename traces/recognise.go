@@ -63,6 +63,9 @@ func (l *loader) expected(p part) string {
 			list += "\n  " + f.looks
 		}
 	}
+	if p == trace {
+		list += "\nTo learn why a file is not taken for one of these, name it with --trace-format."
+	}
 	return list
 }
 

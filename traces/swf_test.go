@@ -63,6 +63,21 @@ func TestSWFOnAFleet(t *testing.T) {
 	}
 }
 
+func TestLinesAsPeopleSaveThem(t *testing.T) {
+	files := []texts{{fleet: scontrolSample, trace: swfSample}, {fleet: machineEvents, trace: firstTaskEvents + laterTaskEvents}}
+	for i, forms := range [][]*strings.Replacer{
+		{strings.NewReplacer("\n", "\r"), strings.NewReplacer("\n", "\r\n\r\n", " ", "\t")},
+		{strings.NewReplacer("\n", "\r"), strings.NewReplacer(",", ";", ".", ",", "\n", ";\n;;\n"), strings.NewReplacer(",", "\t")},
+	} {
+		want := files[i].mustLoad(t)
+		for _, form := range forms {
+			in := texts{fleet: form.Replace(files[i].fleet), trace: form.Replace(files[i].trace)}.mustLoad(t)
+			wantEqual(t, "nodes", in.Nodes, want.Nodes)
+			wantEqual(t, "jobs", in.Jobs, want.Jobs)
+		}
+	}
+}
+
 func TestBadSWF(t *testing.T) {
 	for record, want := range map[string]string{
 		"13 40 0 50 1": "has 18 fields, and this one has 5",

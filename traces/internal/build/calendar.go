@@ -39,3 +39,23 @@ func (c *calendar) checkCalendar() error {
 	}
 	return c.firstOffset.Errorf("this time counts from 0, but %v has a date; write all times as dates or none", c.firstDate)
 }
+
+// WarnOfDayNumbers checks the jobs that a file has added, from the given index on.
+func (s *Set) WarnOfDayNumbers(file *input.File, firstJob int) {
+	if looksLikeDayNumbers(s.Jobs[firstJob:]) {
+		file.At(0).Warnf("day numbers", "the submit times are read as seconds, but look like a spreadsheet's day numbers; if they are dates, format them so")
+	}
+}
+
+// looksLikeDayNumbers reports whether the submit times, some of them fractional,
+// are all what a spreadsheet counts for the years 2000 to 2049.
+func looksLikeDayNumbers(jobs []sim.JobSpec) bool {
+	fractional := false
+	for i := range jobs {
+		if jobs[i].Submit < 36526*sim.Second || jobs[i].Submit > 54788*sim.Second {
+			return false
+		}
+		fractional = fractional || jobs[i].Submit%sim.Second != 0
+	}
+	return fractional
+}

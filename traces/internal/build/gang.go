@@ -62,8 +62,9 @@ func share(amounts, total sim.Amounts, pods, index int64) (_ sim.Amounts, end in
 	end = pods
 	for _, amount := range total {
 		each := amount.Value / pods
-		if unit := sim.Unit(amount.Resource); unit > 1 && amount.Value%unit == 0 {
-			whole := amount.Value / unit
+		unit := sim.Unit(amount.Resource)
+		// Fewer CPUs than pods are shared, so that no pod is left with none.
+		if whole := amount.Value / unit; unit > 1 && amount.Value%unit == 0 && (whole >= pods || amount.Resource != "cpu") {
 			if each = whole / pods * unit; index < whole%pods {
 				each, end = each+unit, min(end, whole%pods)
 			}

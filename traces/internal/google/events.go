@@ -33,8 +33,23 @@ type row struct {
 
 func (r *row) split(line string, width int) {
 	r.cells, r.err = r.cells[:0], nil
-	for text := range strings.SplitSeq(line, ",") {
-		r.cells = append(r.cells, text)
+	separator := ","
+	if i := strings.IndexAny(line, ",;\t"); i >= 0 {
+		separator = line[i : i+1]
+	}
+	if separator != "," {
+		line = strings.ReplaceAll(line, ",", ".")
+	}
+	for text := range strings.SplitSeq(line, separator) {
+		if text != "" && (text[0] == '"' || text[0] == ' ') { // no cell of this trace needs its quotes
+			text = strings.Trim(text, `" `)
+		}
+		if text != "" || len(r.cells) < width {
+			r.cells = append(r.cells, text)
+		}
+	}
+	if separator == "\t" && len(r.cells) < width { // tabs at the end went as space
+		r.cells = append(r.cells, make([]string, width-len(r.cells))...)
 	}
 	if len(r.cells) != width {
 		r.err = fmt.Errorf("an event has %d cells, and this one has %d", width, len(r.cells))
@@ -78,6 +93,9 @@ type clock struct{ now sim.Time }
 func (c *clock) each(file *input.File, width int, read func(input.Place, *row) error) error {
 	var r row
 	return file.EachLine(func(at input.Place, line string) error {
+		if strings.TrimLeft(line, ",;") == "" {
+			return nil
+		}
 		r.split(line, width)
 		if r.whole(0, afterTheEnd) == afterTheEnd {
 			file.Skip("events after the end of the trace")
@@ -98,7 +116,7 @@ func (c *clock) each(file *input.File, width int, read func(input.Place, *row) e
 // startsWithEvent reports whether the first line has so many cells, whole
 // numbers at the given places, and nothing or a digest at the next given place.
 func startsWithEvent(head []byte, width, digest int, numbers ...int) bool {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
+	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte{input.Newline(head)})
 	var r row
 	r.split(string(bytes.TrimSpace(line)), width)
 	for _, index := range numbers {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"strings"
@@ -9,11 +10,27 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
+// Newline returns the byte that ends the lines of a file, given its start.
+func Newline(head []byte) byte {
+	if !bytes.Contains(head, []byte{'\n'}) && bytes.Contains(head, []byte{'\r'}) {
+		return '\r'
+	}
+	return '\n'
+}
+
 // EachLine calls read with every line that is not blank, without surrounding
 // space. It puts the place before the error that ends the reading.
 func (f *File) EachLine(read func(at Place, line string) error) error {
 	lines := bufio.NewScanner(f)
 	lines.Buffer(make([]byte, headBytes), limit.RowBytes)
+	if newline := Newline(f.Head); newline != '\n' {
+		lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+			if end := bytes.IndexByte(data, newline); end >= 0 {
+				return end + 1, data[:end], nil
+			}
+			return bufio.ScanLines(data, atEOF)
+		})
+	}
 	at := f.At(1)
 	for ; lines.Scan(); at.Line++ {
 		if line := strings.TrimSpace(lines.Text()); line != "" {

@@ -53,6 +53,7 @@ func (m Mapping) ReadJobs(file *input.File, set *build.Set) error {
 	}
 	set.Numbered = true
 	set.ExpectJobs(t.ExpectedRows)
+	firstJob := len(set.Jobs)
 	for t.Next() {
 		job := r.readJob()
 		if duration, skipped := r.readTimes(&job); skipped != "" {
@@ -63,6 +64,7 @@ func (m Mapping) ReadJobs(file *input.File, set *build.Set) error {
 		}
 	}
 	set.RunUntil(r.open, r.latest)
+	set.WarnOfDayNumbers(file, firstJob)
 	return t.Err()
 }
 

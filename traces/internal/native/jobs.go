@@ -58,23 +58,8 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 		}
 		t.Place().File.Used++
 	}
-	if looksLikeDayNumbers(set.Jobs[r.firstJob:]) {
-		t.Place().File.At(0).Warnf("day numbers", "the submit times are read as seconds, but look like a spreadsheet's day numbers; if they are dates, format them so")
-	}
+	set.WarnOfDayNumbers(t.Place().File, r.firstJob)
 	return t.Err()
-}
-
-// looksLikeDayNumbers reports whether the submit times, some of them fractional,
-// are all what a spreadsheet counts for the years 2000 to 2049.
-func looksLikeDayNumbers(jobs []sim.JobSpec) bool {
-	fractional := false
-	for i := range jobs {
-		if jobs[i].Submit < 36526*sim.Second || jobs[i].Submit > 54788*sim.Second {
-			return false
-		}
-		fractional = fractional || jobs[i].Submit%sim.Second != 0
-	}
-	return fractional
 }
 
 func (r *jobReader) readJob(name string) sim.JobSpec {

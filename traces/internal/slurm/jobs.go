@@ -37,6 +37,7 @@ func ReadJobs(file *input.File, set *build.Set, queue, user string) error {
 	}
 	r := jobReader{Table: t, columns: columns, set: set, labelled: labelsOf(set.Nodes), constraints: map[[2]string]*sim.Constraints{}}
 	set.Numbered = true
+	firstJob := len(set.Jobs)
 	for t.Next() {
 		if reason := r.readRow(); reason != "" {
 			file.Skip(reason)
@@ -45,6 +46,7 @@ func ReadJobs(file *input.File, set *build.Set, queue, user string) error {
 		}
 	}
 	set.RunUntil(r.open, r.latest)
+	set.WarnOfDayNumbers(file, firstJob)
 	return t.Err()
 }
 

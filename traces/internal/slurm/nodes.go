@@ -19,7 +19,7 @@ import (
 
 // RecogniseNodes reports whether a file is the output of scontrol show node.
 func RecogniseNodes(head []byte) bool {
-	return bytes.Contains(head, []byte("NodeName=")) && regexp.MustCompile(`(?m)^\s*NodeName=`).Match(head)
+	return bytes.Contains(head, []byte("NodeName=")) && regexp.MustCompile(`(^|[\r\n])\s*NodeName=`).Match(head)
 }
 
 // A nodeRecord is what scontrol prints of one node, on one line or on many.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/scoria-sim/scoria/traces/internal/input"
 )
 
 // A title, notes and empty rows may take up this many lines above the header.
@@ -35,10 +37,7 @@ type layout struct {
 }
 
 func (s Signature) find(head []byte) (layout, bool) {
-	l := layout{newline: '\n'}
-	if !bytes.Contains(head, []byte{'\n'}) && bytes.Contains(head, []byte{'\r'}) {
-		l.newline = '\r'
-	}
+	l := layout{newline: input.Newline(head)}
 	for line := range bytes.SplitAfterSeq(head, []byte{l.newline}) {
 		for _, l.separator = range []byte(",;\t|") {
 			if bytes.IndexByte(line, l.separator) < 0 {
