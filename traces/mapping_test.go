@@ -3,6 +3,7 @@ package traces
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -105,4 +106,12 @@ c,2025-03-14 09:31:00,1h,ads,,7,4,,,
 		wantEqual(t, "mapped", in.Jobs[2].Roles[0].Duration, 4*sim.Hour)
 		texts{trace: file[:len(file)-20]}.wantError(t, "damaged or cut off")
 	}
+}
+
+func TestDamagedArrowSchemaTakesNoMemory(t *testing.T) {
+	file := columnarFiles(t)[0]
+	// The footer's count of columns, made 2,130,706,443.
+	footer := strings.LastIndex(file, "\xff\xff\xff\xff\x00\x00\x00\x00")
+	at := footer + strings.Index(file[footer:], "\x0b\x00\x00\x00") + 3
+	texts{trace: file[:at] + "\x7f" + file[at+1:]}.wantError(t, "impossible counts")
 }

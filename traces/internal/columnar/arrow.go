@@ -18,8 +18,8 @@ func openArrow(stored *io.SectionReader, isStream bool) (header []string, more f
 		Read() (arrow.Record, error)
 	}
 	if isStream {
-		reader, err = ipc.NewReader(stored, ipc.WithAllocator(&boundedAllocator{}))
-	} else {
+		reader, err = openStream(stored)
+	} else if err = checkFooter(stored); err == nil {
 		reader, err = ipc.NewFileReader(stored, ipc.WithAllocator(&boundedAllocator{}))
 	}
 	if err != nil {
@@ -39,6 +39,13 @@ func openArrow(stored *io.SectionReader, isStream bool) (header []string, more f
 		}
 		return b, nil
 	}, nil
+}
+
+func openStream(stored *io.SectionReader) (*ipc.Reader, error) {
+	if err := checkStream(stored); err != nil {
+		return nil, err
+	}
+	return ipc.NewReader(stored, ipc.WithAllocator(&boundedAllocator{}))
 }
 
 func arrowText(values arrow.Array, row int) string {

@@ -10,7 +10,6 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/file"
 	"github.com/apache/arrow/go/v15/parquet/schema"
@@ -36,7 +35,10 @@ func openParquet(stored *io.SectionReader) (header []string, more func() (batch,
 	if err != nil {
 		return nil, nil, err
 	}
-	f := &parquetFile{Reader: reader, durations: durationsOf(reader)}
+	f := &parquetFile{Reader: reader}
+	if f.durations, err = durationsOf(reader); err != nil {
+		return nil, nil, err
+	}
 	for i := range reader.MetaData().Schema.NumColumns() {
 		header = append(header, reader.MetaData().Schema.Column(i).Path())
 	}
@@ -45,21 +47,23 @@ func openParquet(stored *io.SectionReader) (header []string, more func() (batch,
 
 // durationsOf finds the columns of lengths of time. Parquet has no such type,
 // so Arrow writes them as integers, and its own schema beside them.
-func durationsOf(reader *file.Reader) map[string]arrow.TimeUnit {
-	units := map[string]arrow.TimeUnit{}
+func durationsOf(reader *file.Reader) (map[string]arrow.TimeUnit, error) {
 	encoded := reader.MetaData().KeyValueMetadata().FindValue("ARROW:schema")
+	units := map[string]arrow.TimeUnit{}
 	if encoded == nil {
-		return units
+		return units, nil
 	}
-	message, _ := base64.StdEncoding.DecodeString(*encoded)
-	if stream, err := ipc.NewReader(bytes.NewReader(message), ipc.WithAllocator(&boundedAllocator{})); err == nil {
-		for _, field := range stream.Schema().Fields() {
-			if duration, ok := field.Type.(*arrow.DurationType); ok {
-				units[field.Name] = duration.Unit
-			}
+	message, undecodable := base64.StdEncoding.DecodeString(*encoded)
+	stream, err := openStream(io.NewSectionReader(bytes.NewReader(message), 0, int64(len(message))))
+	if err = cmp.Or(undecodable, err); err != nil {
+		return nil, err // to go on would be to take nanoseconds for seconds
+	}
+	for _, field := range stream.Schema().Fields() {
+		if duration, ok := field.Type.(*arrow.DurationType); ok {
+			units[field.Name] = duration.Unit
 		}
 	}
-	return units
+	return units, nil
 }
 
 func (f *parquetFile) nextBatch() (batch, error) {
