@@ -72,7 +72,7 @@ func (o *inputsOutput) write(cmd *cobra.Command, sources traces.Sources, files [
 	default:
 		err = o.writeFile(cmd, sources, files[0])
 	}
-	if err == nil && len(files) > 1 && len(sources.Fleet)+len(sources.Queues) == 0 {
+	if err == nil && len(files) > 1 {
 		warn(cmd, "This is %s alone. For %s as well, give --out a folder.", files[0].name, files[1].name)
 	}
 	return err
