@@ -4,6 +4,8 @@
 examples:
   scripts/bench.py                              openb and busy, built from this checkout
   scripts/bench.py compare                      100 runs of openb: four recipes on 25 seeds
+  scripts/bench.py kth-fcfs kth-easy kth-exact  KTH-SP2 under fcfs, and under easy with either estimates
+  scripts/bench.py fgd                          openb's GPUs filled by Fragmentation Gradient Descent
   scripts/bench.py busy large --runs 3
   scripts/bench.py busy --flags='--seed 1'
   scripts/bench.py busy --against ./old-scoria  alternates the two programs
@@ -22,6 +24,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 Sample = namedtuple("Sample", "wall cpu mebibytes")
+KTH = {"kth-fcfs": ["--config=fcfs"], "kth-easy": ["--config=easy"], "kth-exact": ["--config=easy", "--exact-estimates"]}
 
 
 def inputs(name, shared, scratch):
@@ -41,6 +44,12 @@ def arguments(name, shared, scratch):
     if name == "compare":
         recipes = [f"--config={recipe}" for recipe in ("default", "spread", "binpack", "gpu-pack")]
         return ["compare", *inputs("openb", shared, scratch), *recipes, "--seeds=25"]
+    if name in KTH:
+        return ["run", "--trace", shared / "data/swf/KTH-SP2-filtered.swf.gz", *KTH[name]]
+    if name == "fgd":
+        data = shared / "data/openb"
+        return ["run", "--fleet", data / "openb_node_list_gpu_node.csv", "--trace", data / "openb_pod_list_default.csv",
+                "--config=fgd", "--fill=1.3", "--seed=1"]
     return ["run", *inputs(name, shared, scratch)]
 
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
 )
 
 func newCompare(registry policies.Registry) *cobra.Command {
@@ -38,6 +39,9 @@ Given folders that 'scoria run' saved, compare those runs instead.`,
 				return c.output.derive(cmd, args, func() (*studies.Study, error) { return studies.CompareStored(args, c.design.Goals) })
 			case len(args) == 1 || len(configs) < 2:
 				return usagef("give --config at least twice, or the folders of at least two runs")
+			}
+			if c.input.source.WhatIf.Fill > 0 && len(metrics) == 0 {
+				c.design.Goals = []studies.Goal{{Metric: "peak." + sim.GPU, Maximize: true}}
 			}
 			return c.run(cmd, configs, nil)
 		},

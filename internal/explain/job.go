@@ -130,6 +130,8 @@ func (r *Replay) newJobWatch(index int) *jobWatch {
 	}
 	if w.start != sim.Never {
 		w.report.Start = new(w.start.Seconds())
+	} else if r.run.Engine().DropWaiting {
+		w.until = spec.Submit
 	}
 	if rows := r.stored.rowsWith(r.stored.job, spec.Name); r.ends[index] != sim.Never && len(rows) > 0 {
 		w.until = instant(r.stored.start(rows[len(rows)-1]))

@@ -80,10 +80,14 @@ func (s *Study) compareFinding(samples []sample) string {
 	if s.Interval == "" {
 		return "One run each allows no verdict, since luck alone could make these differences: compare the configurations over several --seeds."
 	}
-	// Running the jobs comes before any wait.
+	// Running the jobs comes before any wait, unless a fill drops some by design.
+	unrun := sample.unrun
+	if s.Source.WhatIf.Fill > 0 {
+		unrun = func(sample) float64 { return 0 }
+	}
 	var candidates []int
 	for i := 1; i < len(samples); i++ {
-		doesMore := s.runsMore(rows[i]) && samples[i].unrun() < base.unrun() || base.loops() > 0 && !samples[i].shirks(base, slice{}) && samples[i].loops() == 0
+		doesMore := s.runsMore(rows[i]) && unrun(samples[i]) < unrun(base) || base.loops() > 0 && !samples[i].shirks(base, slice{}) && samples[i].loops() == 0
 		if samples[i].failed() == 0 && (rows[i].Verdict == Better || doesMore) {
 			candidates = append(candidates, i)
 		}
@@ -92,10 +96,10 @@ func (s *Study) compareFinding(samples []sample) string {
 		return s.keepFinding(samples, rows)
 	}
 	best := slices.MinFunc(candidates, func(a, b int) int {
-		return cmp.Or(cmp.Compare(samples[a].unrun(), samples[b].unrun()), cmp.Compare(goal.loss(rows[a].Mean), goal.loss(rows[b].Mean)))
+		return cmp.Or(cmp.Compare(unrun(samples[a]), unrun(samples[b])), cmp.Compare(goal.loss(rows[a].Mean), goal.loss(rows[b].Mean)))
 	})
 	reason := "takes " + rows[best].change()
-	if samples[best].unrun() < base.unrun() {
+	if unrun(samples[best]) < unrun(base) {
 		reason = fmt.Sprintf("leaves %s jobs unrun in place of %s, and %s", text.Number(samples[best].unrun()), text.Number(base.unrun()), reason)
 	}
 	if base.loops() > 0 && samples[best].loops() == 0 {

@@ -36,7 +36,11 @@ func (s *Study) judge(samples []sample, metrics []string) {
 	var pairings []pairing
 	family, pairs := 0, 0
 	base := samples[0]
-	for _, of := range append([]slice{{}}, slicesOf(samples)...) {
+	parts := []slice{{}}
+	if s.Source.WhatIf.Fill == 0 { // in a fill, nothing waits
+		parts = append(parts, slicesOf(samples)...)
+	}
+	for _, of := range parts {
 		for i, other := range samples {
 			for _, metric := range metrics {
 				p := pair(base, other, of, metric)
@@ -133,13 +137,16 @@ func (s *Study) describeInterval(pairs, family int) {
 		s.IntervalText = fmt.Sprintf("Each interval is the central 95%% of the paired differences over %d traces redrawn by whole days. "+
 			"It says what another trace like this one might show.", pairs)
 	default:
-		luck := "the scheduler's lots"
+		luck := "only the scheduler's lots"
 		if s.Source.WhatIf.MTBF > 0 {
 			luck += " and the failures"
 		}
+		if luck += "; --resample varies the trace too"; s.Source.WhatIf.Fill > 0 {
+			luck = "the list that fills the fleet, and the scheduler's lots"
+		}
 		s.Interval = OverSeeds
 		s.IntervalText = fmt.Sprintf("Each interval is a 95%% confidence interval on the mean paired difference over %d seeds, "+
-			"widened for %s (Bonferroni). Seeds vary only %s; --resample varies the trace too.", pairs, text.Plural(max(1, family), "comparison"), luck)
+			"widened for %s (Bonferroni). Seeds vary %s.", pairs, text.Plural(max(1, family), "comparison"), luck)
 	}
 }
 

@@ -77,9 +77,17 @@ func drawList(source []sim.JobSpec, asked int64, target float64, random *rand.Ra
 		}
 		return jobs, nil
 	}
-	for repeats := int64(0); repeats <= mostRepeats; {
+	var listed int64
+	for i := range source {
+		_, pods := sizeOf(&source[i])
+		listed += pods
+	}
+	if float64(listed)*(target/float64(asked)-1) > mostRepeats {
+		return nil, fmt.Errorf("--fill may add at most about %s pods", text.Count(mostRepeats))
+	}
+	for {
 		job := source[random.IntN(len(source))]
-		gpus, pods := sizeOf(&job)
+		gpus, _ := sizeOf(&job)
 		if asked += gpus; float64(asked) > target {
 			return jobs, nil
 		}
@@ -88,9 +96,8 @@ func drawList(source []sim.JobSpec, asked int64, target float64, random *rand.Ra
 		for r := range job.Roles {
 			job.Roles[r].Pods = nil // whose names would come twice
 		}
-		jobs, repeats = append(jobs, job), repeats+pods
+		jobs = append(jobs, job)
 	}
-	return nil, fmt.Errorf("--fill may add at most %s pods", text.Count(mostRepeats))
 }
 
 func sizeOf(job *sim.JobSpec) (gpus, pods int64) {

@@ -40,6 +40,7 @@ type action struct {
 	line
 	plan
 
+	admits bool
 	// placing is set while the action itself moves pods.
 	placing bool
 	// blocker is the job at which a strict pass stopped.
@@ -57,7 +58,7 @@ type action struct {
 func (d discipline) open(s *sim.Session) func() { return newAction(d, s).run }
 
 func newAction(d discipline, s *sim.Session) *action {
-	a := &action{discipline: d, s: s, line: newLine(s), plan: newPlan(s, d.depth > 0)}
+	a := &action{discipline: d, s: s, admits: !s.HasAction("enqueue"), line: newLine(s), plan: newPlan(s, d.depth > 0)}
 	s.Assist(d.name, sim.Hooks{
 		Admitted:  func(job *sim.Job) { a.admitted, a.changed = s.Cycle(), true; a.watch(job) },
 		Placed:    func(pod *sim.Pod) { a.claim(pod); a.moved(pod) },
@@ -77,7 +78,7 @@ func (a *action) moved(pod *sim.Pod) {
 
 func (a *action) run() {
 	s := a.s
-	if !s.HasAction("enqueue") {
+	if a.admits {
 		a.jobs = s.Waiting(sim.ToAdmit, a.jobs[:0])
 		for _, job := range a.jobs {
 			s.Admit(job)
@@ -123,7 +124,7 @@ func (a *action) pass() (started bool) {
 		switch a.turn(e, reserved < a.depth, displaced) {
 		case begun:
 			started = true
-			a.leave(i, a.demandOf(e.job))
+			a.leave(i, a.entryFor(e.job))
 			if !a.s.LocalJobOrder() {
 				i = a.order(i)
 			}

@@ -25,6 +25,10 @@ type entry struct {
 	start   sim.Time
 	planned int64
 	holder  int // its place among the plan's holders
+
+	// Most jobs are one pod, which then costs no allocation of its own.
+	firstWant [1]want
+	firstPod  [1]*sim.Pod
 }
 
 // A want is pending pods of one role.
@@ -75,18 +79,18 @@ func (l *line) catchUp(dropped func(*entry)) (changed bool) {
 		if l.isWatched[job.Index] {
 			watched = append(watched, job)
 		}
-		wants := l.demandOf(job)
+		next := l.entryFor(job)
 		if e := l.entryOf[job.Index]; e != nil {
 			l.unsorted = true
-			if slices.EqualFunc(wants, e.wants, func(a, b want) bool { return slices.Equal(a.pods, b.pods) }) {
+			if next != nil && slices.EqualFunc(next.wants, e.wants, func(a, b want) bool { return slices.Equal(a.pods, b.pods) }) {
 				continue
 			}
 			dropped(e)
 			l.leave(slices.Index(l.entries, e), nil)
 			changed = true
 		}
-		if wants != nil {
-			l.join(0, job, wants)
+		if next != nil {
+			l.join(0, next)
 			changed = true
 		}
 	}
@@ -95,19 +99,17 @@ func (l *line) catchUp(dropped func(*entry)) (changed bool) {
 }
 
 // join puts a job in its place among the entries from an index on.
-func (l *line) join(from int, job *sim.Job, wants []want) {
-	// A job that takes no time still needs its room for an instant.
-	e := &entry{job: job, wants: wants, length: max(estimate.Of(job.Spec), 1), planned: -1}
+func (l *line) join(from int, e *entry) {
 	at := len(l.entries)
 	if at > from && l.compare(e, l.entries[at-1]) < 0 {
 		at, _ = slices.BinarySearchFunc(l.entries[from:], e, l.compare)
 		at += from
 	}
-	l.entries, l.entryOf[job.Index] = slices.Insert(l.entries, at, e), e
+	l.entries, l.entryOf[e.job.Index] = slices.Insert(l.entries, at, e), e
 }
 
 // leave takes an entry out. If its job wants more, it comes back further down.
-func (l *line) leave(at int, more []want) {
+func (l *line) leave(at int, more *entry) {
 	job := l.entries[at].job
 	if l.entryOf[job.Index] = nil; at == 0 && len(l.entries) > 1 {
 		l.entries[0], l.entries = nil, l.entries[1:] // a long line need not move up
@@ -115,21 +117,28 @@ func (l *line) leave(at int, more []want) {
 		l.entries = slices.Delete(l.entries, at, at+1)
 	}
 	if more != nil {
-		l.join(at, job, more)
+		l.join(at, more)
 		l.unsorted = l.unsorted || at > 0 && l.compare(l.entries[at-1], l.entries[at]) > 0
 	}
 }
 
-// demandOf returns the pods that a job lacks of its minimum or, once it has that,
-// its next pod. It is nil if the job has nothing to start.
-func (l *line) demandOf(job *sim.Job) []want {
+// entryFor returns a new entry for a job, or nil if it has nothing to start.
+func (l *line) entryFor(job *sim.Job) *entry {
 	if job.Count(sim.PodPending) == 0 {
 		return nil
 	}
-	pending := l.session.PendingPods(job, nil)
-	if len(pending) == 1 {
-		return []want{{shape: pending[0].Shape, pods: pending}}
+	// A job that takes no time still needs its room for an instant.
+	e := &entry{job: job, length: max(estimate.Of(job.Spec), 1), planned: -1}
+	if pending := l.session.PendingPods(job, e.firstPod[:0]); len(pending) == 1 {
+		e.wants = append(e.firstWant[:0], want{shape: pending[0].Shape, pods: pending})
+	} else {
+		e.wants = l.wantsOf(job, pending)
 	}
+	return e
+}
+
+// wantsOf returns the pods that a job lacks of its minimum or, once it has that, its next pod.
+func (l *line) wantsOf(job *sim.Job, pending []*sim.Pod) []want {
 	wants := make([]want, len(job.Roles))
 	taken := 0
 	take := func(needed func(*sim.Pod) bool) {

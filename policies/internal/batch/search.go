@@ -17,6 +17,7 @@ func (p *plan) mayStart(e *entry) bool {
 }
 
 // assign returns spots for a job's pods from an instant on, by first fit, or nil.
+// They are valid until the next call.
 func (p *plan) assign(e *entry, from sim.Time) []spot {
 	length, gains, booked := e.length, p.gains, 0
 	if !p.forecasts {
@@ -44,7 +45,7 @@ func (p *plan) assign(e *entry, from sim.Time) []spot {
 			}
 		}
 	}
-	return slices.Clone(p.spots)
+	return p.spots
 }
 
 // earliest returns the first instant before a limit at which a job has spots, and those.
@@ -58,7 +59,7 @@ func (p *plan) earliest(e *entry, before sim.Time) (sim.Time, []spot) {
 			break
 		}
 		if spots := p.assign(e, start); spots != nil {
-			return start, spots
+			return start, slices.Clone(spots)
 		}
 		from = sim.Never
 		for _, t := range p.timelines {
