@@ -41,6 +41,9 @@ type action struct {
 	plan
 
 	admits bool
+	// ended is set if a pod has ended since the last pass, and compressing if this
+	// pass may move reservations forward.
+	ended, compressing bool
 	// placing is set while the action itself moves pods.
 	placing bool
 	// blocker is the job at which a strict pass stopped.
@@ -70,6 +73,7 @@ func newAction(d discipline, s *sim.Session) *action {
 
 func (a *action) moved(pod *sim.Pod) {
 	a.changed = true
+	a.ended = a.ended || pod.Status() == sim.PodSucceeded || pod.Status() == sim.PodAbsent
 	if !a.placing && (pod.Status() != sim.PodSucceeded || a.entryOf[pod.Job.Index] != nil) {
 		a.watch(pod.Job)
 		a.unsettled = true
@@ -101,7 +105,7 @@ func (a *action) run() {
 			a.release(a.holders[len(a.holders)-1])
 		}
 	}
-	// A reservation that moves leaves a hole, which one ahead of it may want.
+	// Room that a pass gives back may serve a job that it had already passed.
 	started := false
 	for gains := int64(-1); gains != a.gains; {
 		gains = a.gains
@@ -112,6 +116,9 @@ func (a *action) run() {
 
 // pass goes down the line once, and reports whether it started a job.
 func (a *action) pass() (started bool) {
+	// Conservative goes over its reservations once when pods end.
+	// On an idle fleet, no end is to come.
+	a.compressing, a.ended = a.ended || a.depth == 1 || len(a.claims) == 0, false
 	a.blocker = nil
 	reserved, i := 0, a.order(0)
 	for i < len(a.entries) {

@@ -38,7 +38,7 @@ func (a *action) turn(e *entry, mayReserve bool, displaced *entry) outcome {
 	case a.isHopeless(e):
 		return hopeless
 	case !a.strict:
-		if !a.replan(e, displaced) {
+		if (e.spots == nil || a.compressing) && !a.replan(e, displaced) {
 			return aside
 		}
 		if e.start > a.s.Now() {
