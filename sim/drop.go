@@ -3,7 +3,8 @@ package sim
 // dropWaiting takes away the jobs that arrived in this instant and did not start.
 // The record keeps what stopped each.
 func (s *Session) dropWaiting() {
-	for job, next := s.last, (*Job)(nil); job != nil && job.Spec.Submit == s.now; job = next {
+	var next *Job
+	for job := s.last; job != nil && job.Spec.Submit == s.now; job = next {
 		next = job.prev
 		if s.record.Jobs[job.Index].Start != Never {
 			continue
