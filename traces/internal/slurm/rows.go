@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -88,7 +89,7 @@ func (m *mendedRows) Next() ([]string, int, error) {
 	var begunAt, begunBytes int
 	for {
 		cells, line, err := m.Rows.Next()
-		if begun != nil && (err == io.EOF || len(cells) >= len(m.header) || begunBytes > limit.RowBytes) {
+		if begun != nil && (errors.Is(err, io.EOF) || len(cells) >= len(m.header) || begunBytes > limit.RowBytes) {
 			m.skip(begunAt, "incomplete rows", "the row has too few cells")
 			begun = nil
 		}

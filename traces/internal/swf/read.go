@@ -123,7 +123,7 @@ func (r *Reader) Read(file *input.File) error {
 		case key == "Queue":
 			r.nameQueue(float64(number), words[1])
 		}
-		return nil
+		return nil //nolint:nilerr // a header without a number is a comment
 	})
 	r.processors = max(r.processors, cmp.Or(processors, nodes))
 	return err
