@@ -2,42 +2,115 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/studies"
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study"
 )
 
+const (
+	demoFolder = "scoria-demo"
+	demoSeeds  = 10
+)
+
 func newDemo(registry policies.Registry) *cobra.Command {
-	c := &runCommand{registry: registry, input: inputFlags{source: study.Source{Demo: true}, options: study.Options{Grace: defaultGrace}}}
+	c := newStudyCommand(registry, studies.Compare)
+	c.input = inputFlags{source: study.Source{Demo: true}, options: study.Options{Grace: defaultGrace}}
+	c.design.Seeds = demoSeeds
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Replay a built-in week of a busy GPU cluster",
-		Long: `Replay a built-in, generated week of a busy GPU cluster that several teams
-share. It needs no files. With --out, its inputs are saved beside the results,
-as examples to edit.`,
+		Short: "Compare three configurations on a built-in week of a busy GPU cluster",
+		Long: `Compare the recipes default, spread and gpu-pack on a built-in, generated week of
+a busy GPU cluster that several teams share. It needs no files.
+
+The results, their report and the inputs, as examples to edit, are saved in
+` + demoFolder + ` or in --out. An earlier demo there is replaced, unless you have
+changed something in it.`,
 		Example: `  scoria demo
-  scoria demo --out demo`,
+  scoria demo --out demo
+  scoria reopen demo 1 --out first`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := c.run(cmd); err != nil {
+			output := demoOutput(c.output)
+			s, err := conductDemo(cmd, c, output)
+			if err != nil {
 				return err
 			}
-			_, err := fmt.Fprint(cmd.OutOrStdout(), afterDemo(c.output.path))
+			if _, err := writeReport(cmd, output.path, registry); err != nil {
+				return err
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), describeDemo(s, output.path))
 			return err
 		},
 	}
-	c.register(cmd)
+	c.output.register(cmd)
 	return cmd
 }
 
-func afterDemo(out string) string {
-	if out == "" {
-		return "\nTo save the tables, and the inputs as examples to edit, add --out demo.\n"
+// demoOutput lets a demo replace an untouched one. Without --out, it passes over
+// every name that is taken by anything else.
+func demoOutput(given outputFlags) outputFlags {
+	if given.path != "" {
+		return outputFlags{given.path, given.force || isUntouchedDemo(given.path)}
 	}
-	example := func(name string) string { return shellWord(filepath.Join(out, name)) }
-	return fmt.Sprintf("Its inputs are there too, as examples to edit. To replay them:\n  scoria run --fleet %s --trace %s --queues %s\n",
-		example(study.ExampleFleet), example(study.ExampleTrace), example(study.ExampleQueues))
+	for n, path := 2, demoFolder; ; n, path = n+1, fmt.Sprintf("%s-%d", demoFolder, n) {
+		if _, err := os.Lstat(path); err != nil || isUntouchedDemo(path) {
+			return outputFlags{path, err == nil}
+		}
+	}
+}
+
+func isUntouchedDemo(path string) bool {
+	f, err := folder.Open(path)
+	if err != nil {
+		return false
+	}
+	s, err := studies.Read(f)
+	return err == nil && s.Source.Demo && len(s.Stored) == 0 && f.Untouched()
+}
+
+func conductDemo(cmd *cobra.Command, c *studyCommand, output outputFlags) (*studies.Study, error) {
+	runner, err := c.prepare(cmd, []string{"default", "spread", "gpu-pack"})
+	if err != nil {
+		return nil, err
+	}
+	draft, err := output.create(c.input.source)
+	if err != nil {
+		return nil, err
+	}
+	defer draft.Close()
+	if runner.Workload, err = c.input.load(cmd); err != nil {
+		return nil, err
+	}
+	s, _, err := conduct(cmd, runner, c.design)
+	if err != nil {
+		return nil, err
+	}
+	if err := runner.Workload.SaveExamples(draft); err != nil {
+		return nil, err
+	}
+	return s, s.Save(cmd.Context(), draft)
+}
+
+func describeDemo(s *studies.Study, out string) string {
+	intro := paragraphs(fmt.Sprintf("Scoria replayed a generated week of a busy GPU cluster, %s on %s, under three scheduler configurations: "+
+		"Volcano's default, one that spreads pods over the nodes, and one that packs GPUs. Each ran on %d seeds, and is marked "+
+		"where it differs from the default by more than luck.", text.Plural(s.Jobs, "job"), text.Plural(s.Nodes, "node"), s.Seeds))
+	in := func(name string) string { return shellWord(filepath.Join(out, name)) }
+	next := fmt.Sprintf(`For the charts, open %s in a browser.
+
+To see why jobs waited in one of the runs:
+  scoria reopen %s 1 --out first
+  scoria explain first
+To try your own jobs, edit the examples in %s, and replay them:
+  scoria run --fleet %s --trace %s \
+             --queues %s --config gpu-pack
+`, in(folder.Report), shellWord(out), in(filepath.Dir(study.ExampleFleet)), in(study.ExampleFleet), in(study.ExampleTrace), in(study.ExampleQueues))
+	return joinSections(intro, describeSideBySide(s), paragraphs(s.Finding), next)
 }

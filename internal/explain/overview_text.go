@@ -49,7 +49,7 @@ func (o *Overview) writeWaits(p *page) {
 	p.say("For the longest wait, use --job %s.", o.Longest)
 	grid := text.NewGrid("cause", ">time", ">share", "mostly")
 	for _, c := range w.Causes {
-		grid.Add(c.Cause, duration(c.Seconds), text.Percent(c.Seconds/w.Seconds), c.mostly())
+		grid.Add(c.Cause, duration(c.Seconds), text.Percent(c.Seconds/w.Seconds), c.Mostly())
 	}
 	p.gap()
 	p.table(grid)
@@ -59,8 +59,8 @@ func (o *Overview) writeWaits(p *page) {
 	}
 }
 
-// mostly names the resource or reason, and the plugin, behind most of a cause.
-func (c CauseTime) mostly() string {
+// Mostly names the resource or reason, and the plugin, behind most of a cause.
+func (c CauseTime) Mostly() string {
 	var most string
 	seconds := map[string]float64{}
 	for _, b := range c.Blockers {

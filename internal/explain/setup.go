@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -18,20 +19,19 @@ func setupDifferences(a, b *Replay) ([]config.Difference, error) {
 	if filesA, filesB := a.filesNotIn(b), b.filesNotIn(a); filesA+filesB != "" {
 		differences = append(differences, config.Difference{Key: "inputs", A: filesA, B: filesB})
 	}
-	inA, err := a.settings()
+	inA, err := Settings(a.run.Workload.Source, a.run.Options)
 	if err != nil {
 		return nil, err
 	}
-	inB, err := b.settings()
+	inB, err := Settings(b.run.Workload.Source, b.run.Options)
 	if err != nil {
 		return nil, err
 	}
 	either := maps.Clone(inA)
 	maps.Copy(either, inB)
 	for _, key := range slices.Sorted(maps.Keys(either)) {
-		if valueA, valueB := string(inA[key]), string(inB[key]); valueA != valueB {
-			name := strings.ReplaceAll(strings.TrimSuffix(key, "_us"), "_", "-")
-			differences = append(differences, config.Difference{Key: name, A: settingText(key, valueA), B: settingText(key, valueB)})
+		if inA[key] != inB[key] {
+			differences = append(differences, config.Difference{Key: key, A: inA[key], B: inB[key]})
 		}
 	}
 	return differences, nil
@@ -48,10 +48,11 @@ func (r *Replay) filesNotIn(other *Replay) string {
 	return strings.Join(names, ", ")
 }
 
-// settings returns the run's options by their stored names, so that none is missed.
-func (r *Replay) settings() (map[string]json.RawMessage, error) {
-	settings, source := map[string]json.RawMessage{}, r.run.Workload.Source
-	for _, part := range []any{source, source.WhatIf, r.run.Options} {
+// Settings returns the options that steer a run. They are taken from their stored
+// form, so that none is missed.
+func Settings(source study.Source, options study.Options) (map[string]string, error) {
+	settings := map[string]json.RawMessage{}
+	for _, part := range []any{source, source.WhatIf, options} {
 		encoded, err := json.Marshal(part)
 		if err != nil {
 			return nil, err
@@ -64,7 +65,11 @@ func (r *Replay) settings() (map[string]json.RawMessage, error) {
 	for _, key := range []string{"fleet", "trace", "queues", "what_if", "exhaustive", "warmup_us", "interval_us"} {
 		delete(settings, key)
 	}
-	return settings, nil
+	written := map[string]string{}
+	for key, value := range settings {
+		written[strings.ReplaceAll(strings.TrimSuffix(key, "_us"), "_", "-")] = settingText(key, string(value))
+	}
+	return written, nil
 }
 
 func settingText(key, value string) string {

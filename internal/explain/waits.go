@@ -22,6 +22,8 @@ type Waits struct {
 	// Causes and Queues have the longest first.
 	Causes []CauseTime  `json:"causes"`
 	Queues []QueueWaits `json:"queues"`
+	// Record is that of the replay, if [Replay.Waits] made it.
+	Record *sim.Record `json:"-"`
 }
 
 // QueueWaits is the waiting of one queue's jobs.
@@ -61,10 +63,13 @@ func blockerOf(b sim.Blocker) Blocker {
 // Waits replays the whole run and returns why its jobs waited.
 func (r *Replay) Waits(ctx context.Context) (*Waits, error) {
 	tally := r.newWaitTally()
-	if _, err := r.newPlay().watch(ctx, tally.observer()); err != nil {
+	record, err := r.newPlay().watch(ctx, tally.observer())
+	if err != nil {
 		return nil, err
 	}
-	return tally.waits(), nil
+	waits := tally.waits()
+	waits.Record = record
+	return waits, nil
 }
 
 // A ledger has the seconds that each blocker cost.

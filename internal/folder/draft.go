@@ -76,7 +76,7 @@ func (d *Draft) checkTarget() error {
 		return fmt.Errorf("%s already holds results: add --force to replace them, or choose another --out", d.name)
 	}
 	return fs.WalkDir(os.DirFS(d.name), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || earlier.index(name) >= 0 || name == manifestName || name == Report || entry.Name() == ".DS_Store" {
+		if err != nil || entry.IsDir() || earlier.index(name) >= 0 || unlisted(name) {
 			return err
 		}
 		return fmt.Errorf("%s holds %s, which Scoria did not write and will not delete: move it, or choose another --out", d.name, name)
