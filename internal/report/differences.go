@@ -41,6 +41,11 @@ func title(metric string) string {
 
 func verdict(d studies.Difference) string { return cmp.Or(d.Verdict, "no verdict") }
 
+func worseFirst(a, b studies.Difference) int {
+	rank := map[string]int{studies.Worse: -1, studies.Better: 1}
+	return rank[a.Verdict] - rank[b.Verdict]
+}
+
 func intervalOf(name string, d studies.Difference) chart.Interval {
 	style := chart.Style{Name: verdict(d), Color: chart.Grey, Mark: chart.Ring}
 	switch d.Verdict {
@@ -90,7 +95,11 @@ func (s survey) differences(pair []studies.Difference) section {
 	for _, metric := range first(s.headlines(), shownMetrics) {
 		var rows []chart.Interval
 		for _, like := range first(rivals, shownSettings) {
-			rows = append(rows, intervalOf(s.name(like), s.row(like, metric)))
+			name := s.name(like)
+			if s.Kind == studies.Plan {
+				name = s.shortName(pair, 1)
+			}
+			rows = append(rows, intervalOf(name, s.row(like, metric)))
 		}
 		frame := chart.Frame{Title: title(metric), Half: s.Kind != studies.Sweep, X: axisOf(metric, "Change from "+s.shortName(pair, 0))}
 		sec.Charts = append(sec.Charts, frame.Intervals(rows))
@@ -107,11 +116,14 @@ func (s survey) differences(pair []studies.Difference) section {
 	return sec
 }
 
-// comparison has the headlines, and then whatever else clearly differs.
+// comparison has the headlines, and then whatever else clearly differs. What is
+// worse comes first, so that it is never the part that is cut short.
 func (s survey) comparison(baseline string, like studies.Difference) *grid {
 	g := newGrid(s.name(like)+" against "+baseline, "Metric", ">Baseline", ">Mean", ">Difference", ">95% interval", "Verdict")
 	metrics := append(s.headlines(), "jobs.never_ran")
-	for _, d := range studies.Against(s.Comparison, like) {
+	rows := studies.Against(s.Comparison, like)
+	slices.SortStableFunc(rows, worseFirst)
+	for _, d := range rows {
 		if d.Clear() && !slices.Contains(metrics, d.Metric) {
 			metrics = append(metrics, d.Metric)
 		}
@@ -133,9 +145,8 @@ func (s survey) breakdown(pair []studies.Difference) section {
 		for _, by := range []string{"queue", "size"} {
 			groups := slices.DeleteFunc(studies.Against(s.Breakdown, like), func(d studies.Difference) bool { return d.By != by || d.Metric != studies.WaitMean })
 			if len(groups) > shownQueues {
-				rank := map[string]int{studies.Worse: -2, studies.Higher: -1}
 				slices.SortStableFunc(groups, func(a, b studies.Difference) int {
-					return cmp.Or(cmp.Compare(rank[a.Verdict], rank[b.Verdict]), cmp.Compare(b.Difference, a.Difference))
+					return cmp.Or(worseFirst(a, b), cmp.Compare(b.Difference, a.Difference))
 				})
 				sec.Notes = []string{"These fare worst. The table breakdown has them all."}
 			}

@@ -88,6 +88,16 @@ func TestRunsWithLittleToDraw(t *testing.T) {
 	}
 }
 
+func TestAnEvictionLoopIsTheFinding(t *testing.T) {
+	f := saveRun(t, onPaper(t))
+	r, err := readRun(t.Context(), f, builtin.Registry())
+	check(t, err)
+	r.waits.Record.Loops = []sim.Loop{{Jobs: []int{1}, Plugins: []string{"gang"}}}
+	if got := r.finding() + r.remarks()[0]; !regexp.MustCompile(`for ever.* by gang.* 1 job, among them b`).MatchString(got) {
+		t.Errorf("the page begins with %q", got)
+	}
+}
+
 func TestAChangedInputCostsOnlyWhatNeedsIt(t *testing.T) {
 	w := busy(t, "")
 	single := saveRun(t, study.Run{Workload: w, Config: recipe(t, "")})
@@ -134,8 +144,19 @@ func TestEachKindOfStudy(t *testing.T) {
 		wantCharts(t, p, c.charts...)
 		s, err := studies.Read(f)
 		check(t, err)
-		if !strings.HasPrefix(s.Finding, p.Finding) || p.Gaps != nil {
+		if !strings.HasPrefix(s.Finding, p.Headline()[0]) || p.Gaps != nil {
 			t.Errorf("the %s found %q, but its page has %q and the gaps %q", s.Kind, s.Finding, p.Finding, p.Gaps)
+		}
+	}
+}
+
+func TestTheLargeFiguresAreThoseOfTheConfigurationToHave(t *testing.T) {
+	s := survey{&studies.Study{Design: studies.Design{Kind: studies.Compare}, Comparison: []studies.Difference{
+		{Config: "now", Metric: studies.WaitMean, Mean: 30}, {Config: "sound", Metric: studies.WaitMean, Mean: 20}, {Config: "lucky", Metric: studies.WaitMean, Mean: 10},
+	}}}
+	for chosen, want := range map[string]figure{"sound": {"Mean wait", "20s", "sound (now: 30s)"}, "": {"Mean wait", "30s", "now (lucky: 10s)"}} {
+		if s.Chosen = chosen; s.figures(s.pair())[0] != want {
+			t.Errorf("with %q chosen, the first figure is %q, want %q", chosen, s.figures(s.pair())[0], want)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study"
 )
 
@@ -114,8 +115,11 @@ func (r *run) finding() string {
 	switch {
 	case total == 0:
 		return "No job arrived after the warm-up, so there is nothing to measure."
-	case r.metric("loops") > 0:
-		return fmt.Sprintf("Under %s, the scheduler evicts and replaces the same pods for ever, so the run was ended with %s of %s unfinished.",
+	case r.spec.Source.WhatIf.Fill > 0:
+		return fmt.Sprintf("Under %s, the jobs filled %s of the GPUs: %s of %s found no room.",
+			r.name, r.written("peak."+sim.GPU), text.Number(unrun), text.Plural(int(total), "job"))
+	case r.metric("loops") > 0 || len(r.loops()) > 0:
+		return fmt.Sprintf("Under %s, the same pods are evicted and replaced for ever: the run was ended with %s of %s unfinished.",
 			r.name, text.Number(unrun), text.Plural(int(total), "job"))
 	case r.metric("jobs.never_ran") == total:
 		return fmt.Sprintf("Under %s, no job ran.", r.name)
@@ -133,7 +137,25 @@ func (r *run) finding() string {
 	return finding + "."
 }
 
-func (r *run) remarks() (remarks []string) {
+// loops describes the eviction loops that the replay met.
+func (r *run) loops() (sentences []string) {
+	if r.waits == nil {
+		return nil
+	}
+	record := r.waits.Record
+	for _, loop := range record.Loops {
+		var jobs []string
+		for _, job := range first(loop.Jobs, shownRows) {
+			jobs = append(jobs, record.World.Jobs[job].Name)
+		}
+		sentences = append(sentences, fmt.Sprintf("The loop's victims are offered by %s. It involves %s, among them %s.",
+			strings.Join(loop.Plugins, ", "), text.Plural(len(loop.Jobs), "job"), strings.Join(jobs, ", ")))
+	}
+	return bounded(sentences)
+}
+
+func (r *run) remarks() []string {
+	remarks := r.loops()
 	if worst := r.worstQueues(); len(worst) > 1 && r.byQueue.number("wait_mean")(worst[0]) > 0 && r.metric("jobs.never_ran") == 0 {
 		remarks = append(remarks, fmt.Sprintf("The queue %s waited longest: %s on average.",
 			r.byQueue.text("queue")(worst[0]), text.Duration(r.byQueue.number("wait_mean")(worst[0]))))

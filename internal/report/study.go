@@ -37,7 +37,10 @@ func (p *Page) addStudy(ctx context.Context, f *folder.Folder, registry policies
 		p.Subject += " on " + text.Plural(s.Nodes, "node")
 	}
 	p.Finding = s.Finding
-	if sentence, rest, found := strings.Cut(s.Finding, ". "); found {
+	if lead := s.Lead().Metric; title(lead) != lead {
+		p.Finding = strings.ReplaceAll(p.Finding, " takes "+lead+" ", " takes the "+strings.ToLower(title(lead)[:1])+title(lead)[1:]+" ")
+	}
+	if sentence, rest, found := strings.Cut(p.Finding, ". "); found {
 		p.Finding, p.Remarks = sentence+".", []string{rest}
 	}
 	p.Remarks = append(p.Remarks, bounded(slices.Concat(s.Changes, s.Notes))...)
@@ -73,21 +76,25 @@ func (s survey) pair() []studies.Difference {
 		}
 		return all[:1]
 	}
-	// As in the finding, running the jobs comes first, and then a gain that is clear.
-	rank := func(like studies.Difference) []float64 {
-		lead, unclear := s.row(like, s.Lead().Metric), 1.0
-		if lead.Verdict == studies.Better {
-			unclear = 0
+	// With no winner, the closest rival is the one to show.
+	rank := func(like studies.Difference) float64 {
+		switch mean := s.row(like, s.Lead().Metric).Mean; {
+		case like.Config == s.Chosen:
+			return math.Inf(-1)
+		case math.IsNaN(mean):
+			return math.Inf(1)
+		case s.Lead().Maximize:
+			return -mean
+		default:
+			return mean
 		}
-		if s.Lead().Maximize {
-			lead.Mean = -lead.Mean
-		}
-		if unrun := s.row(like, "jobs.never_ran").Mean + s.row(like, "jobs.unfinished").Mean; !math.IsNaN(unrun + lead.Mean) {
-			return []float64{unrun, unclear, lead.Mean}
-		}
-		return []float64{math.Inf(1)}
 	}
-	return []studies.Difference{all[0], slices.MinFunc(all[1:], func(a, b studies.Difference) int { return slices.Compare(rank(a), rank(b)) })}
+	return []studies.Difference{all[0], slices.MinFunc(all[1:], func(a, b studies.Difference) int { return cmp.Compare(rank(a), rank(b)) })}
+}
+
+// keepsBaseline reports whether the finding recommends no change of configuration.
+func (s survey) keepsBaseline() bool {
+	return s.Kind == studies.Compare && s.Chosen == "" || s.Kind == studies.Tune && s.Best == s.Configs[0].Text
 }
 
 // row returns a setting's row for a metric, which has no values if that was not compared.
@@ -134,10 +141,15 @@ func (s survey) figures(pair []studies.Difference) (all []figure) {
 	if len(pair) == 0 {
 		return nil
 	}
-	add := func(label, before, after string) {
-		f := figure{label, after, s.shortName(pair, 0)}
+	// The large figures are those of the setting to have.
+	add := func(label string, values ...string) {
+		large := len(pair) - 1
+		if s.keepsBaseline() {
+			large = 0
+		}
+		f := figure{label, values[large], s.shortName(pair, large)}
 		if len(pair) > 1 {
-			f.Note = fmt.Sprintf("%s, against %s for %s", s.shortName(pair, 1), before, s.shortName(pair, 0))
+			f.Note += fmt.Sprintf(" (%s: %s)", s.shortName(pair, 1-large), values[1-large])
 		}
 		all = append(all, f)
 	}
@@ -145,8 +157,7 @@ func (s survey) figures(pair []studies.Difference) (all []figure) {
 		add("Nodes", text.Count(s.Nodes), text.Count(s.Points[i].Nodes))
 	}
 	for _, metric := range append(first(s.headlines(), 3), "jobs.never_ran") {
-		d := s.row(pair[len(pair)-1], metric)
-		add(title(metric), studies.Format(metric, d.Baseline), studies.Format(metric, d.Mean))
+		add(title(metric), studies.Format(metric, s.row(pair[0], metric).Mean), studies.Format(metric, s.row(pair[len(pair)-1], metric).Mean))
 	}
 	return all
 }

@@ -78,7 +78,17 @@ func (all runs) utilization() section {
 		{Color: chart.Sky}, {Color: chart.Vermilion, Mark: chart.Dashed}, {Color: chart.Grey},
 	}
 	s := section{Title: "Utilization", Intro: "How much of the fleet was allocated to pods. A resource is stranded while it lies idle and a job that asks for it waits."}
-	resources := all[0].resources()
+	resources, share := all[0].resources(), chart.Axis{Label: "Share of capacity allocated", Unit: chart.Share, Include: []float64{0}}
+	for _, r := range all {
+		for _, name := range resources {
+			// The axis goes to 100%, unless that would flatten the lines of a fleet that is nearly idle.
+			peak := r.metric("peak." + name)
+			if peak > 0.25 {
+				peak = 1
+			}
+			share.Include = append(share.Include, peak)
+		}
+	}
 	for _, r := range all {
 		var lines []chart.Series
 		for i, name := range first(resources, len(looks)) {
@@ -89,7 +99,6 @@ func (all runs) utilization() section {
 			looks[i].Name = name
 			lines = append(lines, used.series(looks[i]))
 		}
-		share := chart.Axis{Label: "Share of capacity allocated", Unit: chart.Share, Include: []float64{0, 1}}
 		s.Charts = append(s.Charts, all.frame(r, "Utilization over time", all.clock(), share).Plot(lines...))
 		g := newGrid(all.titled(r, "Resources"), "Resource", ">Mean use", ">Peak", ">Stranded")
 		for _, name := range resources {

@@ -98,6 +98,7 @@ func (s *Study) compareFinding(samples []sample) string {
 	best := slices.MinFunc(candidates, func(a, b int) int {
 		return cmp.Or(cmp.Compare(unrun(samples[a]), unrun(samples[b])), cmp.Compare(goal.loss(rows[a].Mean), goal.loss(rows[b].Mean)))
 	})
+	s.Chosen = rows[best].Config
 	reason := "takes " + rows[best].change()
 	if unrun(samples[best]) < unrun(base) {
 		reason = fmt.Sprintf("leaves %s jobs unrun in place of %s, and %s", text.Number(samples[best].unrun()), text.Number(base.unrun()), reason)

@@ -36,6 +36,8 @@ type Study struct {
 	Metrics []string `json:"metrics"`
 	// Stored lists the folder of each run, if stored runs were compared.
 	Stored []string `json:"stored,omitempty"`
+	// Chosen names the configuration that a comparison recommends over the baseline, if any.
+	Chosen string `json:"chosen,omitempty"`
 	// Best is the text of the configuration that tune recommends.
 	Best string `json:"best,omitempty"`
 

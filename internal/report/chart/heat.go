@@ -27,7 +27,12 @@ func (f Frame) Heat(cells [][]float64, rows, columns []string) Chart {
 	// A cell has several pixels, so that it stays sharp in a viewer that smooths images.
 	const pixels, namedRows = 720, 9
 	shades := ramp()
-	shade := func(share float64) uint8 { return uint8(math.Round(min(max(share, 0), 1) * float64(len(shades)-1))) }
+	shade := func(share float64) uint8 {
+		if share <= 0 {
+			return 0
+		}
+		return max(1, uint8(math.Round(min(share, 1)*float64(len(shades)-1)))) // any use shows
+	}
 	wide, high := max(1, pixels/len(cells[0])), max(1, pixels/2/len(cells))
 	picture := image.NewPaletted(image.Rect(0, 0, wide*len(cells[0]), high*len(cells)), append(shades, paper))
 	for i := range picture.Pix {
