@@ -27,14 +27,17 @@ func (x *search) choose(r *ranking, pod *Pod) *Node {
 
 func (x *search) firstOfBest(r *ranking, pod *Pod) *Node {
 	best, found := r.shortlist.best(x.prints)
-	if !found && r.shortlist.bar != noBar {
-		x.restart(r, pod)
-		best, found = r.shortlist.best(x.prints)
-	}
-	if !found {
+	switch {
+	case !found && r.shortlist.bar == noBar:
 		return nil
+	case !found:
+	case !r.trusting || r.passes(pod, x.s.nodes[best.node], false):
+		return x.s.nodes[best.node]
+	default:
+		r.trusting = false
 	}
-	return x.s.nodes[best.node]
+	x.restart(r, pod)
+	return x.firstOfBest(r, pod)
 }
 
 // draw returns a node with the highest total in the sample, by lot, or nil. It is

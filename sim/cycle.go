@@ -83,6 +83,9 @@ func (s *Session) endCycle() {
 		if pod.status == PodAllocated || pod.status == PodPipelined {
 			s.held = append(s.held, hold{pod, pod.node})
 		}
+		if pod.status == PodAllocated || pod.status == PodPipelined && pod.Shape.BestEffort {
+			s.stirs++ // it counted in its job's phase, as it would not in a skipped cycle
+		}
 		s.settlePod(pod)
 		s.tentative[i] = nil
 	}

@@ -142,6 +142,7 @@ func (s *Session) applyEvents() {
 		default:
 			s.touch(e.pod.Job)
 			e.pod.Job.overdue = true
+			e.pod.Job.print++
 			s.stirs++
 			s.loops.headway()
 		}
@@ -171,6 +172,7 @@ func (s *Session) setPresent(node *Node, present bool) {
 	s.capacity.Add(node.capacity, sign)
 	s.used.Add(node.used, sign)
 	node.print += uint64(sign)
+	s.fleetChanges++
 	s.slots.invalidate(node)
 	s.search.invalidate(node)
 	s.prospects.note(node)

@@ -9,6 +9,8 @@ type foresight struct {
 	// room has, for each stage, the limits past which a job is sure to be refused.
 	room      [stageCount][]func(*Queue, Vector)
 	fleetRoom []func(Vector)
+	// recalls is set if a [Recall] can tell when work would come out the same.
+	recalls bool
 	// gang is set if a job under its minimum keeps no placement, unless overdue.
 	gang bool
 	// preempts and reclaims have an entry for each tier that can offer victims:
@@ -17,12 +19,14 @@ type foresight struct {
 	preemptsLower      bool
 }
 
-func foresee(w *World, plugins []hook[Hooks]) foresight {
+func foresee(s *Session, plugins []hook[Hooks]) foresight {
 	f := foresight{steady: true, rolePodOrder: true, localJobOrder: true, localQueueOrder: true}
-	gangReady := false
+	w, gangReady := s.world, false
+	f.recalls = s.evicts && s.options.Seed == nil && !s.options.ShareGPUs
 	for _, plugin := range plugins {
 		h := plugin.call
 		f.steady = f.steady && (h.Promises.Steady || !h.steersPlacement())
+		f.recalls = f.recalls && h.BestNode == nil && (h.Promises.Local || !h.steersPlacement())
 		f.rolePodOrder = f.rolePodOrder && (h.PodOrder == nil || h.Promises.RolePodOrder)
 		f.localJobOrder = f.localJobOrder && (h.JobOrder == nil || h.Promises.LocalJobOrder)
 		f.localQueueOrder = f.localQueueOrder && (h.QueueOrder == nil || h.Promises.LocalQueueOrder)

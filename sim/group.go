@@ -51,7 +51,7 @@ func (l *lines) form(in *line) *group {
 		g = &group{}
 	}
 	g.total, g.wants = append(g.total[:0], l.probe.total...), append(g.wants[:0], l.probe.wants...)
-	g.either, g.moot, g.key = l.probe.either, l.probe.moot, string(l.key)
+	g.either, g.key = l.probe.either, string(l.key)
 	l.groups[g.key] = g
 
 	g.lane = in.laneFor(g.total)

@@ -100,6 +100,10 @@ type Promises struct {
 	// Steady: no hook but Admit answers differently because time has passed, a job
 	// has arrived or been admitted, or a phase has changed.
 	Steady bool
+	// Local: the hooks on jobs, pods and Preemptable read only the jobs that those
+	// belong to and the fleet's capacity. Allocatable refuses just what does not fit
+	// in AllocateRoom, which falls by as much as the queue's allocation rises.
+	Local bool
 	// LocalJobOrder: JobOrder reads only the two jobs and the fleet's capacity.
 	LocalJobOrder bool
 	// RolePodOrder: PodOrder has no opinion on two pods of one role.

@@ -42,7 +42,20 @@ type Job struct {
 
 	// fresh is the cycle in which it gets a turn without being filed: most jobs pass
 	// a stage at the first try.
-	fresh      int64
+	fresh int64
+	// print is a fingerprint of its pods' statuses and nominations.
+	print  uint64
+	readIn int64 // the last recording that read it
+
+	// listedPrint and listedPhase, plus 1, are what it was listed by.
+	listedPrint uint64
+	listedPhase Phase
+	standing    standing
+	// filteredPrint is one of the nominated pods that were filtered in cycle filtered.
+	filteredPrint uint64
+	filtered      int64
+	recall        *Recall
+
 	group      *group
 	rank       int32 // its place in the group's heap
 	prev, next *Job
@@ -80,6 +93,18 @@ func (j *Job) Allocated() Vector { return j.allocated }
 // ignores those when they add up to more than the job's.
 func (j *Job) RoleMinimums() bool { return j.roleMinimums }
 
+// Recall returns one for attempts on the job alone. It is nil, which [Session.Once]
+// accepts, unless the job has a nominated pod: others are parked when they fail.
+func (j *Job) Recall() *Recall {
+	if j.nominees == 0 {
+		return nil
+	}
+	if j.recall == nil {
+		j.recall = &Recall{}
+	}
+	return j.recall
+}
+
 func (j *Job) minimum() int { return int(j.Spec.MinAvailable) }
 
 func (j *Job) gone() bool { return j.Count(PodSucceeded) == len(j.Pods) }
@@ -108,6 +133,7 @@ func (s *Session) newJob(index int) *Job {
 		for i := range int(role.Spec.Replicas) {
 			pod := &job.Pods[next]
 			pod.Job, pod.Role, pod.Shape, pod.Index = job, role, role.Shape, i
+			pod.victim = victimKind{int32(job.Queue.Index), spec.Priority, !role.Spec.Unpreemptable}
 			pod.id = mix(uint64(index+1)<<32 | uint64(next))
 			next++
 		}

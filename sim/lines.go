@@ -38,9 +38,11 @@ func (j *Job) waitsAt(stage Stage) bool {
 type lines struct {
 	s       *Session
 	compare func(a, b *Job) int
-	// waiting has every job at each stage, in no order.
-	waiting [stageCount][]*Job
-	// unfiled jobs are fresh, or have changed and are filed again before the next pass.
+	// waiting has every job at each stage, in order of arrival unless shuffled.
+	waiting  [stageCount][]*Job
+	shuffled [stageCount]bool
+	// unfiled jobs are fresh or nominated, and get a turn whatever they need; or
+	// they have changed, and are filed again before the next pass.
 	unfiled []*Job
 
 	queues         [ToBackfill][]line // by queue
@@ -79,11 +81,16 @@ func (l *lines) init(s *Session) {
 
 // Waiting appends every job at a stage to jobs, in order of arrival.
 func (s *Session) Waiting(stage Stage, jobs []*Job) []*Job {
-	s.lines.refile()
-	start := len(jobs)
-	jobs = append(jobs, s.lines.waiting[stage]...)
-	slices.SortFunc(jobs[start:], func(a, b *Job) int { return a.Index - b.Index })
-	return jobs
+	s.lines.relist()
+	waiting := s.lines.waiting[stage]
+	if s.lines.shuffled[stage] {
+		s.lines.shuffled[stage] = false
+		slices.SortFunc(waiting, func(a, b *Job) int { return a.Index - b.Index })
+		for i, job := range waiting {
+			job.listed[stage] = int32(i + 1)
+		}
+	}
+	return append(jobs, waiting...)
 }
 
 // release takes a job out of line, if it may be in one, before it changes.
@@ -111,19 +118,29 @@ func (l *lines) unfileHolders() {
 	}
 }
 
-func (l *lines) refile() {
-	if len(l.unfiled) == 0 || l.pass.open {
-		return
-	}
-	fresh := l.unfiled[:0]
+// relist corrects the lists of waiting jobs.
+func (l *lines) relist() {
 	for _, job := range l.unfiled {
+		if job.listedPrint == job.print && job.listedPhase == job.phase+1 {
+			continue
+		}
+		job.listedPrint, job.listedPhase = job.print, job.phase+1
 		for stage := range stageCount {
 			if waits := job.waitsAt(stage); waits != (job.listed[stage] > 0) {
 				l.setListed(job, stage, waits)
 			}
 		}
-		if job.fresh >= l.s.cycle {
-			fresh = append(fresh, job)
+	}
+}
+
+// refile puts the jobs that have changed back in their groups.
+func (l *lines) refile() {
+	l.relist()
+	loose := l.unfiled[:0]
+	for _, job := range l.unfiled {
+		// Even a failed attempt bears on what a nominated pod may preempt.
+		if job.fresh >= l.s.cycle || job.nominees > 0 && job.listed[ToPlace] > 0 {
+			loose = append(loose, job)
 			continue
 		}
 		for stage := range ToBackfill {
@@ -133,8 +150,8 @@ func (l *lines) refile() {
 		}
 		job.unfiled, job.failed = false, false
 	}
-	clear(l.unfiled[len(fresh):])
-	l.unfiled = fresh
+	clear(l.unfiled[len(loose):])
+	l.unfiled = loose
 	for _, g := range l.emptied {
 		if g.emptied = false; len(g.jobs) == 0 {
 			l.disband(g)
@@ -148,10 +165,12 @@ func (l *lines) refile() {
 func (l *lines) setListed(job *Job, stage Stage, listed bool) {
 	jobs := l.waiting[stage]
 	if listed {
+		l.shuffled[stage] = l.shuffled[stage] || len(jobs) > 0 && jobs[len(jobs)-1].Index > job.Index
 		l.waiting[stage], job.listed[stage] = append(jobs, job), int32(len(jobs)+1)
 		return
 	}
 	last := jobs[len(jobs)-1]
+	l.shuffled[stage] = l.shuffled[stage] || last != job
 	jobs[job.listed[stage]-1], last.listed[stage] = last, job.listed[stage]
 	l.waiting[stage], job.listed[stage] = jobs[:len(jobs)-1], 0
 }
@@ -166,7 +185,6 @@ func (l *lines) file(job *Job, stage Stage) {
 		key = binary.AppendVarint(binary.AppendUvarint(key, uint64(w.shape.Index)), w.count)
 	}
 	keep(&key, 0, l.probe.either)
-	keep(&key, 1, l.probe.moot)
 	l.key = key
 
 	in, g := &l.queues[stage][job.Queue.Index], l.groups[string(key)]

@@ -22,6 +22,9 @@ var footprints = [statusCount]footprint{
 	PodReleasing: onNode | inUsed | inRequest | releasing,
 }
 
+// onNode is what a pod of the status weighs in its node's fingerprint.
+func (status Status) onNode() uint64 { return uint64(footprints[status]&onNode) * uint64(status) }
+
 // move gives a pod a new status and corrects every total for it. No status
 // changes in any other way. A pod that comes onto a node has that node set first.
 func (s *Session) move(pod *Pod, to Status) {
@@ -30,6 +33,9 @@ func (s *Session) move(pod *Pod, to Status) {
 		// The books never see these, nor does a phase unless an eviction is committed.
 		s.lines.release(pod.Job)
 		s.search.partViews()
+		if pod.Shape.BestEffort {
+			s.touch(pod.Job) // pending, it counted as ready
+		}
 	case to == PodAllocated, from == PodAllocated && to == PodPending:
 		s.touch(pod.Job)
 	default:
@@ -37,6 +43,10 @@ func (s *Session) move(pod *Pod, to Status) {
 		s.stirs++
 	}
 	gained, lost := footprints[to]&^footprints[pod.status], footprints[pod.status]&^footprints[to]
+	pod.Job.print += pod.id * uint64(int(to)-int(pod.status))
+	if pod.node != nil {
+		pod.node.standing += pod.id * (to.onNode() - pod.status.onNode())
+	}
 	pod.Job.move(pod, to)
 	pod.Role.move(pod, to)
 	pod.status = to
@@ -124,12 +134,24 @@ func (s *Session) amend(job *Job) {
 	}
 }
 
+func (p *Pod) nominationPrint() (sum uint64) {
+	if p.nominated != nil {
+		sum += mix(p.id + uint64(p.nominated.Index))
+	}
+	if p.proposed != nil {
+		sum += mix(p.id - uint64(p.proposed.Index) - 1)
+	}
+	return sum
+}
+
 // setNomination keeps the job's count of nominees in step with the pod.
 func (p *Pod) setNomination(nominated, proposed *Node) {
 	if p.nominated != nil || p.proposed != nil {
 		p.Job.nominees--
 	}
+	p.Job.print -= p.nominationPrint()
 	p.nominated, p.proposed = nominated, proposed
+	p.Job.print += p.nominationPrint()
 	if nominated != nil || proposed != nil {
 		p.Job.nominees++
 	}

@@ -10,8 +10,6 @@ type need struct {
 	// wants must fit on the nodes: each of them or, if either is set, any one.
 	wants  []want
 	either bool
-	// moot needs are always met, and serve only to have their shapes' slots counted.
-	moot bool
 }
 
 // A want is a number of pods of one shape.
@@ -25,9 +23,6 @@ type want struct {
 
 // nodesSuffice reports whether the nodes may have room for the need.
 func (n *need) nodesSuffice() bool {
-	if n.moot {
-		return true
-	}
 	for i := range n.wants {
 		w := &n.wants[i]
 		if enough := w.slots == nil || w.slots.free >= w.count; enough == n.either {
@@ -40,18 +35,13 @@ func (n *need) nodesSuffice() bool {
 // assess sets the need of a job that waits at a stage.
 func (n *need) assess(s *Session, job *Job, stage Stage) {
 	clear(n.total)
-	n.wants, n.either, n.moot = n.wants[:0], false, false
+	n.wants, n.either = n.wants[:0], false
 	switch {
 	case s.options.Exhaustive:
 	case stage == ToAdmit:
 		if !job.overdue {
 			copy(n.total, job.minResources)
 		}
-	case job.nominees > 0:
-		// Even a failed attempt bears on what a nominated pod may preempt.
-		n.wantAnyPod(job)
-		n.moot = true
-		clear(n.total)
 	case s.plugins.foresight.gang && !job.overdue && n.wantMinimum(job):
 	default:
 		n.wantAnyPod(job)

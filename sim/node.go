@@ -23,8 +23,10 @@ type Node struct {
 	behind    bool // the fleet's do
 	uncounted bool // the slot counts may
 	// print is a fingerprint of its pods, which undoing a change restores.
-	print   uint64
-	counted Vector // what the slot counts take to be free
+	// standing is one that tells all statuses apart.
+	print, standing uint64
+	readIn          int64  // the last recording that read it
+	counted         Vector // what the slot counts take to be free
 }
 
 // Present reports whether the node is in the fleet now.

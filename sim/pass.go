@@ -13,7 +13,6 @@ import (
 type Pass struct {
 	s     *Session
 	stage Stage
-	open  bool
 	// lines are those with turns left: a heap, by their queues' order.
 	lines []*line
 	// changed is set when the ranks may have changed since the heaps were ordered.
@@ -174,7 +173,6 @@ func (p *Pass) hasRoom(queue *Queue, total Vector) bool {
 // Jobs yields the jobs in turn. The action may change only the job in hand.
 func (p *Pass) Jobs() iter.Seq[*Job] {
 	return func(yield func(*Job) bool) {
-		p.open = true
 		for job := p.next(); job != nil; job = p.next() {
 			held := job.allocated[Pods]
 			phase := job.phase
@@ -185,7 +183,7 @@ func (p *Pass) Jobs() iter.Seq[*Job] {
 				break
 			}
 		}
-		p.open, p.changed = false, false
+		p.changed = false
 	}
 }
 

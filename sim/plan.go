@@ -19,6 +19,8 @@ type plan struct {
 	cacheable bool
 	// volatile is set if some filter or term reads anything.
 	volatile bool
+	// trusting is set while the filters have rejected no winner, and are asked of winners alone.
+	trusting bool
 }
 
 type plannedTerm struct {

@@ -55,7 +55,7 @@ func openPlugins(s *Session, tiers [][]Plugin) plugins {
 		}
 	}
 	if !s.options.Exhaustive {
-		p.foresight = foresee(s.world, opened)
+		p.foresight = foresee(s, opened)
 	}
 	return p
 }
@@ -203,6 +203,7 @@ func (s *Session) refusesAllocation(pod *Pod) (refusal, bool) {
 // Allocatable reports whether the pod's queue may have it.
 func (s *Session) Allocatable(pod *Pod) bool {
 	_, refused := s.refusesAllocation(pod)
+	s.readAllocatable(pod, !refused)
 	return !refused
 }
 
@@ -231,7 +232,35 @@ func all[T any](hooks []func(T) bool, subject T) bool {
 }
 
 // Valid reports whether the job may be scheduled at all.
-func (s *Session) Valid(job *Job) bool { return all(s.plugins.valid, job) }
+func (s *Session) Valid(job *Job) bool {
+	if !s.plugins.foresight.recalls {
+		return all(s.plugins.valid, job)
+	}
+	return s.standingOf(job).valid
+}
 
 // Ready reports whether the job's placements may be bound.
-func (s *Session) Ready(job *Job) bool { return all(s.plugins.ready, job) }
+func (s *Session) Ready(job *Job) bool {
+	if known := &job.standing; s.plugins.foresight.recalls && known.holdsFor(s, job) {
+		return known.ready
+	}
+	return all(s.plugins.ready, job)
+}
+
+// A standing is what plugins that promise to be local last said of a job.
+type standing struct {
+	print                  uint64
+	fleet                  int64
+	valid, ready, starving bool
+}
+
+func (st *standing) holdsFor(s *Session, job *Job) bool {
+	return st.print == job.print && st.fleet == s.fleetChanges+1
+}
+
+func (s *Session) standingOf(job *Job) *standing {
+	if !job.standing.holdsFor(s, job) {
+		job.standing = standing{job.print, s.fleetChanges + 1, all(s.plugins.valid, job), all(s.plugins.ready, job), s.starving(job)}
+	}
+	return &job.standing
+}

@@ -45,10 +45,18 @@ type Pod struct {
 	created   Time
 	saved     Time  // work that a checkpoint has kept
 	filtered  int64 // the last cycle in which an action filtered nodes for it
+	placedIn  int64 // the last recording in which it was placed
 	stay      int32 // its latest stay in the record
 	seat      int32 // its place in the node's list
 	slot      int32 // the shared device that it is on
+	victim    victimKind
 	status    Status
+}
+
+// A victimKind is all that prospects know of a pod, kept with it to save a visit to its job.
+type victimKind struct {
+	queue, priority int32
+	preemptable     bool
 }
 
 // Name returns the pod's name, which is job-role-index unless the trace gave one.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -11,10 +12,14 @@ import (
 // what the current cycle has done tentatively.
 type prospect struct {
 	prospectKey
-	barred []bool
+	// suited has a bit for each node that could hold the shape when empty.
+	suited []uint64
 	// fits has a bit for each such node, and yields for those of them that have victims.
 	fits, yields []uint64
-	count        int
+	// print changes whenever either does.
+	print  uint64
+	readIn int64 // the last recording that read it
+	count  int
 	// seen counts the changes that it has taken in, or is negative if it is new.
 	seen int64
 }
@@ -31,20 +36,22 @@ type prospectKey struct {
 }
 
 func (k *prospectKey) allows(victim *Pod) bool {
-	job := victim.Job
+	kind := victim.victim
+	own := k.queue != nil && int(kind.queue) == k.queue.Index
 	if k.others != "" {
-		return k.others[job.Queue.Index] != 0 && job.Queue != k.queue && !victim.Role.Spec.Unpreemptable
+		return kind.preemptable && !own && k.others[kind.queue] != 0
 	}
-	return job.Queue == k.queue && int64(job.Spec.Priority) < k.below && !victim.Role.Spec.Unpreemptable
+	return kind.preemptable && own && int64(kind.priority) < k.below
 }
 
 // prospects keeps the prospects of the pods that have tried to evict.
 type prospects struct {
-	s     *Session
-	byKey map[prospectKey]*prospect
+	s      *Session
+	byKey  map[prospectKey]*prospect
+	suited map[*Shape][]uint64
 	// recent is a ring of the nodes that have changed for good, of which changes
 	// counts the entries ever written.
-	recent  []*Node
+	recent  []uint32
 	changes int64
 	// evicted has the pods that this cycle has evicted, if only tentatively.
 	evicted []*Pod
@@ -58,18 +65,22 @@ type prospects struct {
 	room Vector
 }
 
-// prospectBudget bounds the bytes of the prospects that are kept.
-const prospectBudget = 32 << 20
+const (
+	// prospectBudget bounds the bytes of the prospects that are kept.
+	prospectBudget = 32 << 20
+	ringSize       = 1 << 14
+)
 
 func (k *prospects) init(s *Session) {
 	if k.s = s; s.evicts {
-		k.byKey, k.recent, k.yields = map[prospectKey]*prospect{}, make([]*Node, len(s.nodes)), make([]byte, len(s.queues))
+		k.byKey, k.suited = map[prospectKey]*prospect{}, map[*Shape][]uint64{}
+		k.recent, k.yields = make([]uint32, ringSize), make([]byte, len(s.queues))
 	}
 }
 
 func (k *prospects) note(node *Node) {
 	if len(k.recent) > 0 {
-		k.recent[k.changes%int64(len(k.recent))] = node
+		k.recent[k.changes%ringSize] = uint32(node.Index)
 		k.changes++
 	}
 }
@@ -109,6 +120,7 @@ func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 	switch {
 	case scope == OtherQueues:
 		key := prospectKey{shape: pod.Shape, others: k.yielding()}
+		k.s.readYielding(key.others)
 		if key.others != "" && key.others[job.Queue.Index] != 0 {
 			key.queue = job.Queue
 		}
@@ -132,37 +144,57 @@ func (k *prospects) of(pod *Pod, scope Scope) *prospect {
 		p = k.find(key, pod)
 		pod.Role.prospects[scope] = p
 	}
-	if p.seen < 0 || k.changes-p.seen > int64(len(k.recent)) {
-		for _, node := range k.s.nodes {
-			k.update(p, node)
+	k.catchUp(p)
+	k.s.readProspect(p)
+	return p
+}
+
+func (k *prospects) catchUp(p *prospect) {
+	if p.seen < 0 || k.changes-p.seen > int64(min(len(k.s.nodes), ringSize)) {
+		for i := range members(p.suited) {
+			k.update(p, k.s.nodes[i])
 		}
 		p.seen = k.changes
 	}
 	for ; p.seen < k.changes; p.seen++ {
-		k.update(p, k.recent[p.seen%int64(len(k.recent))])
+		if i := k.recent[p.seen%ringSize]; p.suited[i/64]>>(i%64)&1 != 0 {
+			k.update(p, k.s.nodes[i])
+		}
 	}
-	return p
 }
 
 func (k *prospects) find(key prospectKey, pod *Pod) *prospect {
 	p := k.byKey[key]
 	if p == nil {
 		words := (len(k.s.nodes) + 63) / 64
-		if len(k.byKey)*(16*words+len(key.others)+200) > prospectBudget {
+		if len(k.byKey)*(24*words+len(key.others)+200) > prospectBudget {
 			clear(k.byKey)
+			clear(k.suited)
 		}
-		p = &prospect{prospectKey: key, barred: k.s.search.classOf(pod).barred, fits: make([]uint64, words), yields: make([]uint64, words), seen: -1}
+		p = &prospect{prospectKey: key, suited: k.suitedTo(pod), fits: make([]uint64, words), yields: make([]uint64, words), seen: -1}
 		k.byKey[key] = p
 	}
 	return p
 }
 
-func (k *prospects) update(p *prospect, node *Node) {
-	if !p.shape.Requests.Fits(node.capacity) {
-		return
+func (k *prospects) suitedTo(pod *Pod) []uint64 {
+	suited := k.suited[pod.Shape]
+	if suited == nil {
+		suited = make([]uint64, (len(k.s.nodes)+63)/64)
+		class := k.s.search.classOf(pod)
+		for i, node := range k.s.nodes {
+			if pod.Shape.Requests.Fits(node.capacity) && !class.bars(node) {
+				suited[i/64] |= 1 << (i % 64)
+			}
+		}
+		k.suited[pod.Shape] = suited
 	}
+	return suited
+}
+
+func (k *prospects) update(p *prospect, node *Node) {
 	var fits, yields bool
-	if node.present && (p.barred == nil || !p.barred[node.Index]) {
+	if node.present {
 		k.room = append(k.room[:0], node.free...)
 		for _, pod := range node.pods {
 			switch pod.status {
@@ -180,6 +212,10 @@ func (k *prospects) update(p *prospect, node *Node) {
 		fits = p.shape.Requests.Fits(k.room)
 	}
 	word, bit := node.Index/64, uint64(1)<<(node.Index%64)
+	if fits == (p.fits[word]&bit != 0) && (fits && yields) == (p.yields[word]&bit != 0) {
+		return
+	}
+	p.print++
 	p.count -= bits.OnesCount64(p.fits[word] & bit)
 	p.fits[word] &^= bit
 	p.yields[word] &^= bit
@@ -201,19 +237,36 @@ func (k *prospects) promising(pod *Pod, scope Scope, nodes []*Node) []*Node {
 			// Only an eviction can bring the queue back within its limit.
 			set = p.yields
 		}
-		for word, members := range set {
-			for ; members != 0; members &= members - 1 {
-				nodes = append(nodes, k.s.nodes[word*64+bits.TrailingZeros64(members)])
-			}
+		for i := range members(set) {
+			nodes = append(nodes, k.s.nodes[i])
 		}
 	}
-	k.evicted = slices.DeleteFunc(k.evicted, func(victim *Pod) bool { return victim.status != PodEvicted })
-	for _, victim := range k.evicted {
+	for _, victim := range k.stillEvicted() {
 		if at, found := slices.BinarySearchFunc(nodes, victim.node, byIndex); !found {
 			nodes = slices.Insert(nodes, at, victim.node)
 		}
 	}
 	return nodes
+}
+
+func (k *prospects) stillEvicted() []*Pod {
+	if len(k.evicted) > 0 {
+		k.evicted = slices.DeleteFunc(k.evicted, func(victim *Pod) bool { return victim.status != PodEvicted })
+	}
+	return k.evicted
+}
+
+// members yields the bits that are set.
+func members(set []uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at, word := range set {
+			for ; word != 0; word &= word - 1 {
+				if !yield(at*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func byIndex(a, b *Node) int { return a.Index - b.Index }

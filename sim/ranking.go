@@ -49,7 +49,9 @@ func (k *rankings) init(s *Session) {
 	k.byShape, k.rare, k.most = make([]*ranking, len(s.world.Shapes)), k.create(), max(rankingBudget/bytes, 1)
 }
 
-func (k *rankings) create() *ranking { return &ranking{totals: make([]float64, k.totals)} }
+func (k *rankings) create() *ranking {
+	return &ranking{totals: make([]float64, k.totals)}
+}
 
 func (k *rankings) of(s *Session, pod *Pod) *ranking {
 	r := k.byShape[pod.Shape.Index]
@@ -66,10 +68,14 @@ func (k *rankings) of(s *Session, pod *Pod) *ranking {
 		}
 		k.byShape[pod.Shape.Index], r.seen, r.shortlist.size = r, -1, size
 		r.planFast(s, pod)
+		r.trusting = k.totals == 0
 		clear(r.memos)
 	}
 	if r.used = true; r.volatile {
 		s.stirs++
+	}
+	if !r.cacheable {
+		s.spoil()
 	}
 	return r
 }
@@ -159,7 +165,14 @@ func (p *plan) exclude(pod *Pod, rows *Columns, totals []float64) {
 			}
 		}
 	}
-	if p.barred == nil && len(p.filters) == 0 {
+	if p.barred != nil {
+		for i, node := range rows.table.indexes[rows.from:rows.to] {
+			if p.barred[node] {
+				totals[i] = absent
+			}
+		}
+	}
+	if len(p.filters) == 0 || p.trusting {
 		return
 	}
 	for i, node := range rows.nodes() {

@@ -12,12 +12,7 @@ func (x *search) scan(p *plan, pod *Pod, decision *Decision) *Node {
 	}
 	nodes := x.s.sample(x.nodes[:0], func(node *Node) bool { return !rejected.has(node) && rejected.note(node, p.feasible(pod, node)) })
 	x.nodes = nodes
-	if len(x.s.releasing) > 0 && !pod.Shape.BestEffort {
-		later := func(node *Node) bool { return !node.idleFor(pod.Shape.Requests) }
-		if slices.ContainsFunc(nodes, func(node *Node) bool { return !later(node) }) {
-			nodes = slices.DeleteFunc(nodes, later)
-		}
-	}
+	nodes = x.preferIdle(pod, nodes)
 	decision.reject(x.s, p, nodes)
 	if len(nodes) == 0 {
 		return nil
@@ -31,6 +26,17 @@ func (x *search) scan(p *plan, pod *Pod, decision *Decision) *Node {
 	node, plugin := x.pick(pod, candidates)
 	decision.settle(ByTotal, plugin, candidates)
 	return node
+}
+
+// preferIdle drops the nodes that will have room only later, if any has room now.
+func (x *search) preferIdle(pod *Pod, nodes []*Node) []*Node {
+	if len(x.s.releasing) > 0 && !pod.Shape.BestEffort {
+		later := func(node *Node) bool { return !node.idleFor(pod.Shape.Requests) }
+		if slices.ContainsFunc(nodes, func(node *Node) bool { return !later(node) }) {
+			nodes = slices.DeleteFunc(nodes, later)
+		}
+	}
+	return nodes
 }
 
 // score returns the nodes with their totals.

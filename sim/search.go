@@ -126,7 +126,7 @@ func (s *Session) sample(nodes []*Node, feasible func(*Node) bool) []*Node {
 // can take it. It tries the pod's nominated node, then nodes with room now, then
 // nodes that will have room. A best-effort pod needs no room.
 func (s *Session) BestNode(pod *Pod) *Node {
-	s.current, pod.filtered = pod, s.cycle
+	s.filter(pod)
 	x, observer := &s.search, &s.options.Observer
 	if observer.Wants != nil && observer.Wants(pod) {
 		s.stirs++ // the plan is not known to be steady
@@ -138,31 +138,42 @@ func (s *Session) BestNode(pod *Pod) *Node {
 	if s.options.Exhaustive {
 		return x.scan(x.plainPlan(pod), pod, nil)
 	}
-	if s.slots.none(pod.Shape) {
-		return nil
-	}
 	r := x.rankings.of(s, pod)
 	if !r.cacheable {
 		return x.scan(&r.plan, pod, nil)
 	}
+	roomy, known := s.readRoomFor(pod)
 	if x.takesNominated(&r.plan, pod) {
 		return pod.nominated
 	}
+	if known {
+		return x.bestAmong(r, pod, roomy)
+	}
 	x.catchUp(r, pod)
 	start := s.chance
-	if node := x.choose(r, pod); node != nil {
+	if node := x.choose(r, pod); node != nil || len(s.releasing) == 0 {
 		return node
 	}
 	// Rankings leave out the nodes that will have room only later.
-	x.nodes = slices.DeleteFunc(append(x.nodes[:0], s.releasing...), func(node *Node) bool { return !r.feasible(pod, node) })
-	if size := s.sampleSize(); len(x.nodes) == 0 {
-		return nil
-	} else if size > 0 && (len(x.nodes) >= size || s.chance != start) {
+	if size := s.sampleSize(); size > 0 && (len(s.releasing) >= size || s.chance != start) {
 		s.chance = start
 		return x.scan(&r.plan, pod, nil)
 	}
-	slices.SortFunc(x.nodes, byIndex)
-	node, _ := x.pick(pod, x.score(&r.plan, pod, x.nodes, nil))
+	s.eviction.nodes = append(s.eviction.nodes[:0], s.releasing...)
+	slices.SortFunc(s.eviction.nodes, byIndex)
+	return x.bestAmong(r, pod, s.eviction.nodes)
+}
+
+// bestAmong is BestNode when no other nodes than these can take the pod.
+func (x *search) bestAmong(r *ranking, pod *Pod, nodes []*Node) *Node {
+	nodes = x.preferIdle(pod, slices.DeleteFunc(nodes, func(node *Node) bool { return !r.feasible(pod, node) }))
+	switch len(nodes) {
+	case 0:
+		return nil
+	case 1:
+		return nodes[0]
+	}
+	node, _ := x.pick(pod, x.rescore(r, pod, nodes))
 	return node
 }
 

@@ -26,6 +26,7 @@ type Session struct {
 
 	nodes          []*Node
 	print          uint64 // a fingerprint of which pods are on which nodes
+	fleetChanges   int64
 	present        int
 	releasing      []*Node // those that have such pods
 	capacity, used Vector
@@ -49,6 +50,7 @@ type Session struct {
 	search search
 	loops  loops
 
+	recording recording
 	eviction  eviction
 	prospects prospects
 }

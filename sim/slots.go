@@ -70,15 +70,6 @@ func (t *slots) unwatch(c *slotCount) {
 	}
 }
 
-// none reports whether the shape is known to fit on no node.
-func (t *slots) none(shape *Shape) bool {
-	if t.byShape == nil || t.byShape[shape.Index] == nil {
-		return false
-	}
-	t.sync()
-	return t.byShape[shape.Index].free == 0
-}
-
 func (t *slots) invalidate(node *Node) {
 	if !node.uncounted {
 		node.uncounted, t.stale = true, append(t.stale, node)

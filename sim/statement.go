@@ -83,7 +83,7 @@ func (st Statement) place(pod *Pod, node *Node, status Status, proposed *Node) {
 	if !node.present || !pod.Shape.BestEffort && !node.HasRoom(pod.Shape) {
 		panic(fmt.Errorf("an action placed the pod on node %s, which has no room for it", node.Spec.Name))
 	}
-	pod.node = node
+	pod.node, pod.placedIn = node, s.recording.serial
 	s.chooseDevice(pod, status == PodAllocated)
 	s.move(pod, status)
 	pod.setNomination(pod.nominated, proposed)

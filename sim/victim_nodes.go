@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -13,16 +13,44 @@ type try struct {
 	print uint64
 }
 
-// EvictionNodes returns the nodes on which to try to make room for the pod, in
-// order: best first to preempt, and the fleet's to reclaim. It may leave out nodes
-// on which that is sure to fail, which includes all if the last call was for a pod
-// of the same role and nothing has changed since. The result is valid until the
-// next search.
-func (s *Session) EvictionNodes(pod *Pod, scope Scope) []*Node {
-	s.current, pod.filtered = pod, s.cycle
+// EvictionNodes yields the nodes on which to try to make room for the pod: best
+// first to preempt, and in the fleet's order to reclaim. It may leave out nodes on
+// which that is sure to fail, which includes all if the last call was for a pod of
+// the same role and nothing has changed since. No other search may run meanwhile.
+func (s *Session) EvictionNodes(pod *Pod, scope Scope) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		candidates := s.evictionCandidates(pod, scope)
+		for i := range candidates {
+			// The first usually does, so the rest are sorted only if it does not.
+			if i == 0 {
+				first := slices.Index(candidates, slices.MinFunc(candidates, bestFirst))
+				candidates[0], candidates[first] = candidates[first], candidates[0]
+			} else if i == 1 {
+				slices.SortFunc(candidates[1:], bestFirst)
+			}
+			if !yield(candidates[i].Node) {
+				return
+			}
+		}
+	}
+}
+
+func bestFirst(a, b Candidate) int {
+	switch {
+	case a.Total > b.Total:
+		return -1
+	case a.Total < b.Total:
+		return 1
+	default:
+		return byIndex(a.Node, b.Node)
+	}
+}
+
+func (s *Session) evictionCandidates(pod *Pod, scope Scope) []Candidate {
+	s.filter(pod)
 	e := &s.eviction
 	if s.options.Exhaustive {
-		return s.rankForEviction(s.search.plainPlan(pod), pod, scope)
+		return s.scanForEviction(s.search.plainPlan(pod), pod, scope)
 	}
 	this := try{pod.Role, scope, s.cycle, s.print}
 	if this == e.last {
@@ -32,45 +60,43 @@ func (s *Session) EvictionNodes(pod *Pod, scope Scope) []*Node {
 	if e.nodes = s.prospects.promising(pod, scope, e.nodes[:0]); len(e.nodes) == 0 {
 		return nil
 	}
+	for _, node := range e.nodes {
+		s.readNode(node)
+	}
 	r := s.search.rankings.of(s, pod)
 	if r.volatile {
 		e.last = try{}
 	}
 	if !r.cacheable || s.sampleSize() > 0 {
-		return slices.DeleteFunc(s.rankForEviction(&r.plan, pod, scope), func(node *Node) bool {
-			_, promising := slices.BinarySearchFunc(e.nodes, node, byIndex)
+		return slices.DeleteFunc(s.scanForEviction(&r.plan, pod, scope), func(c Candidate) bool {
+			_, promising := slices.BinarySearchFunc(e.nodes, c.Node, byIndex)
 			return !promising
 		})
 	}
 	// No node's total depends on which others are scored.
 	e.nodes = slices.DeleteFunc(e.nodes, func(node *Node) bool { return !r.passes(pod, node, true) })
 	if scope == OtherQueues || len(e.nodes) < 2 {
-		return e.nodes
+		return s.search.unscored(e.nodes)
 	}
-	return bestFirst(s.search.rescore(r, pod, e.nodes), e.nodes)
+	return s.search.rescore(r, pod, e.nodes)
 }
 
-func (s *Session) rankForEviction(p *plan, pod *Pod, scope Scope) []*Node {
+func (s *Session) scanForEviction(p *plan, pod *Pod, scope Scope) []Candidate {
 	x := &s.search
 	p.prepare(pod)
 	x.nodes = s.sample(x.nodes[:0], func(node *Node) bool { return p.passes(pod, node, true) })
 	if scope == OtherQueues || len(x.nodes) < 2 {
-		return x.nodes
+		return x.unscored(x.nodes)
 	}
-	return bestFirst(x.score(p, pod, x.nodes, nil), x.nodes)
+	return x.score(p, pod, x.nodes, nil)
 }
 
-func bestFirst(candidates []Candidate, nodes []*Node) []*Node {
-	slices.SortFunc(candidates, func(a, b Candidate) int {
-		if a.Total != b.Total {
-			return cmp.Compare(b.Total, a.Total)
-		}
-		return byIndex(a.Node, b.Node)
-	})
-	for i, c := range candidates {
-		nodes[i] = c.Node
+func (x *search) unscored(nodes []*Node) []Candidate {
+	x.candidates = x.candidates[:0]
+	for _, node := range nodes {
+		x.candidates = append(x.candidates, Candidate{Node: node})
 	}
-	return nodes
+	return x.candidates
 }
 
 // A memo is a node's total, full or not, when it had some fingerprint.

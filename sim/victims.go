@@ -12,6 +12,13 @@ type Eviction struct {
 
 // Starving reports whether the job wants more than it has, and so may evict.
 func (s *Session) Starving(job *Job) bool {
+	if known := &job.standing; s.plugins.foresight.recalls && known.holdsFor(s, job) {
+		return known.starving
+	}
+	return s.starving(job)
+}
+
+func (s *Session) starving(job *Job) bool {
 	hooks := s.plugins.starving
 	for i := range hooks {
 		if hooks[i].tier != hooks[0].tier {
@@ -27,7 +34,9 @@ func (s *Session) Starving(job *Job) bool {
 // Preemptive reports whether the pod's queue may reclaim for it.
 func (s *Session) Preemptive(pod *Pod) bool {
 	s.current = pod
-	return all(s.plugins.preemptive, pod)
+	answer := all(s.plugins.preemptive, pod)
+	s.readPreemptive(pod, answer)
+	return answer
 }
 
 // A Scope is whose pods an action may evict for a pod.
@@ -70,7 +79,12 @@ func (s *Session) Victims(pod *Pod, node *Node, scope Scope) (victims []*Pod, en
 	slices.SortFunc(e.candidates, byName)
 	hooks := s.plugins.preemptable
 	if scope == OtherQueues {
+		// These hooks read the other queues.
 		hooks = s.plugins.reclaimable
+		s.spoil()
+	}
+	for _, candidate := range e.candidates {
+		s.readJob(candidate.Job)
 	}
 	victims = e.agree(hooks, pod)
 	e.room = append(e.room[:0], node.free...)
@@ -156,6 +170,7 @@ func (s *Session) MayPreempt(pod *Pod) bool {
 		return true
 	}
 	s.current = pod
+	s.readNode(node)
 	p := s.search.planFor(pod)
 	p.prepare(pod)
 	if !p.passes(pod, node, true) {

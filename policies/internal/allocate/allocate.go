@@ -52,24 +52,32 @@ func (a *action) run() {
 	}
 	pass := s.Pass(sim.ToPlace)
 	for job := range pass.Jobs() {
-		try := a.attempt(job)
-		st := s.Begin()
-		s.RememberRejections(a.remembers)
-		a.place(st, job, &try)
-		s.RememberRejections(false)
-		switch {
-		case s.Ready(job):
-			st.Commit()
-			if len(try.untried) > 0 {
-				a.resumed[job] = try
-				pass.Again(job)
-			}
-		case !s.Pipelined(job):
-			st.Discard()
+		if recall := job.Recall(); recall != nil && !s.Ready(job) {
+			s.Once(recall, []*sim.Job{job}, func() { a.turn(pass, job) })
+		} else {
+			a.turn(pass, job)
 		}
 	}
 	if a.pods = a.pods[:0]; len(a.resumed) > 0 {
 		clear(a.resumed)
+	}
+}
+
+func (a *action) turn(pass *sim.Pass, job *sim.Job) {
+	s, try := a.s, a.attempt(job)
+	st := s.Begin()
+	s.RememberRejections(a.remembers)
+	a.place(st, job, &try)
+	s.RememberRejections(false)
+	switch {
+	case s.Ready(job):
+		st.Commit()
+		if len(try.untried) > 0 {
+			a.resumed[job] = try
+			pass.Again(job)
+		}
+	case !s.Pipelined(job):
+		st.Discard()
 	}
 }
 

@@ -50,6 +50,7 @@ func open(s *sim.Session, nested bool, levels int) sim.Hooks {
 		Preemptive:  p.preemptive,
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
+			Local:  true,
 			Steady: true,
 			// With a hierarchy, the order can go round in a circle.
 			LocalQueueOrder: !nested,
@@ -105,6 +106,9 @@ func (p *plugin) lowest(roomAt func(*account) sim.Vector) func(*sim.Queue, sim.V
 	return func(queue *sim.Queue, room sim.Vector) {
 		for a := p.of(queue); a != nil; a = a.parent {
 			quota.Lower(room, roomAt(a))
+		}
+		if p.misplaced != nil {
+			clear(room)
 		}
 	}
 }

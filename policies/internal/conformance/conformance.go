@@ -12,7 +12,7 @@ func Plugin() policies.Plugin {
 		Name:    "conformance",
 		Summary: "protects system pods from eviction",
 		New: policies.Fixed(func(*sim.Session) sim.Hooks {
-			return sim.Hooks{Preemptable: notCritical, Reclaimable: notCritical, Promises: sim.Promises{Steady: true}}
+			return sim.Hooks{Preemptable: notCritical, Reclaimable: notCritical, Promises: sim.Promises{Steady: true, Local: true}}
 		}),
 	}
 }

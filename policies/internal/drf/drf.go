@@ -42,7 +42,7 @@ func open(s *sim.Session, nested bool) sim.Hooks {
 			return cmp.Compare(p.shareOf(a.Allocated()).value, p.shareOf(b.Allocated()).value)
 		},
 		Preemptable: p.preemptable,
-		Promises:    sim.Promises{Steady: !nested, LocalJobOrder: true},
+		Promises:    sim.Promises{Steady: !nested, Local: !nested, LocalJobOrder: true},
 	}
 	if nested {
 		h := newHierarchy(s)

@@ -10,32 +10,68 @@ import (
 // An evictor is what the two actions share.
 type evictor struct {
 	s *sim.Session
+	// queues has an entry for each queue, and hungry those that have starving jobs.
+	queues []hunger
+	hungry []*hunger
 
 	// What follows is scratch space.
 	jobs []*sim.Job
 	pods []*sim.Pod
 }
 
-// starving returns the jobs that may evict, by queue in the order of their names,
-// and within a queue in order of arrival.
-func (e *evictor) starving() (byQueue [][]*sim.Job) {
-	s := e.s
-	jobs := s.Waiting(sim.ToBackfill, s.Waiting(sim.ToPlace, e.jobs[:0]))
-	slices.SortFunc(jobs, func(a, b *sim.Job) int {
-		if a.Queue != b.Queue {
-			return a.Queue.Index - b.Queue.Index
-		}
-		return a.Index - b.Index
-	})
-	e.jobs = slices.DeleteFunc(slices.Compact(jobs), func(job *sim.Job) bool { return !s.Valid(job) || !s.Starving(job) })
-	for jobs = e.jobs; len(jobs) > 0; {
-		end := 1
-		for end < len(jobs) && jobs[end].Queue == jobs[0].Queue {
-			end++
-		}
-		byQueue, jobs = append(byQueue, jobs[:end:end]), jobs[end:]
+// A hunger is a queue's starving jobs, in order of arrival.
+type hunger struct {
+	queue  *sim.Queue
+	jobs   []*sim.Job
+	recall sim.Recall
+}
+
+func newEvictor(s *sim.Session) *evictor {
+	e := &evictor{s: s, queues: make([]hunger, len(s.Queues()))}
+	for i, queue := range s.Queues() {
+		e.queues[i].queue = queue
 	}
-	return byQueue
+	return e
+}
+
+// eachQueue passes each queue's starving jobs to serve, the first queue first.
+func (e *evictor) eachQueue(serve func(*hunger)) {
+	s := e.s
+	e.jobs = s.Waiting(sim.ToPlace, e.jobs[:0])
+	placing := len(e.jobs)
+	if e.jobs = s.Waiting(sim.ToBackfill, e.jobs); len(e.jobs) > placing {
+		slices.SortFunc(e.jobs, func(a, b *sim.Job) int { return a.Index - b.Index })
+		e.jobs = slices.Compact(e.jobs)
+	}
+	for _, job := range e.jobs {
+		if s.Starving(job) && s.Valid(job) {
+			h := &e.queues[job.Queue.Index]
+			if h.jobs = append(h.jobs, job); len(h.jobs) == 1 {
+				e.hungry = append(e.hungry, h)
+			}
+		}
+	}
+	for len(e.hungry) > 0 {
+		h := takeFirst(&e.hungry, func(a, b *hunger) int { return s.CompareQueues(a.queue, b.queue) })
+		serve(h)
+		h.jobs = h.jobs[:0]
+	}
+}
+
+// eachJob passes the queue's starving jobs to serve, the first job first.
+func (e *evictor) eachJob(h *hunger, serve func(*sim.Job)) {
+	e.jobs = append(e.jobs[:0], h.jobs...)
+	changed := true
+	for i := range e.jobs {
+		if changed {
+			slices.SortFunc(e.jobs[i:], e.s.CompareJobs)
+		}
+		// Ranks can change only if an attempt is kept.
+		job := e.jobs[i]
+		pipelined := job.Count(sim.PodPipelined)
+		serve(job)
+		changed = job.Count(sim.PodPipelined) != pipelined
+	}
 }
 
 // takeFirst removes the least element and returns it. Evictions change ranks, so
@@ -50,10 +86,6 @@ func takeFirst[T any](list *[]T, compare func(a, b T) int) T {
 	taken := all[first]
 	*list = slices.Delete(all, first, first+1)
 	return taken
-}
-
-func (e *evictor) takeQueue(byQueue *[][]*sim.Job) []*sim.Job {
-	return takeFirst(byQueue, func(a, b []*sim.Job) int { return e.s.CompareQueues(a[0].Queue, b[0].Queue) })
 }
 
 // makeRoom evicts victims until the pod fits, and pipelines it. If it never
@@ -80,7 +112,7 @@ func (e *evictor) place(pod *sim.Pod, scope sim.Scope) bool {
 	if scope == sim.OtherQueues {
 		outcome = sim.Reclaimed
 	}
-	for _, node := range e.s.EvictionNodes(pod, scope) {
+	for node := range e.s.EvictionNodes(pod, scope) {
 		if victims, enough := e.s.Victims(pod, node, scope); enough && e.makeRoom(outcome, pod, node, victims) {
 			return true
 		}

@@ -1,8 +1,6 @@
 package evict
 
 import (
-	"slices"
-
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -22,23 +20,20 @@ func Preempt() policies.Action {
 		},
 		Evicts: true,
 		Steady: true,
-		New:    policies.Fixed(func(s *sim.Session) func() { return (&evictor{s: s}).preempt }),
+		New:    policies.Fixed(func(s *sim.Session) func() { return newEvictor(s).preempt }),
 	}
 }
 
 func (e *evictor) preempt() {
-	s := e.s
-	for queues := e.starving(); len(queues) > 0; {
-		jobs := e.takeQueue(&queues)
-		for left := slices.Clone(jobs); len(left) > 0; {
-			e.feed(takeFirst(&left, s.CompareJobs), func(pod *sim.Pod) bool {
-				return s.MayPreempt(pod) && e.place(pod, sim.OwnQueue)
-			})
-		}
-		for _, job := range jobs {
-			e.preemptInside(job)
-		}
-	}
+	try := func(pod *sim.Pod) bool { return e.s.MayPreempt(pod) && e.place(pod, sim.OwnQueue) }
+	e.eachQueue(func(h *hunger) {
+		e.s.Once(&h.recall, h.jobs, func() {
+			e.eachJob(h, func(job *sim.Job) { e.feed(job, try) })
+			for _, job := range h.jobs {
+				e.preemptInside(job)
+			}
+		})
+	})
 }
 
 // preemptInside lets a job's pods evict its own. On a node with room that takes

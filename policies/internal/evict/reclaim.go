@@ -13,21 +13,19 @@ func Reclaim() policies.Action {
 		Arguments: []policies.Argument{{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"}},
 		Evicts:    true,
 		Steady:    true,
-		New:       policies.Fixed(func(s *sim.Session) func() { return (&evictor{s: s}).reclaim }),
+		New:       policies.Fixed(func(s *sim.Session) func() { return newEvictor(s).reclaim }),
 	}
 }
 
 func (e *evictor) reclaim() {
-	s := e.s
-	for queues := e.starving(); len(queues) > 0; {
-		jobs := e.takeQueue(&queues)
-		if s.Overused(jobs[0].Queue) {
-			continue
-		}
-		for len(jobs) > 0 {
-			e.feed(takeFirst(&jobs, s.CompareJobs), func(pod *sim.Pod) bool {
-				return !pod.Role.Spec.NeverPreempts && s.Preemptive(pod) && e.place(pod, sim.OtherQueues)
+	try := func(pod *sim.Pod) bool {
+		return !pod.Role.Spec.NeverPreempts && e.s.Preemptive(pod) && e.place(pod, sim.OtherQueues)
+	}
+	e.eachQueue(func(h *hunger) {
+		if !e.s.Overused(h.queue) {
+			e.s.Once(&h.recall, h.jobs, func() {
+				e.eachJob(h, func(job *sim.Job) { e.feed(job, try) })
 			})
 		}
-	}
+	})
 }

@@ -35,7 +35,7 @@ func open(*sim.Session) sim.Hooks {
 		},
 		Preemptable: aboveMinimum,
 		Reclaimable: aboveMinimum,
-		Promises:    sim.Promises{Steady: true, LocalJobOrder: true, Gang: true},
+		Promises:    sim.Promises{Steady: true, Local: true, LocalJobOrder: true, Gang: true},
 	}
 }
 

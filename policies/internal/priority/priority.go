@@ -23,7 +23,7 @@ func open(*sim.Session) sim.Hooks {
 		PodOrder:    func(a, b *sim.Pod) int { return cmp.Compare(b.Role.Spec.Priority, a.Role.Spec.Priority) },
 		Starving:    starving,
 		Preemptable: lower,
-		Promises:    sim.Promises{Steady: true, RolePodOrder: true, LocalJobOrder: true, PreemptsLower: true},
+		Promises:    sim.Promises{Steady: true, Local: true, RolePodOrder: true, LocalJobOrder: true, PreemptsLower: true},
 	}
 }
 

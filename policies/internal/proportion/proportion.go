@@ -22,12 +22,23 @@ type plugin struct {
 	s *sim.Session
 	*division
 	admitted *quota.Admissions
+	shares   []knownShare
 	scratch  sim.Vector
+}
+
+// A knownShare holds for one revision, or until the queue's allocation changes.
+type knownShare struct {
+	share    float64
+	revision int64
 }
 
 func open(s *sim.Session) sim.Hooks {
 	p := &plugin{s: s, division: newDivision(s), admitted: quota.NewAdmissions(s), scratch: s.World().Vector(nil)}
+	p.shares = make([]knownShare, len(s.Queues()))
+	forget := func(pod *sim.Pod) { p.shares[pod.Job.Queue.Index].revision = -1 }
 	return sim.Hooks{
+		Placed:      forget,
+		Removed:     forget,
 		BeginCycle:  p.fitToFleet,
 		QueueOrder:  p.order,
 		Admit:       p.admit,
@@ -36,6 +47,7 @@ func open(s *sim.Session) sim.Hooks {
 		Preemptive:  func(pod *sim.Pod) bool { return p.allocatable(pod).Vote == sim.Permit },
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
+			Local:           true,
 			Steady:          true,
 			LocalQueueOrder: true,
 			ReclaimsFrom:    func(q *sim.Queue) bool { return !allWithin(q.Allocated(), p.deserved(q)) },
@@ -54,6 +66,10 @@ func (p *plugin) order(a, b *sim.Queue) int {
 
 // share is the highest fraction that the queue has of anything that it deserves.
 func (p *plugin) share(queue *sim.Queue) float64 {
+	known := &p.shares[queue.Index]
+	if known.revision == p.s.Revision() {
+		return known.share
+	}
 	highest, allocated := 0.0, queue.Allocated()
 	for r, deserved := range p.deserved(queue) {
 		if deserved >= quota.Slack {
@@ -62,6 +78,7 @@ func (p *plugin) share(queue *sim.Queue) float64 {
 			}
 		}
 	}
+	*known = knownShare{highest, p.s.Revision()}
 	return highest
 }
 
@@ -103,7 +120,7 @@ func (p *plugin) admit(job *sim.Job) sim.Verdict {
 func (p *plugin) allocateRoom(queue *sim.Queue) sim.Vector {
 	allocated := queue.Allocated()
 	for r, deserved := range p.deserved(queue) {
-		p.scratch[r] = quota.Floor(deserved) - allocated[r]
+		p.scratch[r] = int64(deserved) - allocated[r]
 	}
 	return p.scratch
 }

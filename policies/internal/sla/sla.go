@@ -43,6 +43,6 @@ func hooks(defaultWait sim.Time) sim.Hooks {
 		JobOrder:  func(a, b *sim.Job) int { return cmp.Compare(deadline(a.Spec), deadline(b.Spec)) },
 		Admit:     func(job *sim.Job) sim.Verdict { return sim.Verdict{Vote: vote(job)} },
 		Pipelined: vote,
-		Promises:  sim.Promises{Steady: true, LocalJobOrder: true, OnlyOverdue: true},
+		Promises:  sim.Promises{Steady: true, Local: true, LocalJobOrder: true, OnlyOverdue: true},
 	}
 }

@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"math"
+	"slices"
+)
+
+// A Recall is what a piece of an action's work last read and did. Under preempt,
+// the same few jobs try and fail in cycle after cycle, and the attempts cannot be
+// skipped, since they hold room and leave nominations. While nothing that they read
+// has changed, those effects are repeated without the work. The zero value is ready.
+type Recall struct {
+	valid bool
+	jobs  []*Job
+	fleet int64
+
+	nodes     []reading[*Node]
+	others    []reading[*Job]
+	prospects []reading[*prospect]
+	// Allocatable gives the same answers while the queue's room is within these.
+	least, most Vector
+	limited     bool
+	// For reclaim, yielding is who might be reclaimed from, and preemptive the answers.
+	yielding   *string
+	preemptive []reading[*Pod]
+
+	effects []effect
+}
+
+type reading[T any] struct {
+	of    T
+	print uint64
+}
+
+// An effect is how the work left a pod.
+type effect struct {
+	pod             *Pod
+	node, proposed  *Node
+	filtered, moved bool
+}
+
+// recording is the state of the Recall that is being made.
+type recording struct {
+	*Recall
+	serial int64
+	// allocated and room are the queue's when the work began.
+	allocated, room Vector
+	// now is scratch space.
+	now Vector
+}
+
+// Once does work on some jobs of one queue, or repeats what it did when it was last
+// called with this Recall. The work must depend only on those jobs and on what the
+// session answers about them, and change nothing but the session.
+func (s *Session) Once(r *Recall, jobs []*Job, work func()) {
+	if r == nil || !s.plugins.foresight.recalls || len(s.prospects.stillEvicted()) > 0 || s.recording.Recall != nil {
+		work()
+		return
+	}
+	if r.valid && slices.Equal(r.jobs, jobs) && r.holds(s) {
+		r.repeat(s)
+		return
+	}
+	s.startRecording(r, jobs)
+	stirs, tentative := s.stirs, len(s.tentative)
+	work()
+	s.recording.Recall = nil
+	r.valid = r.valid && s.stirs == stirs && r.noteEffects(s, s.tentative[tentative:])
+}
+
+func (s *Session) startRecording(r *Recall, jobs []*Job) {
+	*r = Recall{
+		valid: true, jobs: append(r.jobs[:0], jobs...), fleet: s.fleetChanges,
+		nodes: r.nodes[:0], others: r.others[:0], prospects: r.prospects[:0], least: r.least, most: r.most,
+		preemptive: r.preemptive[:0], effects: r.effects[:0],
+	}
+	c := &s.recording
+	c.Recall, c.allocated = r, append(c.allocated[:0], jobs[0].Queue.allocated...)
+	c.serial++
+	for _, job := range jobs {
+		s.readJob(job)
+	}
+}
+
+// noteEffects reports whether the work did nothing that Recall cannot repeat.
+func (r *Recall) noteEffects(s *Session, moved []*Pod) bool {
+	if slices.ContainsFunc(moved, func(pod *Pod) bool { return pod.status == PodAllocated || pod.status == PodEvicted }) {
+		return false
+	}
+	for _, job := range r.jobs {
+		if job.nominees == 0 && job.Count(PodPipelined) == 0 && len(moved) == 0 {
+			continue
+		}
+		for i := range job.Pods {
+			pod := &job.Pods[i]
+			e := effect{pod: pod, proposed: pod.proposed, filtered: pod.filtered == s.cycle, moved: pod.placedIn == s.recording.serial}
+			if e.moved && pod.status == PodPipelined {
+				e.node = pod.node
+			}
+			keep(&r.effects, e, e.moved || e.filtered && pod.nominated != nil)
+		}
+	}
+	return true
+}
+
+func (r *Recall) repeat(s *Session) {
+	for _, e := range r.effects {
+		pod := e.pod
+		switch {
+		case e.node != nil:
+			s.Begin().place(pod, e.node, PodPipelined, e.proposed)
+		case e.moved && pod.proposed != e.proposed:
+			pod.setNomination(pod.nominated, e.proposed)
+			s.tentative = append(s.tentative, pod)
+		}
+		if e.filtered {
+			s.filter(pod)
+		}
+	}
+}
+
+// holds reports whether all that the work read is as it was.
+func (r *Recall) holds(s *Session) bool {
+	for _, read := range r.nodes {
+		if read.of.standing != read.print {
+			return false
+		}
+	}
+	for _, read := range r.others {
+		if s.jobPrint(read.of) != read.print {
+			return false
+		}
+	}
+	if r.fleet != s.fleetChanges || r.yielding != nil && *r.yielding != s.prospects.yielding() {
+		return false
+	}
+	for _, read := range r.prospects {
+		if s.prospects.catchUp(read.of); read.of.print != read.print {
+			return false
+		}
+	}
+	for _, read := range r.preemptive {
+		if all(s.plugins.preemptive, read.of) != (read.print != 0) {
+			return false
+		}
+	}
+	if r.limited {
+		s.recording.now = s.allocateRoom(r.jobs[0].Queue, s.recording.now)
+		for res, room := range s.recording.now {
+			if room < r.least[res] || room > r.most[res] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *Session) allocateRoom(queue *Queue, room Vector) Vector {
+	room = filled(room, len(s.capacity), math.MaxInt64/2)
+	for _, limit := range s.plugins.foresight.room[ToPlace] {
+		limit(queue, room)
+	}
+	return room
+}
+
+func filled(v Vector, length int, amount int64) Vector {
+	v = slices.Grow(v[:0], length)[:length]
+	for r := range v {
+		v[r] = amount
+	}
+	return v
+}
+
+// jobPrint is a fingerprint of all that the actions know of a job.
+func (s *Session) jobPrint(job *Job) uint64 {
+	if job.filtered == s.cycle {
+		return job.print + job.filteredPrint
+	}
+	return job.print
+}
+
+// filter notes that an action is filtering nodes for the pod.
+func (s *Session) filter(pod *Pod) {
+	if job := pod.Job; pod.nominated != nil && pod.filtered != s.cycle {
+		if job.filtered != s.cycle {
+			job.filtered, job.filteredPrint = s.cycle, 0
+		}
+		job.filteredPrint += pod.id << 8
+	}
+	s.current, pod.filtered = pod, s.cycle
+}
