@@ -12,7 +12,7 @@ func (s *Session) Assist(action string, h Hooks) {
 // BestNodeWith is [Session.BestNode] with one more filter, which is the action's
 // own. It asks about every node.
 func (s *Session) BestNodeWith(pod *Pod, action string, filter Filter) *Node {
-	s.current, pod.filtered = pod, s.cycle
+	s.filter(pod)
 	p, observer := s.search.plainPlan(pod), &s.options.Observer
 	p.filters = append(p.filters, &hook[Filter]{call: filter, plugin: action})
 	if observer.Wants == nil || !observer.Wants(pod) {
