@@ -46,7 +46,7 @@ func BenchmarkSummarize(b *testing.B) {
 func BenchmarkTables(b *testing.B) {
 	r := crowded(b, 8)
 	for b.Loop() {
-		_, tables, _ := Tabulate(r, Options{})
+		_, tables, _ := tabulate(r, Options{})
 		for _, t := range tables {
 			if err := t.WriteArrow(b.Context(), io.Discard); err != nil {
 				b.Fatal(err)

@@ -120,7 +120,7 @@ func TestSweepAgreesWithWorkingOutEachSecondAfresh(t *testing.T) {
 				}
 			}
 		}
-		tabulated, _, _ := Tabulate(r.Record, Options{Interval: seconds(7)})
+		tabulated, _, _ := tabulate(r.Record, Options{Interval: seconds(7)})
 		for _, summary := range []*Summary{Summarize(r.Record, Options{}), tabulated} {
 			if !near(summary.Fairness, jain/activeSeconds) {
 				t.Errorf("seed %d: fairness = %v, want %v", seed, summary.Fairness, jain/activeSeconds)

@@ -33,7 +33,7 @@ func TestWorkedExample(t *testing.T) {
 }
 
 func TestWorkedExampleTables(t *testing.T) {
-	_, tables, err := Tabulate(example(t, 0), Options{Interval: seconds(80)})
+	_, tables, err := tabulate(example(t, 0), Options{Interval: seconds(80)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,7 +98,7 @@ func TestChurnEvictionsAndReservations(t *testing.T) {
 	preempted.Outcome, preempted.Lost = sim.Preempted, seconds(900)
 	lost.Outcome, lost.Lost = sim.NodeLost, seconds(1800)
 	r := record(t, nodes, []sim.JobSpec{job("a", "red", 0, 3600, 1, 2, 0)}, nil, preempted, lost, stay(0, 0, 0, 3600, 7200))
-	summary, tables, err := Tabulate(r, Options{})
+	summary, tables, err := tabulate(r, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +119,7 @@ func TestChurnEvictionsAndReservations(t *testing.T) {
 func TestJobsThatDoNotFinish(t *testing.T) {
 	nodes := []sim.NodeSpec{node("n", 4, 0)}
 	jobs := []sim.JobSpec{job("half", "", 0, 10, 2, 3, 0), job("huge", "", 5, 10, 1, 9, 1)}
-	summary, tables, _ := Tabulate(record(t, nodes, jobs, nil, stay(0, 0, 0, 0, 10)), Options{})
+	summary, tables, _ := tabulate(record(t, nodes, jobs, nil, stay(0, 0, 0, 0, 10)), Options{})
 	wantMetrics(t, summary, map[string]float64{"jobs.unfinished": 1, "jobs.never_ran": 1, "wait.mean": 0, "slowdown.mean": math.NaN()})
 	wantTable(t, tables, "jobs", `
 		job  start end wait outcome    reason
@@ -130,7 +130,7 @@ func TestJobsThatDoNotFinish(t *testing.T) {
 	}
 
 	for _, jobs := range [][]sim.JobSpec{jobs, nil} {
-		summary, tables, _ = Tabulate(record(t, nodes, jobs, nil), Options{})
+		summary, tables, _ = tabulate(record(t, nodes, jobs, nil), Options{})
 		wantMetrics(t, summary, map[string]float64{
 			"jobs.never_ran": float64(len(jobs)), "makespan": 0, "wait.p95": math.NaN(), "peak.cpu": math.NaN(), "fairness.jain": math.NaN(),
 		})
@@ -140,7 +140,7 @@ func TestJobsThatDoNotFinish(t *testing.T) {
 
 func TestPodOfNoDurationSetsNoPeak(t *testing.T) {
 	jobs := []sim.JobSpec{job("a", "", 0, 10, 1, 1, 0), job("b", "", 5, 0, 1, 3, 0)}
-	summary, tables, _ := Tabulate(record(t, []sim.NodeSpec{node("n", 4, 0)}, jobs, nil, stay(0, 0, 0, 0, 10), stay(1, 0, 0, 5, 5)), Options{})
+	summary, tables, _ := tabulate(record(t, []sim.NodeSpec{node("n", 4, 0)}, jobs, nil, stay(0, 0, 0, 0, 10), stay(1, 0, 0, 5, 5)), Options{})
 	wantMetrics(t, summary, map[string]float64{"peak.cpu": 0.25, "jobs.completed": 2})
 	wantTable(t, tables, "nodes", "peak\n 0.25 0.001")
 }
@@ -154,7 +154,7 @@ func TestFairnessFollowsWeights(t *testing.T) {
 		stays = append(stays, stay(pod/6, pod%6, 0, 0, 10))
 	}
 	r := record(t, []sim.NodeSpec{node("n", 8, 0)}, jobs, []sim.QueueSpec{{Name: "red", Weight: 3}}, stays...)
-	summary, tables, _ := Tabulate(r, Options{})
+	summary, tables, _ := tabulate(r, Options{})
 	wantMetrics(t, summary, map[string]float64{"fairness.jain": 1, "fairness.users.jain": 4 / (2 * (1.5*1.5 + 0.5*0.5))})
 	wantTable(t, tables, "by_user", "user dominant_share fair_share\n ann 0.75 0.5 bob 0.25 0.5")
 }
@@ -163,7 +163,7 @@ func TestRecordedWaitsAndCutOff(t *testing.T) {
 	r := example(t, 0)
 	jobs := r.World.Jobs
 	jobs[0].HasRecordedWait, jobs[1].HasRecordedWait, jobs[1].RecordedWait, jobs[2].CutOff = true, true, seconds(30), true
-	summary, tables, _ := Tabulate(r, Options{})
+	summary, tables, _ := tabulate(r, Options{})
 	wantMetrics(t, summary, map[string]float64{"recorded_wait.mean": 15, "recorded_wait.max": 30, "jobs.cut_off": 1})
 	wantTable(t, tables, "jobs", "recorded_wait cut_off\n 0 false 30 false - true")
 }
@@ -188,10 +188,10 @@ func TestPercentilesAndIdleEnds(t *testing.T) {
 func TestIntervalsAreBounded(t *testing.T) {
 	const year = 365 * 86400
 	r := record(t, []sim.NodeSpec{node("n", 4, 0)}, []sim.JobSpec{job("a", "", 0, year, 1, 1, 0)}, nil, stay(0, 0, 0, 0, year))
-	if _, tables, _ := Tabulate(r, Options{}); tables[4].Rows != 365 {
+	if _, tables, _ := tabulate(r, Options{}); tables[4].Rows != 365 {
 		t.Errorf("%s has %d rows, want one a day", tables[4].Name, tables[4].Rows)
 	}
-	if _, _, err := Tabulate(r, Options{Interval: sim.Second}); err == nil || !strings.Contains(err.Error(), "use 10m or more") {
+	if _, _, err := tabulate(r, Options{Interval: sim.Second}); err == nil || !strings.Contains(err.Error(), "use 10m or more") {
 		t.Errorf("got %v", err)
 	}
 }

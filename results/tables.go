@@ -1,6 +1,8 @@
 package results
 
 import (
+	"context"
+	"io"
 	"math"
 	"sync"
 
@@ -8,9 +10,29 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 )
 
-// Tabulate works out the summary and the tables of a run. The tables are views
-// of the record. It fails only if the interval is too short for the run.
-func Tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
+// A Table is one of those that docs/results.md lists. It is a view of the record.
+type Table struct {
+	table table.Table
+}
+
+// Name returns the table's name, such as "jobs".
+func (t Table) Name() string { return t.table.Name }
+
+// WriteArrow writes the table as an Arrow IPC file.
+func (t Table) WriteArrow(ctx context.Context, w io.Writer) error { return t.table.WriteArrow(ctx, w) }
+
+// Tabulate works out the summary and the tables of a run. It fails only if the
+// interval is too short for the run.
+func Tabulate(record *sim.Record, options Options) (*Summary, []Table, error) {
+	summary, views, err := tabulate(record, options)
+	var tables []Table
+	for _, view := range views {
+		tables = append(tables, Table{view})
+	}
+	return summary, tables, err
+}
+
+func tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
 	r := newRun(record, options)
 	interval, err := r.interval(options.Interval)
 	if err != nil {

@@ -20,8 +20,6 @@ func Generate(name string, description []byte, seed uint64) (*Inputs, error) {
 	return inputsOf(set), nil
 }
 
-// Demo returns a week of a busy GPU cluster with several teams.
-func Demo() (*Inputs, error) { return Generate("demo", []byte(demoDescription), 1) }
-
-// DemoDescription returns the description from which [Demo] is drawn with seed 1.
+// DemoDescription describes a week of a busy GPU cluster with several teams. The
+// demo is drawn from it with seed 1.
 func DemoDescription() string { return demoDescription }

@@ -30,7 +30,7 @@ func wantNear(t *testing.T, what string, got, want, tolerance float64) {
 
 // The hash holds the demo still, on every machine, since the docs show its figures.
 func TestDemoIsAlwaysTheSame(t *testing.T) {
-	in, err := Demo()
+	in, err := Generate("demo", []byte(DemoDescription()), 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -61,7 +61,7 @@ func convertRun(cmd *cobra.Command, path string, output inputsOutput, registry p
 	if err != nil {
 		return err
 	}
-	spec, err := study.ReadSpec(f)
+	spec, err := scenario.ReadSpec(f)
 	if err != nil {
 		return err
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 func newDemo(registry policies.Registry) *cobra.Command {
 	c := newStudyCommand(registry, studies.Compare)
-	c.input = inputFlags{source: study.Source{Demo: true}, options: study.Options{Grace: defaultGrace}}
+	c.input = inputFlags{source: scenario.Source{Demo: true}, options: scenario.Options{Grace: defaultGrace}}
 	c.design.Seeds = demoSeeds
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -111,6 +111,6 @@ To see why jobs waited in one of the runs:
 To try your own jobs, edit the examples in %s, and replay them:
   scoria run --fleet %s --trace %s \
              --queues %s --config gpu-pack
-`, in(folder.Report), shellWord(out), in(filepath.Dir(study.ExampleFleet)), in(study.ExampleFleet), in(study.ExampleTrace), in(study.ExampleQueues))
+`, in(folder.Report), shellWord(out), in(filepath.Dir(scenario.ExampleFleet)), in(scenario.ExampleFleet), in(scenario.ExampleTrace), in(scenario.ExampleQueues))
 	return joinSections(intro, describeSideBySide(s), paragraphs(s.Finding), next)
 }

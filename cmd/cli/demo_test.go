@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 func TestTheDemoReplacesOnlyAnUntouchedDemo(t *testing.T) {
@@ -21,7 +21,7 @@ func TestTheDemoReplacesOnlyAnUntouchedDemo(t *testing.T) {
 		want   outputFlags
 	}{
 		"untouched, with its report": {true, mine(demoFolder + "/" + folder.Report), again},
-		"an edited example":          {true, mine(demoFolder + "/" + study.ExampleFleet), beside},
+		"an edited example":          {true, mine(demoFolder + "/" + scenario.ExampleFleet), beside},
 		"another file":               {true, mine(demoFolder + "/notes.txt"), beside},
 		"another study":              {false, func() error { return nil }, beside},
 	} {
@@ -32,8 +32,8 @@ func TestTheDemoReplacesOnlyAnUntouchedDemo(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer draft.Close()
-			earlier := studies.Study{Design: studies.Design{Kind: studies.Compare, Source: study.Source{Demo: c.demo}}}
-			if err := errors.Join(draft.WriteFile(study.ExampleFleet, []byte("ours")), earlier.Save(t.Context(), draft), c.change()); err != nil {
+			earlier := studies.Study{Design: studies.Design{Kind: studies.Compare, Source: scenario.Source{Demo: c.demo}}}
+			if err := errors.Join(draft.WriteFile(scenario.ExampleFleet, []byte("ours")), earlier.Save(t.Context(), draft), c.change()); err != nil {
 				t.Fatal(err)
 			}
 			if got := demoOutput(outputFlags{}); got != c.want {

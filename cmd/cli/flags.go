@@ -10,11 +10,11 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -22,8 +22,8 @@ const defaultGrace = 30 * sim.Second
 
 // inputFlags are shared by every command that simulates a user's workload.
 type inputFlags struct {
-	source  study.Source
-	options study.Options
+	source  scenario.Source
+	options scenario.Options
 	strict  bool
 }
 
@@ -41,7 +41,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 }
 
 // load reads the workload, and tells of whatever was skipped or doubtful.
-func (f *inputFlags) load(cmd *cobra.Command) (*study.Workload, error) {
+func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 	if len(f.source.Trace) == 0 && !f.source.Demo {
 		return nil, usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
 	}
@@ -54,7 +54,7 @@ func (f *inputFlags) load(cmd *cobra.Command) (*study.Workload, error) {
 		f.source.WhatIf = f.source.WhatIf.Seeded(*f.options.Seed)
 	}
 	bar := startProgress(cmd, "reading", unknownTotal)
-	workload, err := study.Load(cmd.Context(), f.source)
+	workload, err := scenario.Load(cmd.Context(), f.source)
 	bar.clear()
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 
 // create claims the folder, unless replacing it would delete the given inputs.
 // Without --out, the draft is nil.
-func (f *outputFlags) create(source study.Source, others ...string) (*folder.Draft, error) {
+func (f *outputFlags) create(source scenario.Source, others ...string) (*folder.Draft, error) {
 	if f.path == "" {
 		return nil, nil
 	}

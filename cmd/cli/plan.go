@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 func newPlan(registry policies.Registry) *cobra.Command {
@@ -48,7 +48,7 @@ A kind is the nodes with equal resources and GPU model, or with one value of
 		if c.design.Limits, err = parseEach("target", *targets, studies.ParseLimit); err != nil {
 			return err
 		}
-		return c.run(cmd, []string{*config}, func(base study.Run) (err error) {
+		return c.run(cmd, []string{*config}, func(base scenario.Run) (err error) {
 			if c.design.MaxNodes == 0 {
 				c.design.MaxNodes = min(max(16*len(base.Workload.World.Nodes), 1000), whatif.MaxNodes)
 			}

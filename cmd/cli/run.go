@@ -7,9 +7,9 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/results"
-	"github.com/scoria-sim/scoria/study"
 )
 
 type runCommand struct {
@@ -59,7 +59,7 @@ func completeConfig(*cobra.Command, []string, string) ([]string, cobra.ShellComp
 }
 
 func (c *runCommand) run(cmd *cobra.Command) (err error) {
-	run := study.Run{Options: c.input.options}
+	run := scenario.Run{Options: c.input.options}
 	if run.Config, err = c.input.loadConfig(cmd, c.config, c.registry); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *runCommand) run(cmd *cobra.Command) (err error) {
 	return printRun(cmd, run, summary, c.output.path)
 }
 
-func printRun(cmd *cobra.Command, run study.Run, summary *results.Summary, out string) error {
+func printRun(cmd *cobra.Command, run scenario.Run, summary *results.Summary, out string) error {
 	_, err := fmt.Fprint(cmd.OutOrStdout(), joinSections(describeRun(run, summary), savedIn(out)))
 	return err
 }
@@ -92,7 +92,7 @@ func savedIn(out string) string {
 }
 
 // simulate runs under a progress bar, and saves the run if there is a draft.
-func simulate(cmd *cobra.Command, run study.Run, draft *folder.Draft) (*results.Summary, error) {
+func simulate(cmd *cobra.Command, run scenario.Run, draft *folder.Draft) (*results.Summary, error) {
 	bar := startProgress(cmd, "simulating", len(run.Workload.World.Jobs))
 	record, err := run.Simulate(cmd.Context(), bar.set)
 	bar.clear()

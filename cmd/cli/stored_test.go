@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // The folders under testdata/stored were written by earlier versions, and must
@@ -27,7 +27,7 @@ func openStored(t *testing.T, name string) *folder.Folder {
 
 func TestRunOfFormat1Opens(t *testing.T) {
 	f := openStored(t, "format-1/run")
-	if spec, err := study.ReadSpec(f); err != nil || spec.Config.Name != "default" || len(spec.Inputs) != 2 {
+	if spec, err := scenario.ReadSpec(f); err != nil || spec.Config.Name != "default" || len(spec.Inputs) != 2 {
 		t.Errorf("got %+v, %v", spec, err)
 	}
 	if s, err := studies.CompareStored([]string{f.Path, f.Path}, nil); err != nil || s.Leading()[0].Mean != 300 {

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A studyCommand is what compare, sweep, tune and plan have in common.
@@ -47,7 +47,7 @@ func configFlag(cmd *cobra.Command) *string {
 
 // run conducts the study, saves it and prints it. Complete, if not nil, fills in
 // the parts of the design that depend on the first configuration and the workload.
-func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(base study.Run) error) error {
+func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(base scenario.Run) error) error {
 	runner, err := c.prepare(cmd, configs)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(b
 		return err
 	}
 	if complete != nil {
-		if err := complete(study.Run{Workload: runner.Workload, Config: runner.Loaded[0]}); err != nil {
+		if err := complete(scenario.Run{Workload: runner.Workload, Config: runner.Loaded[0]}); err != nil {
 			return usageError{err}
 		}
 	}
@@ -145,7 +145,7 @@ func deliver(cmd *cobra.Command, s *studies.Study, draft *folder.Draft, path str
 
 // derive delivers a study that is made from stored folders, none of which it may replace.
 func (f *outputFlags) derive(cmd *cobra.Command, from []string, makeStudy func() (*studies.Study, error)) error {
-	draft, err := f.create(study.Source{}, from...)
+	draft, err := f.create(scenario.Source{}, from...)
 	if err != nil {
 		return err
 	}

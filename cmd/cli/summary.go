@@ -9,11 +9,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 // describeRun returns the summary of a run, for reading at a glance.
-func describeRun(run study.Run, s *results.Summary) string {
+func describeRun(run scenario.Run, s *results.Summary) string {
 	sections := []string{describeInputs(run, s), describeJobs(s)}
 	if s.Window.End > s.Window.Start {
 		sections = append(sections, describeResources(s),
@@ -42,7 +42,7 @@ func joinSections(sections ...string) string {
 
 func timeText(t sim.Time) string { return text.Duration(t.Seconds()) }
 
-func describeInputs(run study.Run, s *results.Summary) string {
+func describeInputs(run scenario.Run, s *results.Summary) string {
 	world := run.Workload.World
 	lines := fmt.Sprintf("%s on %s over %s, under the configuration %s", text.Plural(len(world.Jobs), "job"),
 		text.Plural(len(world.Nodes), "node"), timeText(s.Span.End-s.Span.Start), text.Safe(run.Config.Name))

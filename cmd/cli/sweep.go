@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 const (
@@ -46,7 +46,7 @@ VALUES are such as 0,1,5 or 0..20, or with a step, 0.5..2:0.25.`,
 		if c.design.Goals, err = parseEach("metric", *metrics, studies.ParseGoal); err != nil {
 			return err
 		}
-		return c.run(cmd, []string{*config}, func(base study.Run) (err error) {
+		return c.run(cmd, []string{*config}, func(base scenario.Run) (err error) {
 			c.design.Keys, err = studies.ParseKeys(*vary, base, c.design.Samples > 0)
 			return err
 		})

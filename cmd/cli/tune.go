@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 func newTune(registry policies.Registry) *cobra.Command {
@@ -42,7 +42,7 @@ holds up, and otherwise the starting one.`,
 		if c.design.Limits, err = parseEach("subject-to", *limits, studies.ParseLimit); err != nil {
 			return err
 		}
-		return c.run(cmd, []string{*config}, func(base study.Run) (err error) {
+		return c.run(cmd, []string{*config}, func(base scenario.Run) (err error) {
 			c.design.Keys, err = studies.TuneKeys(*vary, base)
 			return err
 		})

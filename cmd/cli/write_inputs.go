@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -79,7 +79,7 @@ func (o *inputsOutput) write(cmd *cobra.Command, sources traces.Sources, files [
 }
 
 func (o *inputsOutput) writeFolder(cmd *cobra.Command, sources traces.Sources, files []inputsFile) error {
-	draft, err := o.create(study.Source{Sources: sources})
+	draft, err := o.create(scenario.Source{Sources: sources})
 	if err != nil {
 		return err
 	}

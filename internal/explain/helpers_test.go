@@ -8,10 +8,10 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -50,12 +50,12 @@ func inputs(t *testing.T, files ...string) string {
 }
 
 // store runs the inputs in a folder, and saves the run.
-func store(t *testing.T, dir string, registry policies.Registry, options study.Options) *folder.Folder {
+func store(t *testing.T, dir string, registry policies.Registry, options scenario.Options) *folder.Folder {
 	t.Helper()
 	files := func(pattern string) []string { return must(filepath.Glob(filepath.Join(dir, pattern)))(t) }
-	source := study.Source{Sources: traces.Sources{Fleet: files("nodes.*"), Trace: files("jobs.*"), Queues: files("queues.*")}}
-	run := study.Run{
-		Workload: must(study.Load(t.Context(), source))(t),
+	source := scenario.Source{Sources: traces.Sources{Fleet: files("nodes.*"), Trace: files("jobs.*"), Queues: files("queues.*")}}
+	run := scenario.Run{
+		Workload: must(scenario.Load(t.Context(), source))(t),
 		Config:   must(config.Load(cmp.Or(files("scheduler.conf")...), registry))(t),
 		Options:  options,
 	}
@@ -68,7 +68,7 @@ func store(t *testing.T, dir string, registry policies.Registry, options study.O
 
 func replayWith(t *testing.T, dir string, registry policies.Registry, seed *uint64) *Replay {
 	t.Helper()
-	return must(Open(t.Context(), store(t, dir, registry, study.Options{Grace: 30 * sim.Second, Seed: seed}), registry))(t)
+	return must(Open(t.Context(), store(t, dir, registry, scenario.Options{Grace: 30 * sim.Second, Seed: seed}), registry))(t)
 }
 
 func replay(t *testing.T, dir string) *Replay {

@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/policytest"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // With one decision in a run, a term decided it just if a run without the term differs.
@@ -76,7 +76,7 @@ func TestALoopMayCutTheTraceShort(t *testing.T) {
 	registry.Actions = append(registry.Actions, policies.Action{Name: "churn", Evicts: true, New: policies.Fixed(evictAll)})
 	dir := inputs(t, "nodes.csv", "name,cpu,memory\na,1,1Gi\n", "scheduler.conf", "actions: allocate, churn\n",
 		"jobs.csv", "job,submit,duration,cpu\nvictim,0,10,1\nhuge,0,10,2\nlate,5,10,1\n")
-	r := must(Open(t.Context(), store(t, dir, registry, study.Options{}), registry))(t)
+	r := must(Open(t.Context(), store(t, dir, registry, scenario.Options{}), registry))(t)
 	requireText(t, must(r.Pod(t.Context(), PodQuestion{Pod: "huge"}))(t).Text(1), "It never ran", "larger than any node")
 	_, podErr := r.Pod(t.Context(), PodQuestion{Pod: "late"})
 	_, jobErr := r.Job(t.Context(), "late")

@@ -13,10 +13,10 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A Replay is a stored run that is ready to be replayed.
@@ -29,7 +29,7 @@ type Replay struct {
 	Findings []config.Finding
 
 	path   string
-	run    study.Run
+	run    scenario.Run
 	world  *sim.World
 	stored placements
 	// starts and ends have each job's, or [sim.Never].
@@ -43,7 +43,7 @@ const defaultEffort = 20_000_000
 // Open reads a stored run and its inputs. It refuses, naming the file, if one of
 // those has changed.
 func Open(ctx context.Context, f *folder.Folder, registry policies.Registry) (*Replay, error) {
-	spec, err := study.ReadSpec(f)
+	spec, err := scenario.ReadSpec(f)
 	if err != nil {
 		return nil, err
 	}

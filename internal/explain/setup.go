@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/study"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -50,7 +50,7 @@ func (r *Replay) filesNotIn(other *Replay) string {
 
 // Settings returns the options that steer a run. They are taken from their stored
 // form, so that none is missed.
-func Settings(source study.Source, options study.Options) (map[string]string, error) {
+func Settings(source scenario.Source, options scenario.Options) (map[string]string, error) {
 	settings := map[string]json.RawMessage{}
 	for _, part := range []any{source, source.WhatIf, options} {
 		encoded, err := json.Marshal(part)

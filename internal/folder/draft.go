@@ -93,15 +93,30 @@ func (d *Draft) WriteFile(name string, data []byte) error {
 	return err
 }
 
-// WriteTables adds tables, writing as many at once as there are cores. The
-// first table of a folder is the one that is shown by default.
+// An Arrow is a table that can write itself as an Arrow file.
+type Arrow struct {
+	Name  string
+	Write func(context.Context, io.Writer) error
+}
+
+// WriteTables adds tables, as [Draft.WriteArrows] does.
 func (d *Draft) WriteTables(ctx context.Context, tables ...table.Table) error {
+	arrows := make([]Arrow, len(tables))
+	for i, t := range tables {
+		arrows[i] = Arrow{t.Name, t.WriteArrow}
+	}
+	return d.WriteArrows(ctx, arrows)
+}
+
+// WriteArrows adds tables, writing as many at once as there are cores. The
+// first table of a folder is the one that is shown by default.
+func (d *Draft) WriteArrows(ctx context.Context, tables []Arrow) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	written := make([]file, len(tables))
 	for i, t := range tables {
 		group.Go(func() (err error) {
-			written[i], err = d.write(t.Name+tableSuffix, func(w io.Writer) error { return t.WriteArrow(ctx, w) })
+			written[i], err = d.write(t.Name+tableSuffix, func(w io.Writer) error { return t.Write(ctx, w) })
 			return err
 		})
 	}

@@ -18,9 +18,9 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/policies/builtin"
-	"github.com/scoria-sim/scoria/study"
 )
 
 const hostile = `</text></svg></script><img src=x onerror="window.broken=1">&amp;{{.}}`
@@ -144,7 +144,7 @@ func TestInABrowser(t *testing.T) {
 	named := config.Parse(hostile, []byte("# "+hostile+"\n"+recipe(t, "binpack").Text), builtin.Registry())
 	for _, f := range []*folder.Folder{
 		saveStudy(t, w, studies.Design{Kind: studies.Compare, Seeds: 2}, recipe(t, ""), named),
-		saveRun(t, study.Run{Workload: w, Config: named}),
+		saveRun(t, scenario.Run{Workload: w, Config: named}),
 	} {
 		b.visit(f)
 		b.want(`window.broken === undefined && document.images.length === 0 && document.scripts.length === 1`)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/policies/builtin"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -25,7 +25,7 @@ func check(t *testing.T, err error) {
 }
 
 // load writes a fleet and a trace, whose rows are name, cpu and job, queue, submit, duration, cpu.
-func load(t *testing.T, nodes, jobs [][]string) *study.Workload {
+func load(t *testing.T, nodes, jobs [][]string) *scenario.Workload {
 	t.Helper()
 	write := func(name, header, memory string, rows [][]string) []string {
 		var data bytes.Buffer
@@ -38,7 +38,7 @@ func load(t *testing.T, nodes, jobs [][]string) *study.Workload {
 		check(t, os.WriteFile(path, data.Bytes(), 0o666))
 		return []string{path}
 	}
-	w, err := study.Load(t.Context(), study.Source{Sources: traces.Sources{
+	w, err := scenario.Load(t.Context(), scenario.Source{Sources: traces.Sources{
 		Fleet: write("nodes.csv", "name cpu", "1Ti", nodes), Trace: write("jobs.csv", "job queue submit duration cpu", "1Gi", jobs),
 	}})
 	check(t, err)
@@ -53,7 +53,7 @@ func rows(count int, row func(i int) string) (all [][]string) {
 }
 
 // busy has jobs that wait. All its names end with the suffix.
-func busy(t *testing.T, suffix string) *study.Workload {
+func busy(t *testing.T, suffix string) *scenario.Workload {
 	return load(t, rows(4, func(i int) string { return fmt.Sprintf("n%d%s|4", i, suffix) }), rows(60, func(i int) string {
 		return fmt.Sprintf("j%d%s|q%d%[2]s|%[4]d|%d|%d", i, suffix, i%3, 10*i, 40+i%7*15, 1+i*i%7%4)
 	}))
@@ -77,7 +77,7 @@ func save(t *testing.T, write func(*folder.Draft) error) *folder.Folder {
 	return f
 }
 
-func saveRun(t *testing.T, r study.Run) *folder.Folder {
+func saveRun(t *testing.T, r scenario.Run) *folder.Folder {
 	t.Helper()
 	record, err := r.Simulate(t.Context(), nil)
 	check(t, err)
@@ -87,7 +87,7 @@ func saveRun(t *testing.T, r study.Run) *folder.Folder {
 	})
 }
 
-func saveStudy(t *testing.T, w *study.Workload, design studies.Design, configs ...*config.Config) *folder.Folder {
+func saveStudy(t *testing.T, w *scenario.Workload, design studies.Design, configs ...*config.Config) *folder.Folder {
 	t.Helper()
 	s, err := studies.Runner{Workload: w, Loaded: configs, Workers: 2}.Conduct(t.Context(), design)
 	check(t, err)

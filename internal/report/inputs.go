@@ -8,14 +8,14 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/explain"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
-	"github.com/scoria-sim/scoria/study"
 )
 
 const shownConfigs = 6
 
 // addInputs ends the page with what the results rest on, and what they leave out.
-func (p *Page) addInputs(spec study.Spec, configs []study.ConfigSpec) error {
+func (p *Page) addInputs(spec scenario.Spec, configs []scenario.ConfigSpec) error {
 	options, err := describeOptions(spec)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (p *Page) addInputs(spec study.Spec, configs []study.ConfigSpec) error {
 	return nil
 }
 
-func describeOptions(spec study.Spec) (string, error) {
+func describeOptions(spec scenario.Spec) (string, error) {
 	settings, err := explain.Settings(spec.Source, spec.Options)
 	if warmup := spec.Options.Warmup; err == nil && warmup > 0 {
 		settings["warmup"] = text.Duration(warmup.Seconds())

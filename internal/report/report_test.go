@@ -15,18 +15,18 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/report/chart"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // onPaper has a fill node n0 from 0 to 100 s, and b wait for it and then hold half
 // of it until 200 s. The node n1 is too small for either, and c fits nowhere.
-func onPaper(t *testing.T) study.Run {
+func onPaper(t *testing.T) scenario.Run {
 	jobs := [][]string{{"a", "red", "1000", "100", "4"}, {"b", "red", "1020", "100", "2"}, {"c", "red", "1030", "100", "9"}}
-	return study.Run{Workload: load(t, [][]string{{"n0", "4"}, {"n1", "1"}}, jobs), Config: config.Parse("plain", []byte(
+	return scenario.Run{Workload: load(t, [][]string{{"n0", "4"}, {"n1", "1"}}, jobs), Config: config.Parse("plain", []byte(
 		"actions: allocate\ntiers:\n- plugins:\n  - name: predicates\n  - name: numa-aware\n"), builtin.Registry())}
 }
 
@@ -81,7 +81,7 @@ func TestRunsWithLittleToDraw(t *testing.T) {
 		"nothing to measure": {job: "a|q|0|10|1", warmup: sim.Day},
 	} {
 		w := load(t, [][]string{{"n", "4"}}, [][]string{strings.Split(c.job, "|")})
-		p := build(t, saveRun(t, study.Run{Workload: w, Config: recipe(t, ""), Options: study.Options{Warmup: c.warmup}}))
+		p := build(t, saveRun(t, scenario.Run{Workload: w, Config: recipe(t, ""), Options: scenario.Options{Warmup: c.warmup}}))
 		if written(t, p); !strings.Contains(p.Finding, finding) {
 			t.Errorf("the finding is %q, want %q in it", p.Finding, finding)
 		}
@@ -100,7 +100,7 @@ func TestAnEvictionLoopIsTheFinding(t *testing.T) {
 
 func TestAChangedInputCostsOnlyWhatNeedsIt(t *testing.T) {
 	w := busy(t, "")
-	single := saveRun(t, study.Run{Workload: w, Config: recipe(t, "")})
+	single := saveRun(t, scenario.Run{Workload: w, Config: recipe(t, "")})
 	compared := saveStudy(t, w, studies.Design{Kind: studies.Compare, Seeds: 2}, recipe(t, ""), recipe(t, "binpack"))
 	trace := w.Source.Trace[0]
 	for _, spoil := range []func() error{
@@ -120,7 +120,7 @@ func TestAChangedInputCostsOnlyWhatNeedsIt(t *testing.T) {
 }
 
 func TestEachKindOfStudy(t *testing.T) {
-	base := study.Run{Workload: busy(t, ""), Config: recipe(t, "")}
+	base := scenario.Run{Workload: busy(t, ""), Config: recipe(t, "")}
 	keys, err := studies.ParseKeys([]string{"binpack.weight=0,1,50", "leastrequested.weight=1,9"}, base, false)
 	check(t, err)
 	fleet, _, err := studies.PlanKeys("all", nil, base)
@@ -167,7 +167,7 @@ func TestThePageStaysSmall(t *testing.T) {
 		return fmt.Sprintf("j%d|queue-%d|%d|%d|%d", i, i%1000, i/50, 1+i%7, 1+i%4)
 	}))
 	c := config.Parse("plain", []byte("actions: allocate\ntiers:\n- plugins:\n  - name: predicates\n"), builtin.Registry())
-	r, err := readRun(t.Context(), saveRun(t, study.Run{Workload: w, Config: c}), builtin.Registry())
+	r, err := readRun(t.Context(), saveRun(t, scenario.Run{Workload: w, Config: c}), builtin.Registry())
 	check(t, err)
 	// A million jobs take too long to simulate here, so their rows are made up.
 	r.jobs.Table = table.Table{Rows: 1_000_000, Columns: []table.Column{

@@ -11,18 +11,18 @@ import (
 	"github.com/scoria-sim/scoria/internal/explain"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/report/chart"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A run is a stored run, read for drawing.
 type run struct {
 	name  string
 	color chart.Color
-	spec  study.Spec
+	spec  scenario.Spec
 
 	summary, jobs, timeline, queues, nodes, byQueue, bySize stored
 	// waits is nil if the run cannot be replayed, and unreplayed then says why.
@@ -32,7 +32,7 @@ type run struct {
 
 func readRun(ctx context.Context, f *folder.Folder, registry policies.Registry) (_ *run, err error) {
 	r := &run{color: chart.Blue}
-	if r.spec, err = study.ReadSpec(f); err != nil {
+	if r.spec, err = scenario.ReadSpec(f); err != nil {
 		return nil, err
 	}
 	r.name = r.spec.Config.Name
@@ -106,7 +106,7 @@ func (p *Page) addRun(ctx context.Context, f *folder.Folder, registry policies.R
 		text.Plural(r.jobs.Rows, "job"), text.Plural(r.nodeCount(), "node"), r.written("makespan"), r.name)
 	p.Finding, p.Remarks, p.Figures = r.finding(), r.remarks(), r.figures()
 	p.add(runs{r}.sections()...)
-	return p.addInputs(r.spec, []study.ConfigSpec{r.spec.Config})
+	return p.addInputs(r.spec, []scenario.ConfigSpec{r.spec.Config})
 }
 
 func (r *run) finding() string {

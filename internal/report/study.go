@@ -13,11 +13,11 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/report/chart"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/stats"
 	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A survey is a study that is being drawn.
@@ -56,7 +56,7 @@ func (p *Page) addStudy(ctx context.Context, f *folder.Folder, registry policies
 	}
 	p.add(s.differences(pair), s.breakdown(pair))
 	p.add(s.closeUp(ctx, pair, registry)...)
-	return p.addInputs(study.Spec{Source: s.Source, Inputs: s.Inputs, Warnings: s.Warnings, Options: s.Options}, s.Configs)
+	return p.addInputs(scenario.Spec{Source: s.Source, Inputs: s.Inputs, Warnings: s.Warnings, Options: s.Options}, s.Configs)
 }
 
 // settings has a row of the comparison for each setting, the baseline's first.

@@ -16,9 +16,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/whatif"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -41,13 +41,13 @@ const (
 type Design struct {
 	Kind string `json:"kind"`
 	// Version is Scoria's, since another may schedule otherwise.
-	Version  string        `json:"version"`
-	Source   study.Source  `json:"source"`
-	Inputs   []traces.File `json:"inputs"`
-	Warnings []string      `json:"warnings,omitempty"`
-	Options  study.Options `json:"options"`
+	Version  string           `json:"version"`
+	Source   scenario.Source  `json:"source"`
+	Inputs   []traces.File    `json:"inputs"`
+	Warnings []string         `json:"warnings,omitempty"`
+	Options  scenario.Options `json:"options"`
 	// Configs begin with the baseline. Their findings tell what is not modelled.
-	Configs []study.ConfigSpec `json:"configs"`
+	Configs []scenario.ConfigSpec `json:"configs"`
 	// Seeds is how many runs each setting gets. They are numbered from 1.
 	Seeds    int  `json:"seeds"`
 	Resample bool `json:"resample,omitzero"`
@@ -79,7 +79,7 @@ func (d Design) fingerprint() string {
 		d.Inputs[i] = traces.File{SHA256: file.SHA256}
 	}
 	for i, c := range d.Configs {
-		d.Configs[i] = study.ConfigSpec{Name: c.Name, Resolved: c.Resolved}
+		d.Configs[i] = scenario.ConfigSpec{Name: c.Name, Resolved: c.Resolved}
 	}
 	encoded, _ := json.Marshal(d) // its numbers were checked to be finite
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))[:16]

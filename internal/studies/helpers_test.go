@@ -9,9 +9,9 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/policies/builtin"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -50,7 +50,7 @@ func newRunner(t *testing.T, nodes, jobs string, configs ...string) Runner {
 		must(t, os.WriteFile(path, []byte(text), 0o666))
 		return []string{path}
 	}
-	workload, err := study.Load(t.Context(), study.Source{Sources: traces.Sources{Fleet: write("nodes.csv", nodes), Trace: write("jobs.csv", jobs)}})
+	workload, err := scenario.Load(t.Context(), scenario.Source{Sources: traces.Sources{Fleet: write("nodes.csv", nodes), Trace: write("jobs.csv", jobs)}})
 	must(t, err)
 	r := Runner{Workload: workload, Workers: 2}
 	for _, name := range configs {
@@ -64,7 +64,7 @@ func newRunner(t *testing.T, nodes, jobs string, configs ...string) Runner {
 	return r
 }
 
-func (r Runner) base() study.Run { return study.Run{Workload: r.Workload, Config: r.Loaded[0]} }
+func (r Runner) base() scenario.Run { return scenario.Run{Workload: r.Workload, Config: r.Loaded[0]} }
 
 func conduct(t *testing.T, r Runner, d Design) *Study {
 	t.Helper()

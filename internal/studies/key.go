@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // What a key can set.
@@ -42,7 +42,7 @@ type Key struct {
 }
 
 // findKey looks up an argument, "load", "queue.NAME.weight" or "nodes.KIND".
-func findKey(name string, base study.Run) (Key, error) {
+func findKey(name string, base scenario.Run) (Key, error) {
 	changes := base.Workload.Source.WhatIf
 	if name == setsLoad {
 		return Key{Name: name, Sets: setsLoad, Real: true, Current: formatNumber(cmp.Or(changes.Load, 1))}, nil
@@ -76,7 +76,7 @@ func findKey(name string, base study.Run) (Key, error) {
 
 // ParseKeys takes values of --vary. If the values will be sampled, a plain range
 // of a key that takes fractions stands for every number in it.
-func ParseKeys(written []string, base study.Run, sampled bool) ([]Key, error) {
+func ParseKeys(written []string, base scenario.Run, sampled bool) ([]Key, error) {
 	var keys []Key
 	for _, one := range written {
 		key, err := parseKey(one, base, sampled)
@@ -91,7 +91,7 @@ func ParseKeys(written []string, base study.Run, sampled bool) ([]Key, error) {
 	return keys, nil
 }
 
-func parseKey(written string, base study.Run, sampled bool) (Key, error) {
+func parseKey(written string, base scenario.Run, sampled bool) (Key, error) {
 	name, values, _ := strings.Cut(written, "=")
 	key, err := findKey(strings.TrimSpace(name), base)
 	if err != nil {

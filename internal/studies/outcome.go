@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/stats"
 	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A variant is what runs have in common when they differ only in their seed.
@@ -82,7 +82,7 @@ func newGroup(of slice, unrun, mean, p95 float64) group {
 	return group{of, []figure{newFigure(unfinished, unrun), newFigure(WaitMean, mean), newFigure(WaitP95, p95)}}
 }
 
-func measure(t trial, run study.Run, record *sim.Record, withGroups bool) *outcome {
+func measure(t trial, run scenario.Run, record *sim.Record, withGroups bool) *outcome {
 	o := &outcome{Trial: t, Looping: len(record.Loops) > 0}
 	summary := results.Summarize(record, run.Options.Results())
 	o.Idle = IdleEnds(summary, run.Workload.WhatIf)

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/whatif"
-	"github.com/scoria-sim/scoria/study"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 )
 
 // PlanKeys returns the kind to scale or, given values of --price, the kinds to mix.
-func PlanKeys(kind string, prices []string, base study.Run) (keys []Key, perHour []float64, err error) {
+func PlanKeys(kind string, prices []string, base scenario.Run) (keys []Key, perHour []float64, err error) {
 	if len(prices) == 0 {
 		key, err := findKey("nodes."+kind, base)
 		return []Key{key}, nil, err

@@ -2,7 +2,7 @@ package studies
 
 import (
 	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/study"
+	"github.com/scoria-sim/scoria/internal/scenario"
 )
 
 // configure gives a configuration the values of the keys that are its arguments.
@@ -16,8 +16,8 @@ func (d Design) configure(c *config.Config, values []string) (_ *config.Config, 
 }
 
 // prepare returns the run that a trial stands for, given what [Design.configure] made of its values.
-func (d Design) prepare(w *study.Workload, c *config.Config, t trial) (run study.Run, err error) {
-	run = study.Run{Config: c, Options: d.Options}
+func (d Design) prepare(w *scenario.Workload, c *config.Config, t trial) (run scenario.Run, err error) {
+	run = scenario.Run{Config: c, Options: d.Options}
 	run.Options.Seed = &t.Seed
 	changes := w.Source.WhatIf
 	for i, value := range t.Values {

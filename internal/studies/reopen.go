@@ -6,33 +6,33 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/stats"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/results"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // Reopen returns a row of the table runs, by its number, ready to be run in
 // full. It refuses if an input has changed since.
-func (s *Study) Reopen(ctx context.Context, number int, registry policies.Registry) (study.Run, error) {
+func (s *Study) Reopen(ctx context.Context, number int, registry policies.Registry) (scenario.Run, error) {
 	if number < 1 || number > len(s.Runs) {
-		return study.Run{}, fmt.Errorf("there is no run %d: the column run of the table runs goes from 1 to %d", number, len(s.Runs))
+		return scenario.Run{}, fmt.Errorf("there is no run %d: the column run of the table runs goes from 1 to %d", number, len(s.Runs))
 	}
 	if number <= len(s.Stored) {
-		return study.Run{}, fmt.Errorf("run %d is a full run already, in the folder %s", number, s.Stored[number-1])
+		return scenario.Run{}, fmt.Errorf("run %d is a full run already, in the folder %s", number, s.Stored[number-1])
 	}
 	row := s.Runs[number-1]
-	i := slices.IndexFunc(s.Configs, func(c study.ConfigSpec) bool { return c.Name == row.Config })
+	i := slices.IndexFunc(s.Configs, func(c scenario.ConfigSpec) bool { return c.Name == row.Config })
 	if i < 0 {
-		return study.Run{}, fmt.Errorf("the study is damaged: it has no configuration %q", row.Config)
+		return scenario.Run{}, fmt.Errorf("the study is damaged: it has no configuration %q", row.Config)
 	}
-	base, err := study.Spec{Source: s.Source, Inputs: s.Inputs, Config: s.Configs[i]}.Reopen(ctx, registry)
+	base, err := scenario.Spec{Source: s.Source, Inputs: s.Inputs, Config: s.Configs[i]}.Reopen(ctx, registry)
 	if err != nil {
-		return study.Run{}, err
+		return scenario.Run{}, err
 	}
 	c, err := s.configure(base.Config, row.Values)
 	if err != nil {
-		return study.Run{}, err
+		return scenario.Run{}, err
 	}
 	return s.prepare(base.Workload, c, trial{variant{Values: row.Values, Part: row.Part}, uint64(row.Seed.number())})
 }

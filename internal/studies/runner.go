@@ -11,14 +11,14 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A Runner makes the runs of a study. Nothing about it but its workload and its
 // configurations changes a result.
 type Runner struct {
-	Workload *study.Workload
+	Workload *scenario.Workload
 	// Loaded are the configurations, the baseline first.
 	Loaded []*config.Config
 	// Workers is how many runs are made at once.
@@ -112,11 +112,11 @@ func (s *session) conduct() (*Study, error) {
 
 // describeConfigs gives each configuration a name of its own: its path if two
 // files have one stem, and a number if it is given twice.
-func describeConfigs(configs []*config.Config) []study.ConfigSpec {
-	var specs []study.ConfigSpec
+func describeConfigs(configs []*config.Config) []scenario.ConfigSpec {
+	var specs []scenario.ConfigSpec
 	uses := map[string]int{}
 	for _, c := range configs {
-		spec := study.DescribeConfig(c)
+		spec := scenario.DescribeConfig(c)
 		if c.Path != "" && slices.ContainsFunc(configs, func(other *config.Config) bool { return other.Name == c.Name && other.Path != c.Path }) {
 			spec.Name = c.Path
 		}

@@ -7,14 +7,14 @@ import (
 	"strconv"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/table"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // A storedRun is a run's folder, read as the outcome of a trial.
 type storedRun struct {
 	path    string
-	spec    study.Spec
+	spec    scenario.Spec
 	outcome *outcome
 }
 
@@ -104,7 +104,7 @@ func (s *Study) sampleStored(groups [][]storedRun) []sample {
 		if slices.ContainsFunc(groups[:i], sameName) || slices.ContainsFunc(groups[i+1:], sameName) {
 			spec.Name += " (" + group[0].path + ")"
 		}
-		if slices.ContainsFunc(s.Configs, func(c study.ConfigSpec) bool { return c.Name == spec.Name }) {
+		if slices.ContainsFunc(s.Configs, func(c scenario.ConfigSpec) bool { return c.Name == spec.Name }) {
 			spec.Name += fmt.Sprintf("#%d", i+1)
 		}
 		s.Configs = append(s.Configs, spec)
@@ -121,7 +121,7 @@ func (s *Study) sampleStored(groups [][]storedRun) []sample {
 	return samples
 }
 
-func whatDiffers(base, other study.Spec) string {
+func whatDiffers(base, other scenario.Spec) string {
 	var files []string
 	for i, file := range other.Inputs {
 		if i >= len(base.Inputs) || base.Inputs[i].SHA256 != file.SHA256 {
@@ -143,7 +143,7 @@ func readRun(path string) (storedRun, error) {
 	if err != nil {
 		return run, err
 	}
-	if run.spec, err = study.ReadSpec(f); err != nil {
+	if run.spec, err = scenario.ReadSpec(f); err != nil {
 		return run, err
 	}
 	o := run.outcome

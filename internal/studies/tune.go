@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 )
 
 // The parts of a tune's trace.
@@ -31,7 +31,7 @@ func (d Design) testSeeds() int {
 }
 
 // TuneKeys takes values of --vary or, if there are none, returns every scoring weight.
-func TuneKeys(written []string, base study.Run) ([]Key, error) {
+func TuneKeys(written []string, base scenario.Run) ([]Key, error) {
 	if len(written) == 0 {
 		written = scoringWeights(base)
 	}
@@ -53,7 +53,7 @@ func TuneKeys(written []string, base study.Run) ([]Key, error) {
 }
 
 // scoringWeights includes binpack's weight for each resource, without which it cannot pack GPUs.
-func scoringWeights(base study.Run) []string {
+func scoringWeights(base scenario.Run) []string {
 	var keys []string
 	for _, term := range base.Config.Terms() {
 		if term.Key == "" || term.Off || slices.Contains(keys, term.Key) {

@@ -121,7 +121,9 @@ func TestMaxAndReach(t *testing.T) {
 func BenchmarkKernels(b *testing.B) {
 	searches := []kernel{
 		{"max", 1, func(totals []float64, loads []Load, _ float64) { totals[0] = Max(loads[0].Used) }},
-		{"reach", 1, func(totals []float64, loads []Load, _ float64) { totals[0] = float64(Reach(loads[0].Used, math.Inf(1))) }},
+		{"reach", 1, func(totals []float64, loads []Load, _ float64) {
+			totals[0] = float64(Reach(loads[0].Used, math.Inf(1)))
+		}},
 	}
 	for _, k := range append(kernels(), searches...) {
 		for _, n := range []int{100, 10000} {

@@ -1,4 +1,4 @@
-package study
+package scenario
 
 import (
 	"context"
@@ -78,7 +78,11 @@ func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) 
 	if err != nil {
 		return nil, err
 	}
-	if err := draft.WriteTables(ctx, tables...); err != nil {
+	arrows := make([]folder.Arrow, len(tables))
+	for i, t := range tables {
+		arrows[i] = folder.Arrow{Name: t.Name(), Write: t.WriteArrow}
+	}
+	if err := draft.WriteArrows(ctx, arrows); err != nil {
 		return nil, err
 	}
 	spec := r.Spec()

@@ -1,9 +1,9 @@
-// Package study runs simulations from their inputs, stores them and reopens them.
+// Package scenario runs simulations from their inputs, stores them and reopens them.
 //
 // [Load] prepares a [Workload] once. Any number of [Run]s may share it, at the
 // same time too. A run's [Spec] is what its folder stores, and [Spec.Reopen]
 // turns that back into the run.
-package study
+package scenario
 
 import (
 	"context"

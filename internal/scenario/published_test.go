@@ -1,4 +1,4 @@
-package study_test
+package scenario_test
 
 import (
 	"math"
@@ -6,25 +6,25 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study"
 	"github.com/scoria-sim/scoria/traces"
 )
 
 const (
-	sharedData = "../../shared/data/"
+	sharedData = "../../../shared/data/"
 	kth        = sharedData + "swf/KTH-SP2-filtered.swf.gz"
 )
 
-func published(tb testing.TB, recipe string, sources traces.Sources, changes whatif.Changes) study.Run {
+func published(tb testing.TB, recipe string, sources traces.Sources, changes whatif.Changes) scenario.Run {
 	tb.Helper()
 	if _, err := os.Stat(sharedData); err != nil {
 		tb.Skip("../shared/data is not beside the checkout")
 	}
-	workload, err := study.Load(tb.Context(), study.Source{Sources: sources, WhatIf: changes})
+	workload, err := scenario.Load(tb.Context(), scenario.Source{Sources: sources, WhatIf: changes})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -32,15 +32,15 @@ func published(tb testing.TB, recipe string, sources traces.Sources, changes wha
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return study.Run{Workload: workload, Config: c}
+	return scenario.Run{Workload: workload, Config: c}
 }
 
-func kthRun(tb testing.TB, recipe string, exact bool) study.Run {
+func kthRun(tb testing.TB, recipe string, exact bool) scenario.Run {
 	tb.Helper()
 	return published(tb, recipe, traces.Sources{Trace: []string{kth}}, whatif.Changes{ExactEstimates: exact})
 }
 
-func fillRun(tb testing.TB, recipe string) study.Run {
+func fillRun(tb testing.TB, recipe string) scenario.Run {
 	tb.Helper()
 	sources := traces.Sources{
 		Fleet: []string{sharedData + "openb/openb_node_list_gpu_node.csv"}, Trace: []string{sharedData + "openb/openb_pod_list_default.csv"},
@@ -48,7 +48,7 @@ func fillRun(tb testing.TB, recipe string) study.Run {
 	return published(tb, recipe, sources, whatif.Changes{Fill: 1.3})
 }
 
-func replayed(tb testing.TB, run study.Run) *sim.Record {
+func replayed(tb testing.TB, run scenario.Run) *sim.Record {
 	tb.Helper()
 	record, err := run.Simulate(tb.Context(), nil)
 	if err != nil {
@@ -98,7 +98,7 @@ func TestFGDFillsTheFleet(t *testing.T) {
 }
 
 func BenchmarkPublished(b *testing.B) {
-	for _, run := range []study.Run{kthRun(b, "fcfs", false), kthRun(b, "easy", false), kthRun(b, "conservative", false), fillRun(b, "fgd")} {
+	for _, run := range []scenario.Run{kthRun(b, "fcfs", false), kthRun(b, "easy", false), kthRun(b, "conservative", false), fillRun(b, "fgd")} {
 		b.Run(run.Config.Name, func(b *testing.B) {
 			for b.Loop() {
 				replayed(b, run)

@@ -1,4 +1,4 @@
-package study
+package scenario
 
 import (
 	"bytes"
@@ -28,7 +28,7 @@ type example struct {
 // first saved, so a stored run can be reopened after they are edited or moved,
 // but not by a version whose demo differs.
 func loadDemo(source Source) (*Workload, error) {
-	inputs, err := traces.Demo()
+	inputs, err := traces.Generate("demo", []byte(traces.DemoDescription()), 1)
 	if err != nil {
 		return nil, err
 	}

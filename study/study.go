@@ -1,0 +1,84 @@
+// Package study is for programs that run simulations themselves, without the
+// command line.
+//
+// [Load] reads a [Workload] and [LoadConfig] a [Config]. Neither changes
+// afterwards, so any number of calls to [Workload.Run] may share them, at the
+// same time too. Package results turns a run's record into metrics and tables.
+package study
+
+import (
+	"context"
+
+	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/scenario"
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces"
+)
+
+// A Workload is a fleet with its jobs and queues, and an account of where they
+// came from.
+type Workload struct {
+	World *sim.World
+	Files []traces.File
+	// Warnings tell of what was read but may not be what the user meant.
+	Warnings []string
+
+	sharesGPUs bool
+}
+
+// Load reads and compiles a workload.
+func Load(ctx context.Context, sources traces.Sources) (*Workload, error) {
+	w, err := scenario.Load(ctx, scenario.Source{Sources: sources})
+	if err != nil {
+		return nil, err
+	}
+	return &Workload{World: w.World, Files: w.Files, Warnings: w.Warnings, sharesGPUs: sources.GPUSharing}, nil
+}
+
+// Run replays the workload under a configuration. GPUs are shared if the sources
+// or the options say so. The options' zero value gives evicted pods no grace
+// period, where the command line gives them 30 s.
+func (w *Workload) Run(ctx context.Context, c *Config, options sim.Options) (*sim.Record, error) {
+	options.ShareGPUs = options.ShareGPUs || w.sharesGPUs
+	return sim.Run(ctx, w.World, c.Scheduler, options)
+}
+
+// A Config is a Volcano scheduler configuration that is ready to run.
+type Config struct {
+	// Name is the recipe's name or the file's stem.
+	Name      string
+	Scheduler sim.Scheduler
+	// Warnings has a line for each mistake that Volcano would let pass, and for
+	// each thing asked for that Scoria does not model.
+	Warnings []string
+}
+
+// LoadConfig reads a file or, if there is none of that name, a recipe such as
+// "default". It fails if Volcano would refuse the configuration.
+func LoadConfig(nameOrPath string, registry policies.Registry) (*Config, error) {
+	c, err := config.Load(nameOrPath, registry)
+	if err != nil {
+		return nil, err
+	}
+	return ready(c)
+}
+
+// ParseConfig is [LoadConfig] for a text: bare, in its ConfigMap or in Helm values.
+func ParseConfig(name string, text []byte, registry policies.Registry) (*Config, error) {
+	return ready(config.Parse(name, text, registry))
+}
+
+func ready(c *config.Config) (*Config, error) {
+	scheduler, err := c.Scheduler()
+	if err != nil {
+		return nil, err
+	}
+	var warnings []string
+	for _, finding := range c.Findings {
+		if finding.Severity == config.Warning || finding.Unmodelled {
+			warnings = append(warnings, finding.String())
+		}
+	}
+	return &Config{Name: c.Name, Scheduler: scheduler, Warnings: warnings}, nil
+}
