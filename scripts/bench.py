@@ -7,11 +7,17 @@ examples:
   scripts/bench.py kth-fcfs kth-easy kth-exact  KTH-SP2 under fcfs, and under easy with either estimates
   scripts/bench.py fgd                          openb's GPUs filled by Fragmentation Gradient Descent
   scripts/bench.py busy large --runs 3
-  scripts/bench.py busy --flags='--seed 1'
+  scripts/bench.py busy seeded evictions        busy with a seed, and with priorities, preempt and reclaim
+  scripts/bench.py gang-10000 queues-1000       one gang of that many pods; busy over that many queues
+  scripts/bench.py burst-100000 explain         busy's first jobs, all at time 0; explain on busy's last pod
+  scripts/bench.py openb --flags=--exhaustive
   scripts/bench.py busy --against ./old-scoria  alternates the two programs
 """
 import argparse
+import csv
+import functools
 import os
+import random
 import shlex
 import shutil
 import statistics
@@ -35,12 +41,47 @@ def inputs(name, shared, scratch):
     folder = Path(name)
     if not (folder / "jobs.csv").exists():
         folder = scratch / name
+    if not (folder / "jobs.csv").exists():
         subprocess.run([sys.executable, shared / "bench/make_workload.py", name, folder], check=True)
     return ["--fleet", folder / "nodes.csv", "--trace", folder / "jobs.csv"]
 
 
-def arguments(name, shared, scratch):
+def varied(name, shared, scratch, change):
+    """Returns the flags for busy's fleet and its jobs as a function changes them."""
+    *flags, trace = inputs("busy", shared, scratch)
+    with open(trace, newline="") as source:
+        jobs = change(list(csv.DictReader(source)), random.Random(1))
+    with open(scratch / f"{name}.csv", "w", newline="") as target:
+        writer = csv.DictWriter(target, jobs[0])
+        writer.writeheader()
+        writer.writerows(jobs)
+    return [*flags, target.name]
+
+
+# Each takes a size, and busy's jobs and a seeded generator.
+SCALED = {
+    "gang": lambda size, jobs, _: [dict(job="gang", submit=0, duration=100, replicas=size, cpu="500m", memory="1Gi")],
+    "queues": lambda size, jobs, lots: [dict(job, queue=f"q{lots.randrange(size)}") for job in jobs],
+    "burst": lambda size, jobs, _: [dict(job, submit=0) for job in jobs[:size]],
+}
+
+
+def arguments(name, shared, scratch, scoria):
     """Returns the command and flags that a workload stands for."""
+    kind, _, size = name.partition("-")
+    if kind in SCALED and size.isdigit():
+        return ["run", *varied(name, shared, scratch, functools.partial(SCALED[kind], int(size)))]
+    if name == "seeded":
+        return ["run", *inputs("busy", shared, scratch), "--seed=1"]
+    if name == "evictions":
+        default = subprocess.check_output([scoria, "recipes", "default"], text=True)
+        (scratch / "evictions.conf").write_text(default.replace("allocate, backfill", "allocate, preempt, reclaim, backfill"))
+        flags = varied(name, shared, scratch, lambda jobs, lots: [dict(job, priority=lots.choice([0, 10, 100])) for job in jobs])
+        return ["run", *flags, "--config", scratch / "evictions.conf"]
+    if name == "explain":
+        subprocess.run([scoria, "run", *inputs("busy", shared, scratch), "--out", scratch / "explained"], stdout=subprocess.DEVNULL, check=True)
+        placements = subprocess.check_output([scoria, "show", scratch / "explained", "placements", "--format=csv"], text=True)
+        return ["explain", scratch / "explained", "--pod", placements.splitlines()[-1].split(",")[0]]
     if name == "compare":
         recipes = [f"--config={recipe}" for recipe in ("default", "spread", "binpack", "gpu-pack")]
         return ["compare", *inputs("openb", shared, scratch), *recipes, "--seeds=25"]
@@ -55,13 +96,15 @@ def arguments(name, shared, scratch):
 
 def measure(command, out):
     start = time.perf_counter()
-    process = subprocess.Popen([*command, "--out", out], stdout=subprocess.DEVNULL)
+    saves = command[1] != "explain"
+    process = subprocess.Popen([*command, "--out", out] if saves else command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, shlex.join(map(str, command)))
-    shutil.rmtree(out)
+    if saves:
+        shutil.rmtree(out)
     # macOS counts bytes, and Linux kibibytes.
     return Sample(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
@@ -70,7 +113,7 @@ def report(name, programs, samples):
     medians = [statistics.median(sample.wall for sample in taken) for taken in samples]
     for i, (program, taken) in enumerate(zip(programs, samples)):
         walls = [sample.wall for sample in taken]
-        line = (f"{name:10} {medians[i]:8.3f} {min(walls):8.3f} {max(walls):8.3f}"
+        line = (f"{name:13} {medians[i]:8.3f} {min(walls):8.3f} {max(walls):8.3f}"
                 f" {statistics.median(sample.cpu for sample in taken):8.3f} {max(sample.mebibytes for sample in taken):9.0f}")
         print(line + (f"  {program}: {medians[i] / medians[0]:.2f} times as long" if i else ""), flush=True)
 
@@ -94,11 +137,13 @@ def main():
             args.scoria = scratch / "scoria"
             subprocess.run(["go", "build", "-o", args.scoria, "./cmd/scoria"], cwd=ROOT, check=True)
         programs = [program for program in (args.scoria, args.against) if program]
-        print(f"{'workload':10} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
-        for name in args.workloads:
-            flags = [*arguments(name, args.shared, scratch), *args.flags]
-            rounds = [[measure([program, *flags], scratch / "out") for program in programs] for _ in range(args.runs)]
-            report(name, programs, list(zip(*rounds)))
+        print(f"{'workload':13} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
+        commands = {name: [*arguments(name, args.shared, scratch, args.scoria), *args.flags] for name in args.workloads}
+        # The workloads take turns, so that a slow spell of the machine falls on all alike.
+        rounds = [{name: [measure([program, *flags], scratch / "out") for program in programs] for name, flags in commands.items()}
+                  for _ in range(args.runs)]
+        for name in commands:
+            report(name, programs, list(zip(*(taken[name] for taken in rounds))))
 
 
 if __name__ == "__main__":
