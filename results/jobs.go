@@ -42,7 +42,7 @@ func (r *run) tallyJobs() *Summary {
 	}
 	return &Summary{
 		Group: groups(tallies[0])[0], Queues: groups(tallies[1]), Sizes: groups(tallies[2]), Users: groups(tallies[3]),
-		WarmupJobs: first, Blockers: r.blockers(first), Busy: r.busy(),
+		WarmupJobs: first, Blockers: r.blockers(first), Busy: r.busy(), Loops: r.Loops, Repeats: r.repeats(),
 	}
 }
 

@@ -38,6 +38,10 @@ type Summary struct {
 	Fairness, UserFairness float64
 	// Blockers counts the jobs that did not finish by reason, commonest first.
 	Blockers []BlockerCount
+	// Loops are the eviction loops that ended the run, if any did.
+	Loops []sim.Loop
+	// Repeats are the pods outside those that were evicted many times, most first.
+	Repeats []Repeat
 }
 
 // A Group is the figures of some of the jobs.
@@ -173,6 +177,7 @@ func (s *Summary) Metrics() []Metric {
 		{"jobs.cut_off", float64(s.CutOff)},
 		{"jobs.warmup", float64(s.WarmupJobs)},
 		{"evictions", float64(s.Evictions)},
+		{"loops", float64(len(s.Loops))},
 		{"pods.node_lost", float64(s.NodeLost)},
 		{"makespan", (s.Span.End - s.Span.Start).Seconds()},
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -38,7 +39,9 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
+			root, err := filepath.Abs(checkout)
+			env.Setenv("CHECKOUT", root)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await, "manyjobs": manyJobs},
 	})

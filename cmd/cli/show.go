@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,11 +34,13 @@ func show(cmd *cobra.Command, args []string, format table.Format) error {
 	if err != nil {
 		return err
 	}
-	names, name := f.Tables(), ""
+	names := f.Tables()
+	if len(names) == 0 {
+		return fmt.Errorf("%s holds inputs, not results; to describe them, run scoria inspect on its files", f.Path)
+	}
+	name := names[0]
 	if len(args) > 1 {
 		name = strings.TrimSuffix(args[1], ".arrow")
-	} else if len(names) > 0 {
-		name = names[0]
 	}
 	t, err := f.Table(name)
 	if err != nil {

@@ -26,12 +26,13 @@ const (
 
 // describeRun returns the summary of a run, for reading at a glance.
 func describeRun(run scenario.Run, s *results.Summary) string {
-	sections := []string{describeInputs(run, s), describeJobs(s)}
+	sections := []string{describeLoops(run.Workload.World, s), describeInputs(run, s), describeJobs(s)}
 	if s.Window.End > s.Window.Start {
 		sections = append(sections, describeResources(s),
 			describeGroups("queue", s.Queues, shownQueues), describeGroups("user", s.Users, shownUsers))
 	}
-	sections = append(sections, describeBlockers(s), paragraphs(studies.IdleEnds(s, run.Workload.WhatIf)...))
+	sections = append(sections, describeQueueLosses(s), describeRepeats(s), describeBlockers(s),
+		paragraphs(studies.IdleEnds(s, run.Workload.WhatIf)...))
 	return joinSections(sections...)
 }
 
@@ -108,19 +109,6 @@ func describeWaits(w results.Waits) string {
 		text.Duration(w.Mean), text.Duration(w.P50), text.Duration(w.P95), text.Duration(w.P99), text.Duration(w.Max))
 }
 
-func describeLoss(s *results.Summary) string {
-	parts := []string{text.Plural(s.Evictions, "eviction")}
-	if s.NodeLost > 0 {
-		parts = append(parts, text.Plural(s.NodeLost, "pod")+" on nodes that left")
-	}
-	for r, use := range s.Resources {
-		if s.LostHours[r] > 0 && sim.Resource(r) != sim.Pods && !text.InBytes(use.Name) {
-			parts = append(parts, text.Number(s.LostHours[r])+" "+use.Name+" hours")
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
 func describeResources(s *results.Summary) string {
 	grid := text.NewGrid("resource", ">capacity", "utilization", ">mean", ">peak", ">stranded")
 	for r, use := range s.Resources {
@@ -149,16 +137,10 @@ func describeGroups(kind string, groups []results.Group, most int) string {
 			return cmp.Or(cmp.Compare(b.NeverRan, a.NeverRan), cmp.Compare(b.Wait.Mean, a.Wait.Mean))
 		})[:most]
 	}
-	headings := []string{kind, ">jobs", ">never ran", ">mean wait", ">p95", ">share", ">fair", "dominant"}
-	if slices.ContainsFunc(groups, func(g results.Group) bool { return g.Evictions > 0 }) {
-		headings = append(headings, ">evictions")
-	}
-	grid := text.NewGrid(headings...)
+	grid := text.NewGrid(kind, ">jobs", ">never ran", ">mean wait", ">p95", ">share", ">fair", "dominant")
 	for _, g := range groups {
-		grid.Add([]string{
-			g.Name, text.Count(g.Jobs), text.Count(g.NeverRan), text.Duration(g.Wait.Mean), text.Duration(g.Wait.P95),
-			text.Percent(g.Share.Dominant), text.Percent(g.Share.Fair), cmp.Or(g.Share.Resource, text.Missing), text.Count(g.Evictions),
-		}[:len(headings)]...)
+		grid.Add(g.Name, text.Count(g.Jobs), text.Count(g.NeverRan), text.Duration(g.Wait.Mean), text.Duration(g.Wait.P95),
+			text.Percent(g.Share.Dominant), text.Percent(g.Share.Fair), cmp.Or(g.Share.Resource, text.Missing))
 	}
 	return grid.String() + footer
 }
