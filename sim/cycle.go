@@ -2,44 +2,55 @@ package sim
 
 import "slices"
 
-// A cycle is the steps of a scheduling cycle. The last ones may be steady.
+// A cycle is the steps of a scheduling cycle. The last ones may be steady, and of
+// those, the ones from the first that evicts are kept apart.
 type cycle struct {
-	steps, steady []func()
-	// idleAt is what had happened, at the end of the last cycle whose steady steps
-	// ran, if they left nothing behind.
-	idleAt happenings
-	idle   bool
+	steps, steady, evicting []func()
+	// steadyAt and evictingAt are how things stood when those steps last ran. If
+	// they stand so again, the steps left nothing behind, and would not now.
+	steadyAt, evictingAt happenings
 }
 
 // happenings counts all that could make a steady action do something else.
-type happenings struct{ stirs, revision int64 }
+type happenings struct {
+	stirs, starts, revision int64
+	// placed and filtered are fingerprints of what earlier steps of the cycle did.
+	placed, filtered uint64
+}
 
 func (s *Session) openCycle(actions []Action) *cycle {
 	c := &cycle{steps: slices.Clone(s.plugins.beginCycle)}
 	for _, action := range actions {
-		if step := action.Open(s); action.Steady && s.plugins.foresight.steady {
+		switch step, foresight := action.Open(s), &s.plugins.foresight; {
+		case !action.Steady || !foresight.steady:
+			c.steps, c.steady, c.evicting = slices.Concat(c.steps, c.steady, c.evicting, []func(){step}), nil, nil
+		case len(c.evicting) > 0 || action.Evicts && foresight.recalls:
+			c.evicting = append(c.evicting, step)
+		default:
 			c.steady = append(c.steady, step)
-		} else {
-			c.steps, c.steady = append(append(c.steps, c.steady...), step), nil
 		}
 	}
 	return c
 }
 
+func run(steps []func()) {
+	for _, step := range steps {
+		step()
+	}
+}
+
 func (s *Session) runCycle(c *cycle) {
 	s.beginCycle()
 	opening := s.chance
-	for _, step := range c.steps {
-		step()
-	}
-	// Without enqueue, it is allocate that admits jobs.
-	admitting := s.pending > 0 && !s.HasAction("enqueue")
-	if before := (happenings{s.stirs, s.revision}); !c.idle || before != c.idleAt || admitting || len(s.tentative) > 0 {
-		c.idleAt, c.idle = before, len(s.tentative) == 0
-		s.held = s.held[:0] // Steps that are skipped would hold the same again.
-		for _, step := range c.steady {
-			step()
+	run(c.steps)
+	// Any but the last steps may have placed pods, and without enqueue it is allocate
+	// that admits jobs.
+	unsteady := len(s.tentative) > 0 || s.pending > 0 && !s.HasAction("enqueue")
+	if now := (happenings{stirs: s.stirs, starts: s.starts, revision: s.revision}); now != c.steadyAt || unsteady {
+		if c.steadyAt = now; len(s.tentative) > 0 {
+			s.stirs++ // the next cycle may find other pods placed, or none
 		}
+		s.runSteady(c)
 	}
 	if !s.progress {
 		// Nothing was bound or evicted, so holding a node has used up no lots.
@@ -48,9 +59,19 @@ func (s *Session) runCycle(c *cycle) {
 	s.endCycle()
 }
 
+func (s *Session) runSteady(c *cycle) {
+	run(c.steady)
+	// A pod that begins to run matters to the evicting steps only if they met it bound.
+	now := happenings{stirs: s.stirs, revision: s.revision, placed: s.print, filtered: s.filteredPrint}
+	if len(c.evicting) == 0 || now != c.evictingAt {
+		c.evictingAt, s.held, s.heldIn = now, s.held[:0], s.cycle
+		run(c.evicting)
+	}
+}
+
 func (s *Session) beginCycle() {
 	s.cycle++
-	s.progress = false
+	s.progress, s.filteredPrint = false, 0
 	if s.options.Exhaustive {
 		for job := range s.Jobs() {
 			s.touch(job)
@@ -80,9 +101,8 @@ func (s *Session) endCycle() {
 		}
 	}
 	for i, pod := range s.tentative {
-		if pod.status == PodAllocated || pod.status == PodPipelined {
-			s.held = append(s.held, hold{pod, pod.node})
-		}
+		// Had steps been skipped, they would have held the same as before.
+		keep(&s.held, hold{pod, pod.node}, s.heldIn == s.cycle && (pod.status == PodAllocated || pod.status == PodPipelined))
 		if pod.status == PodAllocated || pod.status == PodPipelined && pod.Shape.BestEffort {
 			s.stirs++ // it counted in its job's phase, as it would not in a skipped cycle
 		}

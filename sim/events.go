@@ -80,12 +80,12 @@ const fanOut = 4
 
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
 	added := event{at, pod, pod.stay, kind}
-	heap := append(q.heap, added)
-	i := len(heap) - 1
+	q.heap = append(q.heap, added)
+	heap, i := q.heap, len(q.heap)-1
 	for parent := (i - 1) / fanOut; i > 0 && added.before(&heap[parent]); parent = (i - 1) / fanOut {
 		heap[i], i = heap[parent], parent
 	}
-	heap[i], q.heap = added, heap
+	heap[i] = added
 }
 
 func (q *events) pop() event {

@@ -25,11 +25,6 @@ func scheduler(t testing.TB, text string) sim.Scheduler {
 	return must(config.Parse("test", []byte(text), builtin.Registry()).Scheduler())(t)
 }
 
-func defaultScheduler(t testing.TB) sim.Scheduler {
-	t.Helper()
-	return must(must(config.Load("", builtin.Registry()))(t).Scheduler())(t)
-}
-
 // transcript returns the stays as the lines of an expected.csv.
 func transcript(record *sim.Record) []string {
 	seconds := func(t sim.Time) string { return strconv.FormatFloat(t.Seconds(), 'f', -1, 64) }

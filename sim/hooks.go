@@ -98,7 +98,7 @@ type Hooks struct {
 // makes none is slower and as right. Exhaustive runs ignore them, and so test them.
 type Promises struct {
 	// Steady: no hook but Admit answers differently because time has passed, a job
-	// has arrived or been admitted, or a phase has changed.
+	// has arrived or been admitted, a phase has changed, or a bound pod has begun to run.
 	Steady bool
 	// Local: the hooks on jobs, pods and Preemptable read only the jobs that those
 	// belong to and the fleet's capacity. Allocatable refuses just what does not fit

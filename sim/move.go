@@ -38,6 +38,9 @@ func (s *Session) move(pod *Pod, to Status) {
 		}
 	case to == PodAllocated, from == PodAllocated && to == PodPending:
 		s.touch(pod.Job)
+	case from == PodBound:
+		s.touch(pod.Job)
+		s.starts++
 	default:
 		s.touch(pod.Job)
 		s.stirs++

@@ -53,7 +53,6 @@ func (p *Pass) init(s *Session) {
 // is dropped once it is overused, and jobs that are not valid are left out.
 func (s *Session) Pass(stage Stage) *Pass {
 	s.lines.refile()
-	s.slots.sync()
 	p := &s.lines.pass
 	for _, in := range p.lines {
 		in.turns = in.turns[:0]
@@ -123,8 +122,11 @@ func (p *Pass) gatherLines(skipIdle bool) {
 // gather gives a turn to the lane's first group whose need is met or, if ranks can
 // change, to every job whose need is.
 func (p *Pass) gather(in *line, lane *lane) {
+	if p.stage == ToPlace {
+		p.s.slots.sync()
+	}
 	gains := p.s.slots.gains
-	if current := p.stage == ToAdmit || lane.gains == gains; current && !(lane.floor.under && p.hasRoom(in.queue, lane.floor.least)) {
+	if current := p.stage == ToAdmit || lane.gains == gains; current && (!lane.floor.under || !p.hasRoom(in.queue, lane.floor.least)) {
 		return
 	}
 	p.floor.under = false
@@ -197,7 +199,6 @@ func (p *Pass) next() *Job {
 	if p.changed {
 		p.reorder()
 	}
-	p.s.slots.sync()
 	p.roomOf = nil
 	for len(p.lines) > 0 {
 		in := p.lines[0]
@@ -227,7 +228,13 @@ func (p *Pass) reorder() {
 }
 
 func (p *Pass) meets(in *line, n *need) bool {
-	return n == nil || n.nodesSuffice() && p.hasRoom(in.queue, n.total)
+	if n == nil {
+		return true
+	}
+	if len(n.wants) > 0 {
+		p.s.slots.sync()
+	}
+	return n.nodesSuffice() && p.hasRoom(in.queue, n.total)
 }
 
 // take returns the line's first job whose need is still met, or nil.

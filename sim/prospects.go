@@ -117,6 +117,9 @@ func (k *prospects) yielding() string {
 
 func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 	foresight, job := &k.s.plugins.foresight, pod.Job
+	if job.Count(PodBound) > 0 {
+		k.s.stirs++ // its key may be another once they run
+	}
 	switch {
 	case scope == OtherQueues:
 		key := prospectKey{shape: pod.Shape, others: k.yielding()}

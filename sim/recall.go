@@ -186,6 +186,7 @@ func (s *Session) filter(pod *Pod) {
 			job.filtered, job.filteredPrint = s.cycle, 0
 		}
 		job.filteredPrint += pod.id << 8
+		s.filteredPrint += pod.id
 	}
 	s.current, pod.filtered = pod, s.cycle
 }

@@ -20,9 +20,13 @@ type Session struct {
 	revision int64
 	// stirs counts the lasting changes to pods, and the uses of filters and terms
 	// that may answer otherwise at any time.
-	stirs    int64
-	pending  int  // jobs in that phase
-	progress bool // this cycle has bound, evicted or changed a phase
+	stirs int64
+	// starts counts, apart from those, the bound pods that have begun to run.
+	starts int64
+	// filteredPrint is a fingerprint of the nominated pods filtered in this cycle.
+	filteredPrint uint64
+	pending       int  // jobs in that phase
+	progress      bool // this cycle has bound, evicted or changed a phase
 
 	nodes          []*Node
 	print          uint64 // a fingerprint of which pods are on which nodes
@@ -39,6 +43,7 @@ type Session struct {
 	unbooked  []*Job // since the last cycle began
 	tentative []*Pod // placed or evicted in this cycle
 	held      []hold // placed in the last cycle, and not bound
+	heldIn    int64  // the cycle that held them
 
 	log     []change
 	chance  chance

@@ -22,10 +22,11 @@ func (s *Session) EvictionNodes(pod *Pod, scope Scope) iter.Seq[*Node] {
 		candidates := s.evictionCandidates(pod, scope)
 		for i := range candidates {
 			// The first usually does, so the rest are sorted only if it does not.
-			if i == 0 {
+			switch i {
+			case 0:
 				first := slices.Index(candidates, slices.MinFunc(candidates, bestFirst))
 				candidates[0], candidates[first] = candidates[first], candidates[0]
-			} else if i == 1 {
+			case 1:
 				slices.SortFunc(candidates[1:], bestFirst)
 			}
 			if !yield(candidates[i].Node) {

@@ -71,6 +71,9 @@ func (s *Session) Victims(pod *Pod, node *Node, scope Scope) (victims []*Pod, en
 	e := &s.eviction
 	e.candidates = e.candidates[:0]
 	for _, other := range node.pods {
+		if other.status == PodBound && scope.covers(pod, other) {
+			s.stirs++ // it will be a candidate in the next cycle
+		}
 		keep(&e.candidates, other, other.status == PodRunning && scope.covers(pod, other))
 	}
 	if len(e.candidates) == 0 {
