@@ -129,7 +129,11 @@ func printArguments(w io.Writer, settings []config.Setting) {
 	for _, s := range settings {
 		configured := slices.ContainsFunc(settings, func(other config.Setting) bool { return other.Owner == s.Owner && other.Set })
 		if s.Term == "" && (s.Set || configured && s.Kind == policies.Int) {
-			grid.Add(s.Argument, s.Owner, setOrDefault(s.Set), s.Value)
+			source := setOrDefault(s.Set)
+			if s.Ignored {
+				source = "ignored"
+			}
+			grid.Add(s.Argument, s.Owner, source, s.Value)
 			rows++
 		}
 	}

@@ -127,7 +127,9 @@ func describeDifferences(s *studies.Study, title string, like studies.Difference
 		add(fmt.Sprintf("%s, %s %s", d.Metric, d.By, d.Group), d)
 	}
 	lines := grid.String()
-	if hidden > 0 {
+	if hidden > 0 && s.Interval == "" {
+		lines += fmt.Sprintf("No difference in %s.\n", text.Plural(hidden, "other metric"))
+	} else if hidden > 0 {
 		lines += fmt.Sprintf("No clear difference in %s.\n", text.Plural(hidden, "other metric"))
 	}
 	if all > 2*shownGroups {

@@ -48,26 +48,31 @@ func (a *arguments) number(key string) float64 {
 	return 0
 }
 
+// ignore warns of a value that is set and has no effect.
+func (c *Config) ignore(a *arguments, key, format string, args ...any) {
+	a.ignored = append(a.ignored, key)
+	c.report(Warning, a.at.get(key).line, format, args...)
+}
+
 func (c *Config) checkAtLeast(a *arguments, key string, least float64) {
 	if d, declared := a.declaration(key); declared && a.isSet(key) && a.number(key) < least {
-		c.report(Warning, a.at.get(key).line, "%s is below %g, so Volcano uses its default, %s", key, least, formatValue(defaultOf(d)))
+		c.ignore(a, key, "%s is below %g, so Volcano uses its default, %s", key, least, formatValue(defaultOf(d)))
 	}
 }
 
 func (c *Config) checkBinpack(a *arguments) {
 	listed := a.listed(binpackResources)
 	for _, key := range sortedKeys(a.set) {
-		line := a.at.get(key).line
 		resource, isResource := strings.CutPrefix(key, binpackResources+".")
 		switch {
 		case isResource && (resource == "cpu" || resource == "memory"):
-			c.report(Warning, line, "Volcano ignores %s; set binpack.%s", key, resource)
+			c.ignore(a, key, "Volcano ignores %s; set binpack.%s", key, resource)
 		case isResource && !slices.Contains(listed, resource):
 			hint := "; add it there"
 			if isTypo(resource, listed) {
 				hint = didYouMean(resource, listed)
 			}
-			c.report(Warning, line, "Volcano ignores %s, since %s is missing from %s%s", key, resource, binpackResources, hint)
+			c.ignore(a, key, "Volcano ignores %s, since %s is missing from %s%s", key, resource, binpackResources, hint)
 		case key != "binpack.weight":
 			c.checkAtLeast(a, key, 0)
 		}
@@ -83,7 +88,7 @@ func (c *Config) checkWaitingTime(a *arguments) {
 	const key = "sla-waiting-time"
 	if text, ok := a.set[key].(string); ok {
 		if wait, err := time.ParseDuration(text); err != nil || wait <= 0 {
-			c.report(Warning, a.at.get(key).line, "%s must be a positive time such as 90m or 24h, so Volcano ignores %q", key, text)
+			c.ignore(a, key, "%s must be a positive time such as 90m or 24h, so Volcano ignores %q", key, text)
 		}
 	}
 }

@@ -18,7 +18,9 @@ type arguments struct {
 	at       place
 	declared []policies.Argument
 	// set holds the values that the file sets and Volcano takes.
-	set       map[string]any
+	set map[string]any
+	// ignored lists the keys of set whose values the plugin then passes over.
+	ignored   []string
 	switches  map[string]bool
 	hierarchy bool
 }

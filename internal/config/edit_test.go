@@ -130,3 +130,19 @@ func TestTermsAreThoseThatPluginsGive(t *testing.T) {
 		t.Error("ForVolcano is wrong")
 	}
 }
+
+func TestValuesThatVolcanoPassesOverAreNotInEffect(t *testing.T) {
+	c := parse(tier("enqueue, allocate", "{name: overcommit, arguments: {overcommit-factor: 0.5}}", "{name: sla, arguments: {sla-waiting-time: 1d}}",
+		"{name: binpack, arguments: {binpack.cpu: -1, binpack.resources: a/b, binpack.resources.a/b: 2, binpack.resources.c/d: 3}}",
+		"{name: resource-strategy-fit, arguments: {resourceStrategyFitWeight: -3}}"))
+	var ignored []string
+	for _, s := range c.Settings() {
+		if s.Ignored {
+			ignored = append(ignored, s.Argument)
+		}
+	}
+	want := []string{"overcommit-factor", "sla-waiting-time", "binpack.cpu", "binpack.resources.c/d", "resourceStrategyFitWeight"}
+	if term := c.Terms()[1]; !slices.Equal(ignored, want) || term.Set || term.Weight != 10 {
+		t.Errorf("got %q and %+v", ignored, term)
+	}
+}

@@ -18,6 +18,8 @@ type Setting struct {
 	Value string
 	// Set is false for a default.
 	Set bool
+	// Ignored is true for a value that is set and has no effect, as a warning says.
+	Ignored bool
 	// Term is the scoring term that the argument is declared to weigh, if any.
 	Term string
 }
@@ -71,6 +73,7 @@ func (o owner) settings() []Setting {
 func (o owner) setting(key string) Setting {
 	d, _ := o.declaration(key)
 	s := Setting{Owner: o.name, Argument: key, Kind: d.Kind, Value: formatValue(o.value(key, d.Kind)), Set: o.isSet(key), Term: d.Weighs}
+	s.Ignored = slices.Contains(o.ignored, key)
 	if s.Term == o.owner {
 		s.Term = o.name // A plugin that names itself names its term.
 	}
@@ -107,7 +110,7 @@ func (c *Config) Terms() []Term {
 		for _, t := range given {
 			term := Term{Plugin: p.label, Name: t.Name, Weight: t.Weight, Off: !isOn(p.switches, "enableNodeOrder")}
 			if i := slices.IndexFunc(weights, func(s Setting) bool { return s.Term == t.Name }); i >= 0 {
-				term.Key, term.Set = weights[i].Key(), weights[i].Set
+				term.Key, term.Set = weights[i].Key(), weights[i].Set && !weights[i].Ignored
 			}
 			terms = append(terms, term)
 		}

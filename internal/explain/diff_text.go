@@ -88,6 +88,10 @@ func (d *Diff) writeParting(p *page, top int) {
 }
 
 func (d *Diff) writeJobs(p *page) {
+	if d.Common == 0 {
+		p.section("The runs have no job in common.")
+		return
+	}
 	if len(d.Gained)+len(d.Lost) == 0 {
 		p.section("Each of the %s in both runs waits as long in one as in the other.", text.Plural(d.Common, "job"))
 		return

@@ -128,11 +128,17 @@ func (r *Replay) loopOf(loop sim.Loop) Loop {
 type Fate struct {
 	Blocker *Blocker `json:"left_waiting,omitempty"`
 	Loop    *Loop    `json:"loop,omitempty"`
+	// Dropped is set if the job did not wait, since a fill drops what does not fit.
+	Dropped bool `json:"dropped,omitempty"`
+}
+
+func (r *Replay) dropped(job int) bool {
+	return r.run.Engine().DropWaiting && r.starts[job] == sim.Never
 }
 
 func (r *Replay) fateOf(record *sim.Record, job int) (fate Fate) {
 	if blocker := record.Jobs[job].Blocker; blocker != nil {
-		fate.Blocker = new(blockerOf(*blocker))
+		fate.Blocker, fate.Dropped = new(blockerOf(*blocker)), r.dropped(job)
 	}
 	for _, loop := range record.Loops {
 		if slices.Contains(loop.Jobs, job) {

@@ -40,9 +40,12 @@ func (b Bystander) fate() string {
 }
 
 func (f Fate) writeFate(p *page) {
-	if f.Loop != nil {
+	switch {
+	case f.Loop != nil:
 		f.Loop.write(p)
-	} else if f.Blocker != nil {
+	case f.Dropped:
+		p.say("The job could not start as it arrived, so --fill dropped it: %s.", f.Blocker.Text)
+	case f.Blocker != nil:
 		p.say("The job was left waiting: %s.", f.Blocker.Text)
 	}
 }

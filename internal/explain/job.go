@@ -62,7 +62,8 @@ type Room struct {
 	LargestPod float64 `json:"largest_pod"`
 	QueueHolds float64 `json:"queue_holds"`
 	Free       float64 `json:"free"`
-	// MostFree is the most that is free on any one node.
+	// MostFree is the most that is free on any one node. Of shared GPUs, it is the
+	// most that one pod could take there.
 	MostFree float64 `json:"most_free"`
 }
 
@@ -202,7 +203,7 @@ func (w *jobWatch) stateOf(job *sim.Job) State {
 	for _, node := range w.s.Nodes() {
 		if node.Present() {
 			free.Add(node.Free(), 1)
-			raise(mostFree, node.Free())
+			raise(mostFree, w.usable(node))
 		}
 	}
 	held := job.Queue.Allocated()
@@ -214,6 +215,24 @@ func (w *jobWatch) stateOf(job *sim.Job) State {
 		}
 	}
 	return state
+}
+
+// usable returns what is free on a node, less the scraps of shared GPUs that one
+// pod could not put together. A pod of several GPUs takes them whole.
+func (p *play) usable(node *sim.Node) sim.Vector {
+	shared := node.SharedGPUs(nil)
+	if len(shared) == 0 {
+		return node.Free()
+	}
+	gpu, _ := p.world.Resource(sim.GPU)
+	room := slices.Clone(node.Free())
+	for _, left := range shared {
+		room[gpu] -= left
+	}
+	if room[gpu] <= 0 {
+		room[gpu] = slices.Max(shared)
+	}
+	return room
 }
 
 func raise(v, floor sim.Vector) {

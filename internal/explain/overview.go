@@ -16,7 +16,7 @@ type Overview struct {
 	Scoring Scoring `json:"scoring"`
 	// Longest is the job that waited longest, if any waited.
 	Longest string `json:"longest_wait,omitempty"`
-	// Left are the jobs that still waited when the run ended, most first.
+	// Left are the jobs that were dropped or still waited when the run ended, most first.
 	Left      []*Left    `json:"left_waiting"`
 	Evictions []*Evicted `json:"evictions"`
 	Loops     []Loop     `json:"loops"`
@@ -26,6 +26,8 @@ type Overview struct {
 type Left struct {
 	Blocker
 	Jobs []string `json:"jobs"`
+	// Dropped is as in [Fate].
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 // Evicted counts the evictions by one action on the offer of the same plugins.
@@ -67,7 +69,7 @@ func (o *Overview) noteJobs(r *Replay, record *sim.Record) {
 		}
 		if b := outcome.Blocker; b != nil {
 			if left[*b] == nil {
-				left[*b] = &Left{Blocker: blockerOf(*b)}
+				left[*b] = &Left{Blocker: blockerOf(*b), Dropped: r.dropped(job)}
 				o.Left = append(o.Left, left[*b])
 			}
 			left[*b].Jobs = append(left[*b].Jobs, r.world.Jobs[job].Name)

@@ -99,7 +99,11 @@ func (o *Overview) writeLeft(p *page) {
 	if len(o.Left) == 0 {
 		return
 	}
-	p.section("Some jobs were left waiting. The times above leave out jobs that never ran.")
+	if o.Left[0].Dropped {
+		p.section("Some jobs could not start as they arrived, so --fill dropped them.")
+	} else {
+		p.section("Some jobs were left waiting. The times above leave out jobs that never ran.")
+	}
 	grid := text.NewGrid(">jobs", "cause", "which")
 	for _, left := range o.Left[:min(len(o.Left), shownRows)] {
 		grid.Add(text.Count(len(left.Jobs)), left.Text, some(left.Jobs, 20))

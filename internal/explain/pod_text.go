@@ -26,7 +26,9 @@ func (r *Pod) Text(top int) string {
 	r.writeFate(&p)
 	r.writeMadeRoom(&p)
 	if r.Stay == 0 {
-		p.say("For its wait, use --job %s.", r.Job)
+		if !r.Dropped {
+			p.say("For its wait, use --job %s.", r.Job)
+		}
 		r.writeLastAttempt(&p)
 	} else {
 		r.Decision.write(&p, top, r.WhyNot)

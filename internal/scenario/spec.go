@@ -49,7 +49,7 @@ func DescribeConfig(c *config.Config) ConfigSpec {
 func ReadSpec(f *folder.Folder) (Spec, error) {
 	var spec Spec
 	if f.Kind() != RunKind {
-		return spec, fmt.Errorf("%s holds a %s, not a single run", f.Path, f.Kind())
+		return spec, fmt.Errorf("%s holds a %s, not a single run; 'scoria reopen' makes one from a row of its table runs", f.Path, f.Kind())
 	}
 	err := f.Details(&spec)
 	return spec, err

@@ -32,6 +32,9 @@ func (s *session) sweep() error {
 	if len(samples) < s.Samples {
 		s.note("Only %s of the %s samples differ from each other.", text.Count(len(samples)), text.Count(s.Samples))
 	}
+	if s.Source.WhatIf.Load != 0 && s.keyIndex(setsLoad) >= 0 {
+		s.note("Each setting's own load takes the place of --load.")
+	}
 	s.nameMetrics()
 	s.weighKeys(samples)
 	// The baseline is the configuration as it stands, or else the first setting.
@@ -205,6 +208,8 @@ func (s *Study) sweepFinding(samples []sample) string {
 		worst := s.Points[len(s.Points)-1]
 		finding = fmt.Sprintf("Expect a %s from %s, with %s, to %s, with %s%s; 'scoria plan' finds the fleet for a target in between.",
 			metric, value, chosen, Format(metric, s.Value(worst, metric)), Describe(s.Keys, worst.Values), leaving(worst))
+	case len(samples) > 1 && s.allTie():
+		return fmt.Sprintf("Make no change: every setting has a %s of %s.", metric, value)
 	case slices.Equal(best.Values, base.Values):
 		finding = fmt.Sprintf("Use %s: no setting beats its %s of %s.", chosen, metric, value)
 	case best.Unrun < base.unrun():
@@ -220,6 +225,14 @@ func (s *Study) sweepFinding(samples []sample) string {
 		finding += fmt.Sprintf(" %s matters most.", s.Importance[0].Key)
 	}
 	return finding
+}
+
+// allTie reports whether the settings are alike on every goal and in the jobs that they run.
+func (s *Study) allTie() bool {
+	first := s.Points[0]
+	return !slices.ContainsFunc(s.Points, func(p Point) bool {
+		return !p.Meets || slices.ContainsFunc(s.Goals, func(g Goal) bool { return !stats.Same(s.Value(p, g.Metric), s.Value(first, g.Metric)) })
+	})
 }
 
 func leaving(p Point) string {

@@ -28,6 +28,11 @@ func TestSweepFindsTheKeyThatMatters(t *testing.T) {
 	}
 }
 
+func TestSweepRecommendsNothingIfNoKeyMatters(t *testing.T) {
+	r := newRunner(t, gpuNodes, gpuRounds(2, 2000, always), "default")
+	wantText(t, conduct(t, r, sweepOf(t, r, 0, "imagelocality.weight=5,9")).Finding, "Make no change: every setting has a wait.mean of 3m.")
+}
+
 func TestFrontLeavesOutWhatIsBeatenOrRunsFewerJobs(t *testing.T) {
 	r := newRunner(t, gpuNodes+"cpu,64,256Gi,0\n", gpuRounds(2, 2000, always), "gpu-pack")
 	d := sweepOf(t, r, 0, "nodes.8gpu=0..3")
