@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 func (c *Config) loadActions(raw rawDocument, root place) {
@@ -38,7 +40,7 @@ func (c *Config) loadAction(name string, line int, configurations place) *action
 		c.unmodelled(line, "Volcano's action %s is not modelled, and is left out", name)
 		return a
 	case !registered:
-		c.report(Error, line, "unknown action %q%s", name, didYouMean(name, c.actionNames()))
+		c.report(Error, line, "unknown action %q%s", name, text.DidYouMean(name, c.actionNames()))
 		return a
 	case !inVolcano:
 		c.report(Note, line, "action %s is not Volcano's, which would refuse this configuration", name)
@@ -73,7 +75,7 @@ func (c *Config) checkConfigurations(list place) {
 		case isPlugin:
 			c.report(Warning, at.line, "configurations is for actions, so Volcano ignores this; the arguments of plugin %s go with its entry under tiers", entry.Name)
 		case entry.Name == "" || isTypo(entry.Name, c.actionNames()):
-			c.report(Warning, at.line, "configurations names the unknown action %q, which Volcano ignores%s", entry.Name, didYouMean(entry.Name, c.actionNames()))
+			c.report(Warning, at.line, "configurations names the unknown action %q, which Volcano ignores%s", entry.Name, text.DidYouMean(entry.Name, c.actionNames()))
 		default:
 			c.unmodelled(at.line, "configuration %q is for no action of Volcano %s; if a vendor's build reads it, that is not modelled", entry.Name, volcanoVersion)
 		}

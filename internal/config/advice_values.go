@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 const (
@@ -70,7 +72,7 @@ func (c *Config) checkBinpack(a *arguments) {
 		case isResource && !slices.Contains(listed, resource):
 			hint := "; add it there"
 			if isTypo(resource, listed) {
-				hint = didYouMean(resource, listed)
+				hint = text.DidYouMean(resource, listed)
 			}
 			c.ignore(a, key, "Volcano ignores %s, since %s is missing from %s%s", key, resource, binpackResources, hint)
 		case key != "binpack.weight":
@@ -122,14 +124,14 @@ func (c *Config) checkStrategies(a *arguments) {
 			c.report(Warning, at.line, "Volcano ignores resource %q: a * must come last, after a prefix", s.resource)
 		}
 		if name, ok := s.fields["type"].(string); ok && !slices.Contains(types, name) {
-			c.report(Warning, at.get("type").line, "unknown type %q, so Volcano uses LeastAllocated%s", name, didYouMean(name, types))
+			c.report(Warning, at.get("type").line, "unknown type %q, so Volcano uses LeastAllocated%s", name, text.DidYouMean(name, types))
 		}
 		if weight, ok := s.fields["weight"].(int); ok && weight <= 0 {
 			c.report(Warning, at.get("weight").line, "the weight of %s is not positive, so Volcano uses 1; leave the resource out to ignore it", s.resource)
 		}
 		for _, key := range sortedKeys(s.fields) {
 			if known := []string{"type", "weight"}; !slices.Contains(known, key) {
-				c.report(Warning, at.get(key).line, "unknown key %q of resource %s, which Volcano ignores%s", key, s.resource, didYouMean(key, known))
+				c.report(Warning, at.get(key).line, "unknown key %q of resource %s, which Volcano ignores%s", key, s.resource, text.DidYouMean(key, known))
 			}
 		}
 	}

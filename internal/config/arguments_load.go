@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 )
 
@@ -104,7 +105,7 @@ func (c *Config) argumentHint(a *arguments, key string, raw any, volcano volcano
 	if i := slices.IndexFunc(known, func(name string) bool { return strings.HasPrefix(name, key+".") }); nested && i >= 0 {
 		return fmt.Sprintf("; write one key with dots, such as %s", known[i])
 	}
-	if hint := didYouMean(key, known); hint != "" {
+	if hint := text.DidYouMean(key, known); hint != "" {
 		return hint
 	}
 	if known = slices.Compact(slices.Sorted(slices.Values(known))); len(known) > 0 {

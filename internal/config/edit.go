@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 )
 
@@ -54,7 +55,7 @@ func (c *Config) settingHint(key string) string {
 	for _, s := range c.Settings() {
 		known = append(known, s.Key(), s.Argument)
 	}
-	return didYouMean(key, known)
+	return text.DidYouMean(key, known)
 }
 
 // With returns a copy in which an argument, named as for [Config.Setting], has a

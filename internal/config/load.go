@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	yaml2 "go.yaml.in/yaml/v2"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 // The raw types are decoded by the YAML library that Volcano uses, so that
@@ -129,7 +131,7 @@ func (c *Config) keyHint(key string, known []string) string {
 	if key == "name" || key == "arguments" || slices.Contains(switchNames(), key) {
 		return "; it belongs to an entry under \"plugins:\", so check the indentation"
 	}
-	return didYouMean(key, known)
+	return text.DidYouMean(key, known)
 }
 
 func (c *Config) checkRepeats(at place) {

@@ -84,7 +84,7 @@ func (c *Config) reportMissing(p *plugin) {
 	case c.ownerOf(p.name+".weight") != "":
 		c.report(Warning, p.at.line, "%s is not a plugin, so Volcano skips it; set %[1]s.weight under \"arguments:\" of %s", p.name, c.ownerOf(p.name+".weight"))
 	case isTypo(p.name, names):
-		c.report(Warning, p.at.line, "unknown plugin %q, which Volcano skips%s", p.name, didYouMean(p.name, names))
+		c.report(Warning, p.at.line, "unknown plugin %q, which Volcano skips%s", p.name, text.DidYouMean(p.name, names))
 	default:
 		hint := ""
 		if near := text.Nearest(p.name, names); near != "" && text.Distance(p.name, near) <= len(p.name)/3 {

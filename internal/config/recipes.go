@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 // A recipe is a file recipes/NAME.conf whose first line is a comment that sums it up.
@@ -49,7 +51,7 @@ func RecipeHint(name string) string {
 		names = append(names, recipe.Name)
 	}
 	if isTypo(name, names) {
-		return didYouMean(name, names)
+		return text.DidYouMean(name, names)
 	}
 	return "; the recipes are " + strings.Join(names, ", ")
 }

@@ -28,7 +28,7 @@ func (d *Decision) write(p *page, top int, also *WhyNot) {
 		d.writeScores(p, top, also)
 	}
 	if len(d.Unweighted) > 0 {
-		p.say("Not run, since %s weight is 0: %s.", either(len(d.Unweighted), "its", "their"), list(d.Unweighted))
+		p.say("Not run, since %s weight is 0: %s.", either(len(d.Unweighted), "its", "their"), text.List(d.Unweighted))
 	}
 	p.section("%s", d.verdict())
 }

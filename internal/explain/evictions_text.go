@@ -5,7 +5,7 @@ import "github.com/scoria-sim/scoria/internal/text"
 func (e *Eviction) write(p *page) {
 	offered := ""
 	if len(e.Plugins) > 0 {
-		offered = " It was offered by " + list(e.Plugins) + "."
+		offered = " It was offered by " + text.List(e.Plugins) + "."
 	}
 	p.section("At %s, the action %s evicted it from %s for pod %s of job %s, in queue %s.%s", clock(e.Time), e.Action, e.Node, e.For, e.ForJob, e.ForQueue, offered)
 	if len(e.Others) == 0 {
@@ -36,7 +36,7 @@ func (b Bystander) fate() string {
 	case b.Order != nil:
 		return "ranked above it in " + b.Order.String()
 	}
-	return "not offered by " + list(b.SparedBy)
+	return "not offered by " + text.List(b.SparedBy)
 }
 
 func (f Fate) writeFate(p *page) {
@@ -52,5 +52,5 @@ func (f Fate) writeFate(p *page) {
 
 func (l Loop) write(p *page) {
 	p.section("Eviction loop: from %s on, pods of the jobs %s were %s and replaced over and over, on the offer of %s, with no work finished. The run was ended there.",
-		clock(l.Start), some(l.Jobs, 200), list(l.Outcomes), list(l.Plugins))
+		clock(l.Start), some(l.Jobs, 200), text.List(l.Outcomes), text.List(l.Plugins))
 }

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -56,7 +56,7 @@ func (r *Replay) unknown(kind, name string) error {
 		}
 		known = append(known, podName)
 	}
-	hint := config.DidYouMean(name, known)
+	hint := text.DidYouMean(name, known)
 	if hint == "" {
 		hint = fmt.Sprintf("; 'scoria show DIR %s' lists them", map[string]string{"pod": "placements", "job": "jobs"}[kind])
 	}
@@ -74,7 +74,7 @@ func (r *Replay) findNode(name string) (int, error) {
 			return i, nil
 		}
 	}
-	return 0, fmt.Errorf("the fleet has no node %q%s", name, config.DidYouMean(name, known))
+	return 0, fmt.Errorf("the fleet has no node %q%s", name, text.DidYouMean(name, known))
 }
 
 // An Amount is a quantity of a resource, in CPUs, devices or bytes.

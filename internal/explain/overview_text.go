@@ -150,7 +150,7 @@ func (s Scoring) write(p *page) {
 		grid.Add(term.Term, weightText(term.Weight), share, term.remark())
 	}
 	p.table(grid)
-	weights := either(len(idle), "weight of ", "weights of ") + list(idle)
+	weights := either(len(idle), "weight of ", "weights of ") + text.List(idle)
 	if len(idle) > 0 && sampled {
 		p.say("The %s did not matter in this sample, but may have elsewhere. --exact examines every placement.", weights)
 	} else if len(idle) > 0 {

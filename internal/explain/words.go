@@ -54,14 +54,6 @@ func points(x float64) string {
 
 func weightText(weight float64) string { return strconv.FormatFloat(weight, 'f', -1, 64) }
 
-// list joins words as a sentence does.
-func list(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
-}
-
 // some lists as many names as fit in about so many columns, and at least one.
 func some(names []string, columns int) string {
 	for i, name := range names {
@@ -77,7 +69,7 @@ func amountsText(amounts []Amount) string {
 	for _, a := range amounts {
 		words = append(words, text.Quantity(a.Resource, a.Amount)+" "+a.Resource)
 	}
-	return list(words)
+	return text.List(words)
 }
 
 // either picks the words that agree with a count.

@@ -112,7 +112,7 @@ func metricsOf(world *sim.World) []string {
 func checkNames(named, known []string) error {
 	for _, metric := range named {
 		if !slices.Contains(known, metric) {
-			return fmt.Errorf("there is no metric %q; these runs have %s", metric, listOf(known, len(known)))
+			return fmt.Errorf("there is no metric %q; these runs have %s", metric, text.List(known))
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ func (p *planner) finding(present, answer *fleet, curve []*fleet) string {
 	for _, limit := range p.Limits {
 		each = append(each, limit.String())
 	}
-	targets := listOf(each, len(each))
+	targets := text.List(each)
 	if answer == nil {
 		return p.noFleet(targets, curve)
 	}
@@ -72,7 +72,7 @@ func (p *planner) composition(f *fleet) string {
 		for k, key := range p.Keys {
 			parts = append(parts, text.Plural(f.counts[k], key.Target+" node"))
 		}
-		return listOf(parts, len(parts))
+		return text.List(parts)
 	}
 	kinds, _ := p.Workload.Kinds() // the keys came from them
 	if len(kinds) == 1 {
@@ -94,7 +94,7 @@ func (p *planner) noFleet(targets string, curve []*fleet) string {
 	for _, limit := range p.Limits {
 		reached = append(reached, limit.Metric+" is "+Format(limit.Metric, largest.mean(limit.Metric)))
 	}
-	return finding + fmt.Sprintf(" On the largest, %s. Loosen the targets, scale another --kind, or raise --max-nodes.", listOf(reached, len(reached)))
+	return finding + fmt.Sprintf(" On the largest, %s. Loosen the targets, scale another --kind, or raise --max-nodes.", text.List(reached))
 }
 
 // noteKinds lists the kinds, since that is how a user learns their names.

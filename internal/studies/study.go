@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/scoria-sim/scoria/internal/text"
 )
@@ -186,8 +185,5 @@ func listOf(items []string, most int) string {
 	if more := len(items) - most; more > 0 {
 		items = append(slices.Clone(items[:most]), text.Count(more)+" more")
 	}
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
+	return text.List(items)
 }

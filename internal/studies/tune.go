@@ -156,7 +156,7 @@ func (s *Study) tuneFinding(tests []sample, searched sample) (string, bool) {
 	start, metric := tests[0], s.Lead().Metric
 	keep := "Make no change to " + start.name + ": "
 	if broken := s.broken(searched); len(broken) > 0 {
-		return keep + fmt.Sprintf("no setting that was tried keeps %s. Loosen --subject-to, or raise --budget.", listOf(broken, len(broken))), false
+		return keep + fmt.Sprintf("no setting that was tried keeps %s. Loosen --subject-to, or raise --budget.", text.List(broken)), false
 	}
 	if len(tests) == 1 {
 		finding := keep + fmt.Sprintf("no setting that was tried beats it on %s.", metric)
@@ -178,7 +178,7 @@ func (s *Study) tuneFinding(tests []sample, searched sample) (string, bool) {
 	case winner.shirks(start, slice{}):
 		return keep + "leaves more jobs unrun.", false
 	case len(broken) > 0:
-		return keep + "breaks " + listOf(broken, len(broken)) + ".", false
+		return keep + "breaks " + text.List(broken) + ".", false
 	case row.Verdict == Better:
 		return recommend + "takes " + row.change() + "." + s.drawbacks(row), true
 	case winner.unrun() < start.unrun() && s.runsMore(row):

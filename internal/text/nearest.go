@@ -8,6 +8,14 @@ const longestName = 128
 // Nearest returns the known name that is most like the given one, or "" if none is close.
 func Nearest(name string, known []string) string { return nearest(name, known, len(name)/2) }
 
+// DidYouMean returns a clause that suggests the [Nearest] name, or "".
+func DidYouMean(name string, known []string) string {
+	if near := Nearest(name, known); near != "" {
+		return "; did you mean " + near + "?"
+	}
+	return ""
+}
+
 // Misspelt is a stricter [Nearest], for a name that may well be one of its own:
 // the known name must be only a slip of the keys away, or two for a long name.
 func Misspelt(name string, known []string) string {

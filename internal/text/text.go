@@ -82,6 +82,14 @@ func Plural(n int, noun string) string {
 	return Count(n) + " " + noun
 }
 
+// List joins words as a sentence does: "a, b and c".
+func List(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
 // Number returns x to three significant digits or to the nearest whole,
 // whichever is finer.
 func Number(x float64) string {
