@@ -10,7 +10,7 @@ import (
 // wantValid checks that the engine takes whatever a reader accepts.
 func wantValid(t *testing.T, in *Inputs) {
 	t.Helper()
-	if _, err := sim.NewWorld(in.Nodes, in.Jobs, in.Queues); err != nil && !strings.Contains(err.Error(), "than Scoria can count") {
+	if _, err := sim.NewWorld(in.Nodes, in.Jobs, in.Queues); err != nil {
 		t.Error(err)
 	}
 }

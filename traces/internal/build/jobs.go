@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,6 +69,9 @@ func (s *Set) AddRole(index int, role sim.RoleSpec) error {
 		pods += int(job.Roles[i].Replicas)
 	}
 	s.pods += int(role.Replicas)
+	if role.Template != nil { // it is nil in a row that has an error already
+		s.asked += float64(total(role.Template.Requests) * float64(role.Replicas))
+	}
 	switch {
 	case len(job.Roles) == limit.Roles:
 		return fmt.Errorf("a job may have at most %d roles", limit.Roles)
@@ -75,6 +79,8 @@ func (s *Set) AddRole(index int, role sim.RoleSpec) error {
 		return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
 	case s.pods > limit.Pods:
 		return fmt.Errorf("a trace may have at most %d pods", limit.Pods)
+	case s.asked > limit.Total:
+		return errors.New("the pods' requests add up to more than Scoria can count; check their units")
 	case job.Roles == nil:
 		job.Roles = s.roles.clone(role)
 	default:

@@ -6,6 +6,7 @@
 package build
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,15 +38,16 @@ type Set struct {
 	// Numbered is set by the readers of formats that number their jobs.
 	Numbered bool
 
-	nodeIndex   map[string]int
-	jobIndex    map[string]int32 // nil for as long as names arrive in order
-	queuePlaces map[string]input.Place
-	roles       slab[sim.RoleSpec]
-	pods        int
-	resources   []string
-	sizes       map[string][]nodeSize
-	names       map[string]string
-	share       sim.Amounts
+	nodeIndex      map[string]int
+	jobIndex       map[string]int32 // nil for as long as names arrive in order
+	queuePlaces    map[string]input.Place
+	roles          slab[sim.RoleSpec]
+	pods           int
+	offered, asked float64 // over all resources, which is cheaper than one sum for each
+	resources      []string
+	sizes          map[string][]nodeSize
+	names          map[string]string
+	share          sim.Amounts
 	sharing
 	calendar
 }
@@ -74,6 +76,9 @@ func (s *Set) AddNode(node sim.NodeSpec) error {
 	if _, listed := node.Capacity.Of("pods"); !listed {
 		node.Capacity = append(node.Capacity, sim.Amount{Resource: "pods", Value: DefaultPods})
 	}
+	if s.offered += total(node.Capacity); s.offered > limit.Total {
+		return errors.New("the nodes' resources add up to more than Scoria can count; check their units")
+	}
 	Sort(node.Capacity)
 	labels := map[string]string{corev1.LabelHostname: node.Name}
 	maps.Copy(labels, node.Labels)
@@ -94,6 +99,13 @@ func (s *Set) Node(name string) *sim.NodeSpec {
 // Sort puts amounts in the order that every reader gives them: by name.
 func Sort(amounts sim.Amounts) {
 	slices.SortFunc(amounts, func(a, b sim.Amount) int { return strings.Compare(a.Resource, b.Resource) })
+}
+
+func total(amounts sim.Amounts) (sum float64) {
+	for _, amount := range amounts {
+		sum += float64(amount.Value)
+	}
+	return sum
 }
 
 func (s *Set) noteResources(amounts sim.Amounts) error {

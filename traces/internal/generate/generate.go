@@ -25,6 +25,7 @@ import (
 type generator struct {
 	checker
 	set      *build.Set
+	source   *rand.PCG
 	random   *rand.Rand
 	arrivals arrivals
 	shapes   []jobShape
@@ -42,7 +43,8 @@ type draw struct {
 // Workload returns the nodes, queues and jobs that a description and a seed
 // give. The name is for errors.
 func Workload(name string, text []byte, seed uint64) (*build.Set, error) {
-	g := generator{checker: checker{name: name}, set: build.NewSet(), random: rand.New(rand.NewPCG(seed, 0))}
+	source := rand.NewPCG(seed, 0)
+	g := generator{checker: checker{name: name}, set: build.NewSet(), source: source, random: rand.New(source)}
 	d, err := g.parse(text)
 	if err != nil {
 		return nil, err
@@ -147,21 +149,31 @@ func (g *generator) drawJobs(d description) []draw {
 		g.check("load", d.Load, errors.New("expected either load or jobs"))
 	}
 	count := int(g.whole("jobs", d.Jobs, strconv.Itoa(limit.GeneratedJobs), 1, limit.GeneratedJobs))
-	var meter *loadMeter
 	if d.Load.given() {
-		meter = g.newLoadMeter(d.Load)
+		count = g.countJobs(d.Load)
 	}
-	var draws []draw
-	for g.err == nil && len(draws) < count {
-		job := g.drawJob()
-		if draws = append(draws, job); meter != nil && meter.add(job) {
-			return draws
-		}
+	if g.err != nil {
+		return nil
 	}
-	if meter != nil {
-		g.check("load", d.Load, fmt.Errorf("that takes more than %d jobs", limit.GeneratedJobs))
+	draws := make([]draw, count)
+	for i := range draws {
+		draws[i] = g.drawJob()
 	}
 	return draws
+}
+
+// countJobs returns how many of the next draws make a load. It keeps none and
+// rewinds the source, so a load that is out of reach takes no memory.
+func (g *generator) countJobs(load scalar) int {
+	defer func(start rand.PCG) { *g.source = start }(*g.source)
+	meter := g.newLoadMeter(load)
+	for count := 1; g.err == nil && count <= limit.GeneratedJobs; count++ {
+		if meter.add(g.drawJob()) {
+			return count
+		}
+	}
+	g.check("load", load, fmt.Errorf("that takes more than %d jobs", limit.GeneratedJobs))
+	return 0
 }
 
 func (g *generator) drawJob() draw {

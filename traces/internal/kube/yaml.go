@@ -76,12 +76,24 @@ func (s *scanner) parseYAML(text []byte, above int) error {
 				line, _ = strconv.Atoi(cmp.Or(prefix[1], "1"))
 				message = message[len(prefix[0]):]
 			}
-			return s.file.At(above+line).Errorf("invalid YAML: %s", message)
+			return s.file.At(above+line).Errorf("invalid YAML: %s", cmp.Or(unseenMistake(text, line), message))
 		}
 		if err := s.visitYAML(document.Content[0], above); err != nil {
 			return err
 		}
 	}
+}
+
+// unseenMistake names what an editor would not show on a line that has an error.
+func unseenMistake(text []byte, line int) string {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	switch written := lines[min(max(line, 1), len(lines))-1]; {
+	case bytes.HasPrefix(bytes.TrimLeft(written, " "), []byte("\t")):
+		return "indent with spaces, not tabs"
+	case bytes.ContainsRune(written, '\u00a0'):
+		return "the line has a no-break space; type an ordinary one"
+	}
+	return ""
 }
 
 func (s *scanner) visitYAML(root *yaml.Node, above int) error {

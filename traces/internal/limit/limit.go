@@ -1,5 +1,5 @@
 // Package limit states how much input Scoria accepts. Each limit is well above
-// real use, and docs/inputs.md lists them all.
+// real use, and docs/limits.md lists them all.
 package limit
 
 import "github.com/scoria-sim/scoria/sim"
@@ -36,6 +36,9 @@ const (
 	// Amount bounds one quantity, in the engine's units: 8 PiB of memory, or
 	// nine million million CPUs.
 	Amount = 1 << 53
+	// Total bounds the sum of all the fleet's quantities, and of all the trace's.
+	// It is within what the engine can add up.
+	Total = 1 << 62
 	// Time bounds instants and durations. As a date it is in the year 2969.
 	Time = 1000 * 365 * sim.Day
 )
