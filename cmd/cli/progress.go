@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"time"
 
@@ -15,9 +16,14 @@ const unknownTotal = -1
 // A progress is a bar on stderr. It does nothing unless that is a terminal.
 type progress struct{ bar *progressbar.ProgressBar }
 
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 func startProgress(cmd *cobra.Command, doing string, total int) progress {
-	stderr, ok := cmd.ErrOrStderr().(*os.File)
-	if !ok || !term.IsTerminal(int(stderr.Fd())) {
+	stderr := cmd.ErrOrStderr()
+	if !isTerminal(stderr) {
 		return progress{}
 	}
 	options := []progressbar.Option{

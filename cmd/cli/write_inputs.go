@@ -46,6 +46,19 @@ func (f inputsFile) writeTo(cmd *cobra.Command, w io.Writer) error {
 	return err
 }
 
+// escaped returns the file as a terminal may show it. Anywhere else, its names
+// must read back unchanged.
+func (f inputsFile) escaped() inputsFile {
+	return inputsFile{f.name, f.holds, func(w io.Writer) ([]string, error) {
+		var contents strings.Builder
+		lost, err := f.write(&contents)
+		if err == nil {
+			_, err = io.WriteString(w, text.SafeLines(contents.String()))
+		}
+		return lost, err
+	}}
+}
+
 // inputsOutput is where such files go.
 type inputsOutput struct{ outputFlags }
 
@@ -67,6 +80,8 @@ func (o *inputsOutput) write(cmd *cobra.Command, sources traces.Sources, files [
 	switch {
 	case o.isFolder():
 		return o.writeFolder(cmd, sources, files)
+	case o.path == "" && isTerminal(cmd.OutOrStdout()):
+		err = files[0].escaped().writeTo(cmd, cmd.OutOrStdout())
 	case o.path == "":
 		err = files[0].writeTo(cmd, cmd.OutOrStdout())
 	default:
