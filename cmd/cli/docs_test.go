@@ -15,6 +15,8 @@ var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
 	// A command follows "$ " and goes on after a backslash. Its output is all up to the next.
 	commandLine = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
+	// Dots may stand for any output but an error.
+	failure = regexp.MustCompile(`(?m)^(scoria|sh): `)
 )
 
 // A transcript is a command that a page shows, with its output and where that stands.
@@ -70,6 +72,8 @@ func checkPage(t *testing.T, path, page string, shown []transcript) {
 	for i := len(shown) - 1; i >= 0; i-- {
 		want := shown[i]
 		switch {
+		case failure.MatchString(printed[i]) && !failure.MatchString(want.output):
+			t.Errorf("%s\nfails:\n%s", want.command, printed[i])
 		case matches(want.output, printed[i]):
 		case os.Getenv("UPDATE_DOCS") != "":
 			updated = updated[:want.at] + printed[i] + updated[want.at+len(want.output):]
