@@ -227,7 +227,8 @@ func TestResolvedIsTheSameScheduler(t *testing.T) {
 		}
 		texts = append(texts, string(text))
 	}
-	for _, text := range texts {
+	slices.Sort(texts)
+	for _, text := range slices.Compact(texts) {
 		c := parse(text)
 		again := parse(c.Resolved())
 		if differences := config.Differences(c, again); again.Worst() == config.Error || len(differences) > 0 || again.Resolved() != c.Resolved() {

@@ -93,6 +93,7 @@ func firstNode(t *testing.T, r *Replay, key string, weight float64) string {
 }
 
 func TestWeightChangesAreTheNearestThatWin(t *testing.T) {
+	t.Parallel()
 	fromZero := 0
 	for _, dir := range cases(t, "scoring/d*") {
 		r := replay(t, dir)
@@ -174,6 +175,7 @@ func TestTheDecisionShownIsTheOneThatStood(t *testing.T) {
 }
 
 func TestEveryStayOfEveryPodIsExplained(t *testing.T) {
+	t.Parallel()
 	evictions, nominations := 0, 0
 	for _, dir := range slices.Concat(cases(t, "preempt/10[34]"), cases(t, "reclaim/10*"), cases(t, "hierarchy/104"), cases(t, "churn/21[14]")) {
 		r, stays := replay(t, dir), map[string]int{}

@@ -115,11 +115,13 @@ func (s *Study) keepFinding(samples []sample, rows []Difference) string {
 	if nothingWaits(samples) && IsTime(s.Lead().Metric) {
 		return finding + " " + adviceWithoutWaits
 	}
-	var failing, shirking, worse, trading []string
+	var failing, looping, shirking, worse, trading []string
 	for i := 1; i < len(samples); i++ {
 		switch gains := s.withVerdict(rows[i], Better); {
 		case samples[i].failed() > 0:
 			failing = append(failing, samples[i].name)
+		case samples[i].loops() > base.loops():
+			looping = append(looping, samples[i].name)
 		case samples[i].shirks(base, slice{}):
 			shirking = append(shirking, samples[i].name)
 		case rows[i].Verdict == Worse:
@@ -131,7 +133,10 @@ func (s *Study) keepFinding(samples []sample, rows []Difference) string {
 	for _, remark := range []struct {
 		format string
 		names  []string
-	}{{" It beats %s.", worse}, {" More jobs are left unrun by %s.", shirking}, {" Runs failed under %s.", failing}, {" It loses to %s.", trading}} {
+	}{
+		{" It beats %s.", worse}, {" Pods are evicted in a loop under %s.", looping}, {" More jobs are left unrun by %s.", shirking},
+		{" Runs failed under %s.", failing}, {" It loses to %s.", trading},
+	} {
 		if len(remark.names) > 0 {
 			finding += fmt.Sprintf(remark.format, listOf(remark.names, shownInFinding))
 		}

@@ -29,6 +29,7 @@ func luckyJobs() string {
 }
 
 func TestEquivalentConfigurationsRarelyDifferAndAPlantedDifferenceIsFound(t *testing.T) {
+	t.Parallel()
 	const comparisons, seeds = 200, 10
 	r := newRunner(t, gpuNodes, luckyJobs(), unscored)
 	design := Design{Kind: Compare, Configs: describeConfigs(r.Loaded), Seeds: seeds, Keys: []Key{{Name: "load", Sets: setsLoad}}}
@@ -88,7 +89,7 @@ func TestComparisonOnPaper(t *testing.T) {
 
 // steady is a sample whose three runs are alike.
 func steady(name string, wait float64, o outcome) sample {
-	o.Metrics = []figure{newFigure(WaitMean, wait), newFigure("wait.max", wait), newFigure(neverRan, float64(o.Unrun))}
+	o.Metrics = append(o.Metrics, newFigure(WaitMean, wait), newFigure("wait.max", wait), newFigure(neverRan, float64(o.Unrun)))
 	return sample{name: name, outcomes: []*outcome{&o, &o, &o}}
 }
 
@@ -100,12 +101,15 @@ func judged(samples ...sample) *Study {
 
 func TestUndoneWorkNeverWinsOnWaits(t *testing.T) {
 	honest := steady("honest", 100, outcome{})
-	for _, shirker := range []sample{steady("shirker", 1, outcome{Unrun: 1}), steady("shirker", 1, outcome{Looping: true})} {
+	for remark, shirker := range map[string]sample{
+		"left unrun by shirker":           steady("shirker", 1, outcome{Unrun: 1}),
+		"evicted in a loop under shirker": steady("shirker", 1, outcome{Metrics: []figure{newFigure(loops, 1)}}),
+	} {
 		s := judged(honest, shirker)
 		if got := s.Leading()[1]; got.Verdict != Lower || got.Note == "" {
 			t.Errorf("got %+v", got)
 		}
-		wantText(t, s.Finding, "Keep honest", "left unrun by shirker")
+		wantText(t, s.Finding, "Keep honest", remark)
 		s = judged(shirker, honest)
 		if got := s.Leading()[1]; got.Verdict != Higher {
 			t.Errorf("against a baseline that shirks, got %+v", got)

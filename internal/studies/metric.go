@@ -20,6 +20,7 @@ const (
 	WaitP95    = "wait.p95"
 	neverRan   = "jobs.never_ran"
 	unfinished = "jobs.unfinished"
+	loops      = "loops"
 )
 
 // A Goal is a metric with the direction in which it should move.
@@ -63,7 +64,7 @@ func direction(metric string) int {
 	switch {
 	case hasPrefix(metric, "jobs.completed", "utilization.", "fairness."):
 		return 1
-	case hasPrefix(metric, neverRan, unfinished, "wait.", "slowdown.", "makespan", "stranded.", "evictions", "loops", "pods.node_lost", "lost_hours."):
+	case hasPrefix(metric, neverRan, unfinished, "wait.", "slowdown.", "makespan", "stranded.", "evictions", loops, "pods.node_lost", "lost_hours."):
 		return -1
 	}
 	return 0
@@ -71,7 +72,7 @@ func direction(metric string) int {
 
 // flattered reports whether leaving jobs unrun can improve a metric.
 func (d Design) flattered(metric string) bool {
-	return !hasPrefix(metric, "jobs.", "loops") && (!hasPrefix(metric, "peak.") || d.direction(metric) < 0)
+	return !hasPrefix(metric, "jobs.", loops) && (!hasPrefix(metric, "peak.") || d.direction(metric) < 0)
 }
 
 // IsTime reports whether a metric is in seconds.
@@ -112,7 +113,7 @@ func metricsOf(world *sim.World) []string {
 func checkNames(named, known []string) error {
 	for _, metric := range named {
 		if !slices.Contains(known, metric) {
-			return fmt.Errorf("there is no metric %q; these runs have %s", metric, text.List(known))
+			return fmt.Errorf("there is no metric %q%s\nThese runs have %s", metric, text.DidYouMean(metric, known), text.List(known))
 		}
 	}
 	return nil

@@ -40,8 +40,7 @@ type outcome struct {
 	Groups  []group  `json:"groups,omitempty"`
 	// Unrun counts the jobs that did not finish, those of the warm-up too. It is 0
 	// when a fleet is filled, which is meant to leave jobs over.
-	Unrun   int  `json:"unrun,omitzero"`
-	Looping bool `json:"looping,omitzero"`
+	Unrun int `json:"unrun,omitzero"`
 	// Idle is what [IdleEnds] says.
 	Idle []string `json:"idle,omitempty"`
 }
@@ -83,7 +82,7 @@ func newGroup(of slice, unrun, mean, p95 float64) group {
 }
 
 func measure(t trial, run scenario.Run, record *sim.Record, withGroups bool) *outcome {
-	o := &outcome{Trial: t, Looping: len(record.Loops) > 0}
+	o := &outcome{Trial: t}
 	summary := results.Summarize(record, run.Options.Results())
 	o.Idle = IdleEnds(summary, run.Workload.WhatIf)
 	for _, metric := range summary.Metrics() {
@@ -110,6 +109,8 @@ func failure(t trial, err error) *outcome {
 	cause, _, _ := strings.Cut(err.Error(), "\n") // a stack trace differs from run to run
 	return &outcome{Trial: t, Error: strings.ToValidUTF8(cause, "\uFFFD")}
 }
+
+func (o *outcome) looping() bool { return valueOf(o.Metrics, loops) > 0 }
 
 func (o *outcome) figures(of slice) []figure {
 	if of == (slice{}) {
@@ -156,7 +157,7 @@ func (s sample) count(matches func(*outcome) bool) (n int) {
 
 func (s sample) failed() int { return s.count(func(o *outcome) bool { return o.Error != "" }) }
 
-func (s sample) loops() int { return s.count(func(o *outcome) bool { return o.Looping }) }
+func (s sample) loops() int { return s.count((*outcome).looping) }
 
 func (s sample) unrun() float64 {
 	return stats.Mean(s.each(func(o *outcome) float64 { return float64(o.Unrun) }))

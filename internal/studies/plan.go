@@ -144,7 +144,7 @@ func (p *planner) try(each ...[]int) []*fleet {
 }
 
 func (d Design) meetsTargets(o *outcome) bool {
-	return o.Error == "" && o.Unrun == 0 && !o.Looping &&
+	return o.Error == "" && o.Unrun == 0 && !o.looping() &&
 		!slices.ContainsFunc(d.Limits, func(limit Limit) bool { return limit.excess(valueOf(o.Metrics, limit.Metric)) > 0 })
 }
 

@@ -165,7 +165,7 @@ func readRun(path string) (storedRun, error) {
 			}
 		}
 	}
-	o.Unrun, o.Looping = int(valueOf(o.Metrics, neverRan)+valueOf(o.Metrics, unfinished)), valueOf(o.Metrics, "loops") > 0
+	o.Unrun = int(valueOf(o.Metrics, neverRan) + valueOf(o.Metrics, unfinished))
 	if run.spec.Source.WhatIf.Fill > 0 {
 		o.Unrun = 0
 	}

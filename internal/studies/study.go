@@ -149,7 +149,7 @@ func (s *Study) listRuns() {
 		for _, metric := range s.Metrics {
 			run.Metrics = append(run.Metrics, valueOf(o.Metrics, metric))
 		}
-		if s.Runs = append(s.Runs, run); o.Looping {
+		if s.Runs = append(s.Runs, run); o.looping() {
 			looping++
 		}
 	}

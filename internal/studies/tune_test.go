@@ -18,6 +18,7 @@ func tuned(t *testing.T, r Runner, constraints ...string) *Study {
 }
 
 func TestTuneFindsThatPackingGPUsWins(t *testing.T) {
+	t.Parallel()
 	jobs := gpuRounds(8, 2000, always)
 	r := newRunner(t, gpuNodes, jobs, "default")
 	s := tuned(t, r)
@@ -63,6 +64,7 @@ func TestTuneReachesBinpacksWeightForGPUs(t *testing.T) {
 }
 
 func TestTuneRecommendsNoChangeUnlessTheGainHolds(t *testing.T) {
+	t.Parallel()
 	everywhere := newRunner(t, gpuNodes, gpuRounds(8, 2000, always), "default")
 	early := newRunner(t, gpuNodes, gpuRounds(8, 2000, func(round int) bool { return round < 4 }), "default")
 	late := newRunner(t, gpuNodes, gpuRounds(8, 2000, func(round int) bool { return round >= 4 }), "default")
