@@ -26,7 +26,8 @@ try() (
 )
 
 git -c advice.detachedHead=false clone --quiet "file://$checkout" "$scratch/clone"
-GOBIN=$scratch/installed go install -C "$scratch/clone" ./cmd/scoria
+# Go stamps the version by default, but GOFLAGS may have turned that off.
+GOBIN=$scratch/installed go install -C "$scratch/clone" -buildvcs=true ./cmd/scoria
 rm -rf "$scratch/clone"
 try "$scratch/installed"
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -55,7 +56,9 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		fmt.Fprintln(stderr, "scoria: interrupted")
 		return exitInterrupted
 	}
-	fmt.Fprintln(stderr, "scoria:", text.SafeLines(err.Error()))
+	// Cobra indents its suggestions with a tab, which would be shown as an escape.
+	message := strings.TrimRight(strings.ReplaceAll(err.Error(), "\n\t", "\n  "), "\n")
+	fmt.Fprintln(stderr, "scoria:", text.SafeLines(message))
 	if errors.As(err, &usageError{}) {
 		fmt.Fprintf(stderr, "Run '%s --help' for its flags and examples.\n", cmd.CommandPath())
 		return exitUsage
