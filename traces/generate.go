@@ -1,13 +1,6 @@
 package traces
 
-import (
-	_ "embed"
-
-	"github.com/scoria-sim/scoria/traces/internal/generate"
-)
-
-//go:embed demo.yaml
-var demoDescription string
+import "github.com/scoria-sim/scoria/traces/internal/generate"
 
 // Generate draws a workload from a description in YAML, which docs/generate.md
 // defines. The same description and seed give the same inputs. The name stands
@@ -19,7 +12,3 @@ func Generate(name string, description []byte, seed uint64) (*Inputs, error) {
 	}
 	return inputsOf(set), nil
 }
-
-// DemoDescription describes a week of a busy GPU cluster with several teams. The
-// demo is drawn from it with seed 1.
-func DemoDescription() string { return demoDescription }

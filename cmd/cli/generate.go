@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -33,10 +34,10 @@ which --example prints for you to edit.
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
 			if example {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), traces.DemoDescription())
+				_, err = fmt.Fprint(cmd.OutOrStdout(), scenario.DemoDescription())
 				return err
 			}
-			name, description := "demo", []byte(traces.DemoDescription())
+			name, description := "demo", []byte(scenario.DemoDescription())
 			if len(paths) > 0 {
 				name = paths[0]
 				if description, err = readDescription(name); err != nil {

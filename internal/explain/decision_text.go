@@ -104,7 +104,10 @@ func (d *Decision) verdict() string {
 func (w *WhyNot) writeRejected(p *page) {
 	why := w.Rejected.reason()
 	if w.Rejected.Filter != "" {
-		why += ", by the filter " + w.Rejected.Filter + " of " + w.Rejected.Plugin
+		why += ", by the filter " + w.Rejected.Filter
+	}
+	if w.Rejected.Filter != "" && w.Rejected.Plugin != w.Rejected.Filter {
+		why += " of " + w.Rejected.Plugin
 	}
 	if len(w.Short) > 0 {
 		why += ". It had " + amountsText(w.Short) + " free"

@@ -3,6 +3,7 @@ package scenario
 import (
 	"bytes"
 	"crypto/sha256"
+	_ "embed"
 	"errors"
 	"fmt"
 	"path"
@@ -18,6 +19,13 @@ const (
 	ExampleQueues = "inputs/queues.yaml"
 )
 
+//go:embed demo.yaml
+var demoDescription string
+
+// DemoDescription describes a week of a busy GPU cluster with several teams. The
+// demo is drawn from it with seed 1.
+func DemoDescription() string { return demoDescription }
+
 type example struct {
 	name string
 	rows int
@@ -28,7 +36,7 @@ type example struct {
 // first saved, so a stored run can be reopened after they are edited or moved,
 // but not by a version whose demo differs.
 func loadDemo(source Source) (*Workload, error) {
-	inputs, err := traces.Generate("demo", []byte(traces.DemoDescription()), 1)
+	inputs, err := traces.Generate("demo", []byte(demoDescription), 1)
 	if err != nil {
 		return nil, err
 	}
