@@ -128,7 +128,7 @@ func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 			key.queue = job.Queue
 		}
 		return key
-	case len(foresight.preempts) == 0, scope == OwnJob && job.Count(PodRunning) == 0:
+	case scope == nobody, len(foresight.preempts) == 0, scope == OwnJob && job.Count(PodRunning) == 0:
 		return prospectKey{shape: pod.Shape}
 	case scope == OwnQueue && foresight.preemptsLower:
 		return prospectKey{shape: pod.Shape, queue: job.Queue, below: int64(job.Spec.Priority)}

@@ -44,13 +44,12 @@ func (s *Session) readRoomFor(pod *Pod) (nodes []*Node, known bool) {
 	if s.recording.Recall == nil {
 		return nil, false
 	}
-	if pod.Shape.BestEffort || pod.Job.Count(PodRunning) > 0 && len(s.plugins.foresight.preempts) > 0 {
+	if pod.Shape.BestEffort {
 		s.spoil()
 		return nil, false
 	}
-	// With no pod of its own to evict, this is the prospect of the nodes that have room.
 	nodes = s.eviction.nodes[:0]
-	for i := range members(s.prospects.of(pod, OwnJob).fits) {
+	for i := range members(s.prospects.of(pod, nobody).fits) {
 		s.readNode(s.nodes[i])
 		nodes = append(nodes, s.nodes[i])
 	}

@@ -75,7 +75,9 @@ func (s *Session) evictionCandidates(pod *Pod, scope Scope) []Candidate {
 		})
 	}
 	// No node's total depends on which others are scored.
-	e.nodes = slices.DeleteFunc(e.nodes, func(node *Node) bool { return !r.passes(pod, node, true) })
+	if r.barred != nil || slices.ContainsFunc(r.filters, func(f *hook[Filter]) bool { return !f.call.Resolvable }) {
+		e.nodes = slices.DeleteFunc(e.nodes, func(node *Node) bool { return !r.passes(pod, node, true) })
+	}
 	if scope == OtherQueues || len(e.nodes) < 2 {
 		return s.search.unscored(e.nodes)
 	}

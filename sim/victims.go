@@ -47,6 +47,7 @@ const (
 	OwnQueue Scope = iota
 	OwnJob
 	OtherQueues
+	nobody // has no victims
 	scopeCount
 )
 
