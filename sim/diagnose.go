@@ -159,7 +159,7 @@ func (s *Session) whyNoNode(pod *Pod) Blocker {
 		}
 		free.Add(node.free, 1)
 		for r, amount := range requests {
-			if amount > node.free[r] && amount <= node.capacity[r] {
+			if amount > node.free[r] && requests.Fits(node.capacity) {
 				shortages[r]++
 			}
 		}
