@@ -43,7 +43,8 @@ type lines struct {
 	shuffled [stageCount]bool
 	// unfiled jobs are fresh or nominated, and get a turn whatever they need; or
 	// they have changed, and are filed again before the next pass.
-	unfiled []*Job
+	unfiled   []*Job
+	refiledIn int64 // the cycle in which they last were
 
 	queues         [ToBackfill][]line // by queue
 	busy           [ToBackfill][]*line
@@ -81,6 +82,10 @@ func (l *lines) init(s *Session) {
 
 // Waiting appends every job at a stage to jobs, in order of arrival.
 func (s *Session) Waiting(stage Stage, jobs []*Job) []*Job {
+	if s.lines.refiledIn < s.cycle-1 {
+		// No action makes passes, and the unfiled jobs must not pile up.
+		s.lines.refile()
+	}
 	s.lines.relist()
 	waiting := s.lines.waiting[stage]
 	if s.lines.shuffled[stage] {
@@ -136,6 +141,7 @@ func (l *lines) relist() {
 // refile puts the jobs that have changed back in their groups.
 func (l *lines) refile() {
 	l.relist()
+	l.refiledIn = l.s.cycle
 	loose := l.unfiled[:0]
 	for _, job := range l.unfiled {
 		// Even a failed attempt bears on what a nominated pod may preempt.
