@@ -27,6 +27,9 @@ func (s *Session) BestNodeWith(pod *Pod, action string, filter Filter) *Node {
 // LocalJobOrder reports whether an action may count on [Promises.LocalJobOrder].
 func (s *Session) LocalJobOrder() bool { return s.plugins.foresight.localJobOrder }
 
+// LocalQueueOrder reports whether an action may count on [Promises.LocalQueueOrder].
+func (s *Session) LocalQueueOrder() bool { return s.plugins.foresight.localQueueOrder }
+
 // Suits reports whether the filters that read only specs let the pod on the node,
 // present or not.
 func (s *Session) Suits(pod *Pod, node *Node) bool {

@@ -144,7 +144,7 @@ func (s *Session) settlePod(pod *Pod) {
 		s.move(pod, PodRunning)
 	case pod.status == PodEvicted:
 		s.move(pod, PodReleasing)
-		s.prospects.note(pod.node)
+		s.prospects.note(pod.node, true)
 	case pod.proposed != nil:
 		if pod.proposed != pod.nominated {
 			s.stirs++

@@ -175,7 +175,7 @@ func (s *Session) setPresent(node *Node, present bool) {
 	s.fleetChanges++
 	s.slots.invalidate(node)
 	s.search.invalidate(node)
-	s.prospects.note(node)
+	s.prospects.note(node, true)
 	s.revision++
 }
 

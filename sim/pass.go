@@ -17,6 +17,8 @@ type Pass struct {
 	lines []*line
 	// changed is set when the ranks may have changed since the heaps were ordered.
 	changed bool
+	// within is a line whose queue was found not to be overused since the last change.
+	within *line
 
 	// room is roomOf's under all limits but those that are still to be applied.
 	room   Vector
@@ -57,7 +59,7 @@ func (s *Session) Pass(stage Stage) *Pass {
 	for _, in := range p.lines {
 		in.turns = in.turns[:0]
 	}
-	p.stage, p.lines = stage, p.lines[:0]
+	p.stage, p.lines, p.within = stage, p.lines[:0], nil
 	for _, job := range s.lines.unfiled {
 		if job.listed[stage] > 0 {
 			in := &s.lines.queues[stage][job.Queue.Index]
@@ -68,6 +70,9 @@ func (s *Session) Pass(stage Stage) *Pass {
 	local := s.plugins.foresight.localQueueOrder
 	if stage == ToPlace || !local || p.fleetMayAdmit() {
 		p.gatherLines(local)
+	}
+	if stage == ToPlace && local && s.plugins.foresight.recalls && len(s.prospects.stillEvicted()) == 0 {
+		p.lines = slices.DeleteFunc(p.lines, p.settleInert)
 	}
 	for _, in := range p.lines {
 		heapify(in.turns, p.compareTurns)
@@ -197,12 +202,14 @@ func (p *Pass) Again(job *Job) {
 
 func (p *Pass) next() *Job {
 	if p.changed {
+		p.within = nil
 		p.reorder()
 	}
 	p.roomOf = nil
 	for len(p.lines) > 0 {
 		in := p.lines[0]
-		if len(in.turns) > 0 && (p.stage != ToPlace || !p.s.Overused(in.queue)) {
+		if len(in.turns) > 0 && (p.stage != ToPlace || p.within == in || !p.s.Overused(in.queue)) {
+			p.within = in
 			if job := p.take(in); job != nil {
 				return job
 			}

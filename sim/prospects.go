@@ -44,6 +44,11 @@ func (k *prospectKey) allows(victim *Pod) bool {
 	return kind.preemptable && own && int64(kind.priority) < k.below
 }
 
+type nodeChange struct {
+	node  uint32
+	frees bool
+}
+
 // prospects keeps the prospects of the pods that have tried to evict.
 type prospects struct {
 	s      *Session
@@ -51,7 +56,7 @@ type prospects struct {
 	suited map[*Shape][]uint64
 	// recent is a ring of the nodes that have changed for good, of which changes
 	// counts the entries ever written.
-	recent  []uint32
+	recent  []nodeChange
 	changes int64
 	// evicted has the pods that this cycle has evicted, if only tentatively.
 	evicted []*Pod
@@ -74,13 +79,15 @@ const (
 func (k *prospects) init(s *Session) {
 	if k.s = s; s.evicts {
 		k.byKey, k.suited = map[prospectKey]*prospect{}, map[*Shape][]uint64{}
-		k.recent, k.yields = make([]uint32, ringSize), make([]byte, len(s.queues))
+		k.recent, k.yields = make([]nodeChange, ringSize), make([]byte, len(s.queues))
 	}
 }
 
-func (k *prospects) note(node *Node) {
+// note records a lasting change to a node. Unless it frees room, it can add the node
+// to no prospect.
+func (k *prospects) note(node *Node, frees bool) {
 	if len(k.recent) > 0 {
-		k.recent[k.changes%ringSize] = uint32(node.Index)
+		k.recent[k.changes%ringSize] = nodeChange{uint32(node.Index), frees}
 		k.changes++
 	}
 }
@@ -153,14 +160,18 @@ func (k *prospects) of(pod *Pod, scope Scope) *prospect {
 }
 
 func (k *prospects) catchUp(p *prospect) {
-	if p.seen < 0 || k.changes-p.seen > int64(min(len(k.s.nodes), ringSize)) {
+	if p.seen < 0 || k.changes-p.seen > int64(min(2*len(k.s.nodes), ringSize)) {
 		for i := range members(p.suited) {
 			k.update(p, k.s.nodes[i])
 		}
 		p.seen = k.changes
 	}
 	for ; p.seen < k.changes; p.seen++ {
-		if i := k.recent[p.seen%ringSize]; p.suited[i/64]>>(i%64)&1 != 0 {
+		change, affected := k.recent[p.seen%ringSize], p.fits
+		if change.frees {
+			affected = p.suited
+		}
+		if i := change.node; affected[i/64]>>(i%64)&1 != 0 {
 			k.update(p, k.s.nodes[i])
 		}
 	}

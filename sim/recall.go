@@ -119,6 +119,25 @@ func (r *Recall) repeat(s *Session) {
 	}
 }
 
+// settleInert repeats allocate's attempts in a line if none met a node or would now,
+// and reports whether it did. No other line can change that, so they need no order.
+func (p *Pass) settleInert(in *line) bool {
+	meetsNodes := func(t turn) bool {
+		r := t.job.recall
+		return t.lane != nil || r == nil || !r.valid || len(r.nodes) > 0
+	}
+	if slices.ContainsFunc(in.turns, meetsNodes) || slices.ContainsFunc(in.turns, func(t turn) bool { return !t.job.recall.holds(p.s) }) {
+		return false
+	}
+	if !p.s.Overused(in.queue) {
+		for _, t := range in.turns {
+			t.job.recall.repeat(p.s)
+		}
+	}
+	in.turns = in.turns[:0]
+	return true
+}
+
 // holds reports whether all that the work read is as it was.
 func (r *Recall) holds(s *Session) bool {
 	for _, read := range r.nodes {

@@ -20,7 +20,7 @@ func (s *Session) Bind(pod *Pod) {
 	}
 	s.move(pod, PodBound)
 	pod.setNomination(nil, nil)
-	s.prospects.note(pod.node)
+	s.prospects.note(pod.node, false)
 	pod.stay = int32(len(s.record.Stays))
 	stay := Stay{
 		Start: s.now, End: Never,
@@ -69,7 +69,7 @@ func (s *Session) checkpoint(pod *Pod) {
 func (s *Session) endStay(pod *Pod) *Stay {
 	stay := &s.record.Stays[pod.stay]
 	stay.End = s.now
-	s.prospects.note(pod.node)
+	s.prospects.note(pod.node, true)
 	s.record.Ends = append(s.record.Ends, pod.stay)
 	return stay
 }

@@ -11,8 +11,9 @@ import (
 type evictor struct {
 	s *sim.Session
 	// queues has an entry for each queue, and hungry those that have starving jobs.
-	queues []hunger
-	hungry []*hunger
+	queues  []hunger
+	hungry  []*hunger
+	evicted bool
 
 	// What follows is scratch space.
 	jobs []*sim.Job
@@ -51,10 +52,22 @@ func (e *evictor) eachQueue(serve func(*hunger)) {
 			}
 		}
 	}
-	for len(e.hungry) > 0 {
-		h := takeFirst(&e.hungry, func(a, b *hunger) int { return s.CompareQueues(a.queue, b.queue) })
+	order := func(a, b *hunger) int { return s.CompareQueues(a.queue, b.queue) }
+	for sorted := false; len(e.hungry) > 0; {
+		var h *hunger
+		if !s.LocalQueueOrder() {
+			h = takeFirst(&e.hungry, order)
+		} else {
+			if !sorted {
+				slices.SortFunc(e.hungry, order)
+			}
+			h = e.hungry[0]
+			e.hungry = slices.Delete(e.hungry, 0, 1)
+		}
+		// Only an eviction changes the rank of another queue than the one served.
+		e.evicted = false
 		serve(h)
-		h.jobs = h.jobs[:0]
+		h.jobs, sorted = h.jobs[:0], !e.evicted
 	}
 }
 
@@ -100,6 +113,7 @@ func (e *evictor) makeRoom(outcome sim.Outcome, pod *sim.Pod, node *sim.Node, vi
 		}
 		victim := takeFirst(&victims, func(a, b *sim.Pod) int { return s.CompareVictims(a, b, pod.Job.Queue) })
 		st.Evict(victim, pod, outcome)
+		e.evicted = true
 		nominate = nominate || outcome == sim.Reclaimed || !victim.Shape.BestEffort
 	}
 	st.Pipeline(pod, node, nominate)
