@@ -48,6 +48,9 @@ func DescribeConfig(c *config.Config) ConfigSpec {
 // ReadSpec returns the spec of a stored run.
 func ReadSpec(f *folder.Folder) (Spec, error) {
 	var spec Spec
+	if len(f.Tables()) == 0 {
+		return spec, fmt.Errorf("%s holds inputs, not results; to replay them, use scoria run", f.Path)
+	}
 	if f.Kind() != RunKind {
 		return spec, fmt.Errorf("%s holds a %s, not a single run; 'scoria reopen' makes one from a row of its table runs", f.Path, f.Kind())
 	}
