@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/scoria-sim/scoria/internal/estimate"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -52,16 +53,7 @@ func (r *run) slowdown(job int) float64 {
 	if end == sim.Never {
 		return math.NaN()
 	}
-	longest := slowdownBound
-	for i := range spec.Roles {
-		role := &spec.Roles[i]
-		if role.Pods == nil && role.Replicas > 0 {
-			longest = max(longest, role.Duration)
-		}
-		for _, pod := range role.Pods {
-			longest = max(longest, pod.Duration)
-		}
-	}
+	longest := max(slowdownBound, estimate.Exact(spec))
 	return max(1, float64(end-spec.Submit)/float64(longest))
 }
 

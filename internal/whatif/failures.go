@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/estimate"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
@@ -27,7 +28,7 @@ func (c Changes) failNodes(in *traces.Inputs, account *Account) error {
 	}
 	start, end := in.Jobs[0].Submit, sim.Time(0)
 	for i := range in.Jobs {
-		end = max(end, in.Jobs[i].Submit+longest(&in.Jobs[i]))
+		end = max(end, in.Jobs[i].Submit+estimate.Exact(&in.Jobs[i]))
 	}
 	account.Horizon = max(c.Horizon, end+(end-start)/2)
 	length := account.Horizon - start

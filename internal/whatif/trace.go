@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/scoria-sim/scoria/internal/estimate"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
@@ -69,7 +70,7 @@ func (c Changes) window(jobs []sim.JobSpec, account *Account) ([]sim.JobSpec, er
 	}
 	running := 0
 	for i := range first {
-		if jobs[i].Submit+longest(&jobs[i]) > account.first+c.From {
+		if jobs[i].Submit+estimate.Exact(&jobs[i]) > account.first+c.From {
 			running++
 		}
 	}
@@ -80,20 +81,6 @@ func (c Changes) window(jobs []sim.JobSpec, account *Account) ([]sim.JobSpec, er
 		account.note("--until %s leaves out %s, and cuts off those that would run on.", timeText(c.Until), text.Plural(len(jobs)-end, "job"))
 	}
 	return jobs[first:end], nil
-}
-
-// longest returns the duration of a job's longest pod.
-func longest(job *sim.JobSpec) (duration sim.Time) {
-	for r := range job.Roles {
-		role := &job.Roles[r]
-		if role.Pods == nil {
-			duration = max(duration, role.Duration)
-		}
-		for _, pod := range role.Pods {
-			duration = max(duration, pod.Duration)
-		}
-	}
-	return duration
 }
 
 // scaled returns where the load moves an instant, up to maxTime.
@@ -174,7 +161,7 @@ func cutOff(jobs []sim.JobSpec, end sim.Time) []sim.JobSpec {
 	jobs = slices.Clone(jobs[:Before(jobs, end+1)])
 	for i := range jobs {
 		job := &jobs[i]
-		if left := end - job.Submit; longest(job) > left {
+		if left := end - job.Submit; estimate.Exact(job) > left {
 			job.CutOff = true
 			editPods(job, func(pod *sim.PodSpec) { pod.Duration = min(pod.Duration, left) })
 			for r := range job.Roles {
