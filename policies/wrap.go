@@ -157,7 +157,7 @@ func (w Wrapper) term(inner sim.Term, around Around) sim.Term {
 	}
 	// The wrapped term is in points, which the hooks may make fractions of.
 	outer.Reads, outer.Applies = w.reads(inner.Reads, inner.Applies), nil
-	outer.Scale, outer.Whole, outer.Sweep = 0, false, nil
+	outer.Scale, outer.Whole, outer.Formula = 0, false, nil
 	if inner.Prepare != nil {
 		outer.Prepare = func(pod *sim.Pod, nodes []*sim.Node) {
 			if appliesTo(inner.Applies, pod) {

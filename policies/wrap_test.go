@@ -64,7 +64,7 @@ func TestNameWeightAndOriginal(t *testing.T) {
 		policies.Wrapper{Target: "binpack", Name: "first"},
 		policies.Wrapper{Target: "first", Name: "second", Weight: new(0.5)})
 	scores := onePod(registry, "name: binpack").Decision(t, "j0").Terms[0]
-	if term := scores.Term; term.Name != "second" || term.Original.Name != "binpack" || term.Original.Weight != 1 || term.Sweep == nil {
+	if term := scores.Term; term.Name != "second" || term.Original.Name != "binpack" || term.Original.Weight != 1 || term.Formula == nil {
 		t.Errorf("the term is %+v, from %+v", term, term.Original)
 	}
 	if want := []float64{25, 12.5}; !slices.Equal(scores.Weighted, want) {

@@ -26,13 +26,13 @@ func (x *search) choose(r *ranking, pod *Pod) *Node {
 }
 
 func (x *search) firstOfBest(r *ranking, pod *Pod) *Node {
-	best, found := r.shortlist.best(x.prints)
+	best, found := r.shortlist.best(x.versions)
 	switch {
 	case !found && r.shortlist.bar == noBar:
 		return nil
 	case !found:
-	case !r.trusting || r.passes(pod, x.s.nodes[best.node], false):
-		return x.s.nodes[best.node]
+	case !r.trusting || r.passes(pod, x.s.nodes[best], false):
+		return x.s.nodes[best]
 	default:
 		r.trusting = false
 	}
@@ -59,16 +59,12 @@ func (x *search) draw(totals []float64) *Node {
 	if best == absent {
 		return nil
 	}
-	x.ties = x.ties[:0]
+	ties := x.places[:0]
 	for _, span := range spans {
-		for at := span[0]; at < span[1]; at++ {
-			if totals[at] != best {
-				at += vec.Reach(totals[at:span[1]], best)
-			}
-			keep(&x.ties, at, at < span[1])
-		}
+		ties = vec.Reaching(ties, span[0], totals[span[0]:span[1]], best)
 	}
-	return s.nodes[x.ties[s.breakTie(len(x.ties))]]
+	x.places = ties
+	return s.nodes[ties[s.breakTie(len(ties))]]
 }
 
 // skipPresent returns the place of the total that follows n others that are not

@@ -3,38 +3,9 @@ package sim
 import (
 	"math"
 	"slices"
+
+	"github.com/scoria-sim/scoria/internal/vec"
 )
-
-// Columns is a batch of nodes laid out for [Term.Sweep]: each method returns one
-// value for each node, as the [Node] method of the same name gives it. The batch
-// includes nodes that cannot take the pod, whose scores are thrown away.
-type Columns struct {
-	table    *table
-	from, to int
-}
-
-// Capacity returns [Node.Capacity] of a resource.
-func (c *Columns) Capacity(r Resource) []float64 { return c.column(capacityView, r) }
-
-// Used returns [Node.Used] of a resource.
-func (c *Columns) Used(r Resource) []float64 { return c.column(usedView, r) }
-
-// Requested returns [Node.Requested] of a resource.
-func (c *Columns) Requested(r Resource) []float64 { return c.column(requestedView, r) }
-
-// Assumed returns [Node.Assumed] of CPU or memory.
-func (c *Columns) Assumed(r Resource) []float64 { return c.column(assumedView, r) }
-
-func (c *Columns) column(v view, r Resource) []float64 {
-	place := c.table.starts[v] + int(r)
-	values := c.table.columns[place]
-	if values == nil {
-		values = c.table.keep(place)
-	}
-	return values[c.from:c.to]
-}
-
-func (c *Columns) nodes() []*Node { return c.table.nodes[c.from:c.to] }
 
 // A view is one way of counting a resource on a node. It is also the place of that
 // vector in the node's amounts.
@@ -57,66 +28,101 @@ var absent = math.Inf(-1)
 // noRoom is the room, for every resource, of a node that is not in the fleet.
 const noRoom = math.MinInt64
 
-// A table has a node in each row. It keeps only the columns that have been asked for.
-type table struct {
-	nodes []*Node
-	// indexes and prints are the nodes', as of when their rows were written.
-	indexes []uint32
-	prints  []uint64
-	// columns has one for each place in a node's amounts, or nil.
-	columns [][]float64
-	kept    []keptColumn
-	// starts is where each view begins in a node's amounts. Views that have not
-	// differed in this run share their columns.
-	starts *[viewCount]int
+// A layout says which of a node's amounts the search's tables have, and where.
+type layout struct {
+	width int
+	// same has, for each view, the one whose columns it shares: in this run, they never differ.
+	same [viewCount]view
+	// at has the column of each place in a node's amounts that is kept.
+	at []vec.Column
+	// Each of capacities is followed by its reciprocal.
+	amounts, capacities []keptAmount
+	columns             int
+	// least and most are the nodes' capacities.
+	least, most Vector
 }
 
-type keptColumn struct {
+type keptAmount struct {
 	place  int
-	values []float64
+	column vec.Column
 }
 
-func newTable(s *Session, starts *[viewCount]int) table {
-	return table{
-		nodes: slices.Clone(s.nodes), indexes: make([]uint32, len(s.nodes)), prints: make([]uint64, len(s.nodes)),
-		columns: make([][]float64, int(viewCount)*len(s.capacity)), starts: starts,
+func (l *layout) init(s *Session) {
+	l.width = len(s.capacity)
+	l.at = make([]vec.Column, int(viewCount)*l.width)
+	l.least, l.most = filled(nil, l.width, math.MaxInt64), s.world.Vector(nil)
+	for _, capacity := range s.world.capacity {
+		for r, amount := range capacity {
+			l.least[r], l.most[r] = min(l.least[r], amount), max(l.most[r], amount)
+		}
 	}
-}
-
-// shareViews has Requested and Assumed use the columns of Used, as far as they can.
-func (x *search) shareViews() {
-	for v := range x.starts {
-		x.starts[v] = v * len(x.s.capacity)
+	for v := range viewCount {
+		l.same[v] = v
 	}
-	x.starts[requestedView] = x.starts[usedView]
-	if !slices.ContainsFunc(x.s.world.Shapes, func(shape *Shape) bool { return shape.Assumed != [2]int64(shape.Requests) }) {
-		x.starts[assumedView] = x.starts[usedView]
+	if !s.evicts {
+		l.same[requestedView] = usedView
 	}
-}
-
-// partViews is called when a pod is pipelined or evicted, which they count differently.
-func (x *search) partViews() {
-	if x.starts[requestedView] == x.starts[usedView] {
-		x.starts[requestedView] = int(requestedView) * len(x.s.capacity)
-		if x.starts[assumedView] == x.starts[usedView] {
-			x.starts[assumedView] = x.starts[requestedView]
+	if !slices.ContainsFunc(s.world.Shapes, func(shape *Shape) bool { return shape.Assumed != [2]int64(shape.Requests) }) {
+		l.same[assumedView] = l.same[requestedView]
+	}
+	for r := range Resource(l.width) {
+		asked := r == Pods || slices.ContainsFunc(s.world.Shapes, func(shape *Shape) bool { return shape.Requests[r] > 0 })
+		if asked {
+			l.keep(roomView, r)
+		}
+		for _, term := range s.plugins.terms {
+			if f := term.call.Formula; f != nil && f.counts(s.world, r) && (asked || r <= Memory) {
+				l.keep(capacityView, r)
+				l.keep(f.view(), r)
+			}
 		}
 	}
 }
 
-func (t *table) keep(place int) []float64 {
-	values := make([]float64, len(t.nodes))
-	for row, node := range t.nodes {
-		values[row] = float64(node.amounts[place])
+func (l *layout) place(v view, r Resource) int { return int(l.same[v])*l.width + int(r) }
+
+func (l *layout) column(v view, r Resource) vec.Column { return l.at[l.place(v, r)] }
+
+func (l *layout) keep(v view, r Resource) {
+	list, columns := &l.amounts, 1
+	if v == capacityView {
+		list, columns = &l.capacities, 2
 	}
-	t.columns[place], t.kept = values, append(t.kept, keptColumn{place, values})
-	return values
+	kept := keptAmount{l.place(v, r), vec.ColumnAt(l.columns)}
+	if !slices.ContainsFunc(*list, func(k keptAmount) bool { return k.place == kept.place }) {
+		*list, l.at[kept.place], l.columns = append(*list, kept), kept.column, l.columns+columns
+	}
 }
 
-func (t *table) set(row int, node *Node) {
-	t.nodes[row], t.indexes[row], t.prints[row] = node, uint32(node.Index), node.print
-	amounts := node.amounts
-	for _, c := range t.kept {
-		c.values[row] = float64(amounts[c.place])
+// A table has a node in each row.
+type table struct {
+	vec.Table
+	nodes []uint32
+}
+
+// rows are some of a table's.
+type rows struct {
+	*table
+	from, to int
+}
+
+func (r rows) indexes() []uint32 { return r.nodes[r.from:r.to] }
+
+func (l *layout) newTable(rows int) table {
+	return table{vec.NewTable(rows, l.columns), make([]uint32, rows)}
+}
+
+func (l *layout) write(t *table, at int, node *Node) {
+	t.nodes[at] = uint32(node.Index)
+	row, amounts := t.Row(at), node.amounts
+	for _, k := range l.amounts {
+		row[k.column] = float64(amounts[k.place])
+	}
+	for _, k := range l.capacities {
+		capacity := amounts[k.place]
+		row[k.column], row[k.column.Next()] = float64(capacity), 1/float64(max(capacity, 1))
 	}
 }
+
+// erase leaves a row with room for nothing.
+func (l *layout) erase(t *table, at int) { t.Row(at)[l.at[Pods]] = noRoom }

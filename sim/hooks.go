@@ -12,7 +12,7 @@ type Action struct {
 	Name string
 	// Open is called once for each run, and returns the step.
 	Open func(*Session) func()
-	// Evicts must be set if the action may evict pods.
+	// Evicts must be set if the action may evict or pipeline pods.
 	Evicts bool
 	// Steady actions act only on where the admitted jobs' pods are and on what the
 	// plugins say, and are skipped in a cycle that could only repeat an idle one.
@@ -207,9 +207,9 @@ type Term struct {
 	// Whole terms give whole numbers, which are summed apart and added to the
 	// other terms last, as Volcano does with Kubernetes' scores.
 	Whole bool
-	// Sweep, if set, is a faster twin of Score for a term that reads usage and is
-	// not normalized. It adds score × factor for each node of the columns to totals.
-	Sweep func(shape *Shape, nodes *Columns, factor float64, totals []float64)
+	// Formula, if set, gives what Score does, and is much faster. It is only for a
+	// term that reads usage and is not normalized.
+	Formula *Formula
 	// Original, in a wrapped term, is the term as its plugin gave it.
 	Original *Term
 }

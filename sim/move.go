@@ -32,7 +32,6 @@ func (s *Session) move(pod *Pod, to Status) {
 	case to == PodPipelined, from == PodPipelined, to == PodEvicted, from == PodEvicted && to == PodRunning:
 		// The books never see these, nor does a phase unless an eviction is committed.
 		s.lines.release(pod.Job)
-		s.search.partViews()
 		if pod.Shape.BestEffort {
 			s.touch(pod.Job) // pending, it counted as ready
 		}

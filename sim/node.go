@@ -19,12 +19,12 @@ type Node struct {
 	releasing int32
 	present   bool
 	sorted    bool // pods is in order of name
-	stale     bool // the search's columns may lag behind it
-	behind    bool // the fleet's do
+	stale     bool // the search's pools may lag behind it
 	uncounted bool // the slot counts may
 	// print is a fingerprint of its pods, which undoing a change restores.
 	// standing is one that tells all statuses apart.
 	print, standing uint64
+	synced          uint64 // the print that the pools last saw
 	readIn          int64  // the last recording that read it
 	counted         Vector // what the slot counts take to be free
 }

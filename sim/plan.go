@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/scoria-sim/scoria/internal/vec"
 )
 
 // A plan is how the nodes are filtered and scored for one shape.
@@ -15,6 +17,9 @@ type plan struct {
 	base    float64
 	filters []*hook[Filter]
 	terms   []plannedTerm
+	// program rules out the nodes that have no room and, if fused, gives the others' totals.
+	program vec.Program
+	fused   bool
 	// cacheable is set if a node's total changes only when the node does.
 	cacheable bool
 	// volatile is set if some filter or term reads anything.
@@ -25,15 +30,15 @@ type plan struct {
 
 type plannedTerm struct {
 	*hook[Term]
-	// sweeps is set if Sweep is used in place of Score, and flat if every node's
-	// weighted score is value.
-	sweeps, flat bool
-	value        float64
+	// formulaic is set if Formula may be used in place of Score, and flat if every
+	// node's weighted score is value.
+	formulaic, flat bool
+	value           float64
 }
 
 // planPlain leaves every filter and term to be asked about every node.
 func (p *plan) planPlain(s *Session, shape *Shape) {
-	*p = plan{shape: shape, filters: p.filters[:0], terms: p.terms[:0]}
+	*p = plan{shape: shape, filters: p.filters[:0], terms: p.terms[:0], program: p.program}
 	for _, filter := range s.plugins.filters {
 		keep(&p.filters, filter, applies(filter.call.Applies, shape))
 	}
@@ -59,10 +64,10 @@ func (p *plan) planFast(s *Session, pod *Pod) {
 		}
 		local := t.call.Reads != ReadsAnything && t.call.Normalize == nil
 		p.volatile = p.volatile || t.call.Reads == ReadsAnything
-		t.sweeps = local && !t.flat && t.call.Sweep != nil
+		t.formulaic = local && !t.flat && t.call.Formula != nil
 		p.cacheable = p.cacheable && (t.flat || local)
 		if t.call.Whole {
-			commutes = commutes && (t.sweeps || t.flat && t.value == math.Trunc(t.value))
+			commutes = commutes && (t.formulaic && isWhole(t.call.factor()) || t.flat && isWhole(t.value))
 		}
 	}
 	p.terms = slices.DeleteFunc(p.terms, func(t plannedTerm) bool {
@@ -72,6 +77,7 @@ func (p *plan) planFast(s *Session, pod *Pod) {
 		}
 		return settled
 	})
+	p.fused = s.search.fuse(p)
 }
 
 func (t *Term) factor() float64 {

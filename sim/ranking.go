@@ -1,13 +1,10 @@
 package sim
 
-import (
-	"github.com/scoria-sim/scoria/internal/vec"
-)
-
 // A ranking is what is known of one shape's totals, as of some change. If the
 // first of the best nodes always wins, that is a shortlist, and otherwise all.
 type ranking struct {
 	plan
+	pool      *pool
 	shortlist shortlist
 	// totals is absent for a node that cannot take the shape now.
 	totals []float64
@@ -57,7 +54,7 @@ func (k *rankings) of(s *Session, pod *Pod) *ranking {
 	r := k.byShape[pod.Shape.Index]
 	if r == nil {
 		// A longer list is slower to read, but less often runs out and rescores the fleet.
-		size := 16 + len(s.nodes)/256
+		size := 14 + len(s.nodes)/512
 		if pod.Shape.roles > rareShape {
 			r = k.vacate()
 		} else {
@@ -68,7 +65,7 @@ func (k *rankings) of(s *Session, pod *Pod) *ranking {
 		}
 		k.byShape[pod.Shape.Index], r.seen, r.shortlist.size = r, -1, size
 		r.planFast(s, pod)
-		r.trusting = k.totals == 0
+		r.pool, r.trusting = s.search.poolFor(pod.Shape), k.totals == 0
 		clear(r.memos)
 	}
 	if r.used = true; r.volatile {
@@ -99,85 +96,77 @@ func (k *rankings) vacate() *ranking {
 // catchUp rescores the nodes that have changed, or all if that is less work.
 func (x *search) catchUp(r *ranking, pod *Pod) {
 	x.sync()
-	size := int64(len(x.s.nodes))
-	if r.seen < 0 || x.changes-r.seen >= size {
+	p := r.pool
+	if r.seen < 0 || p.changes-r.seen >= int64(p.size()) {
 		x.restart(r, pod)
 	}
-	for r.seen < x.changes {
-		from := r.seen % size
-		rows := Columns{&x.recent, int(from), int(min(size, from+x.changes-r.seen))}
-		totals := x.evaluate(&r.plan, pod, rows)
+	for r.seen < p.changes {
+		changed := rows{&p.recent, p.nextRow - int(p.changes-r.seen), p.nextRow}
+		if changed.from < 0 {
+			changed.from, changed.to = changed.from+p.size(), p.size()
+		}
+		totals := x.evaluate(&r.plan, pod, changed)
 		if r.seen += int64(len(totals)); len(r.totals) == 0 {
-			r.shortlist.admit(totals, rows, x.prints)
+			r.shortlist.admit(x, totals, changed.indexes())
 			continue
 		}
-		for i, node := range x.recent.indexes[rows.from:rows.to] {
+		for i, node := range changed.indexes() {
 			r.totals[node] = totals[i]
 		}
 	}
 }
 
 func (x *search) restart(r *ranking, pod *Pod) {
-	totals := x.evaluate(&r.plan, pod, x.wholeFleet())
-	if r.seen = x.changes; copy(r.totals, totals) == 0 {
-		r.shortlist.draft(totals, x)
+	all := x.wholeOf(r.pool)
+	totals := x.evaluate(&r.plan, pod, all)
+	if r.seen = r.pool.changes; copy(r.totals, totals) == 0 {
+		r.shortlist.draft(x, totals, all.indexes())
 	}
 }
 
-// evaluate returns the total of each row. A row that a later one supersedes may
-// come out wrong, as it no longer counts.
-func (x *search) evaluate(p *plan, pod *Pod, rows Columns) []float64 {
-	x.batch = rows
-	nodes := rows.nodes()
-	floats, wholes := x.floats[:len(nodes)], x.wholes[:len(nodes)]
-	clear(floats)
-	vec.Fill(wholes, p.base)
-	for _, t := range p.terms {
-		sums := floats
-		if t.call.Whole {
-			sums = wholes
-		}
-		if t.sweeps {
-			t.call.Sweep(p.shape, &x.batch, t.call.factor(), sums)
-			continue
-		}
-		for i, node := range nodes {
-			if t.flat {
-				sums[i] += t.value
-			} else if p.feasible(pod, node) {
-				sums[i] += weigh(t.hook, t.call.Score(pod, node), node)
-			}
-		}
-	}
-	vec.Add(floats, wholes)
-	p.exclude(pod, &x.batch, floats)
-	return floats
-}
-
-// exclude makes the totals absent of the rows that cannot take the pod now.
-func (p *plan) exclude(pod *Pod, rows *Columns, totals []float64) {
-	if p.shape.BestEffort {
-		vec.Exclude(totals, rows.column(roomView, Pods), noRoom/2)
-	} else {
-		for r, amount := range p.shape.Requests {
-			if amount > 0 {
-				vec.Exclude(totals, rows.column(roomView, Resource(r)), float64(amount))
-			}
-		}
-	}
+// evaluate returns the total of each row, which is absent if it cannot take the pod now.
+func (x *search) evaluate(p *plan, pod *Pod, rows rows) []float64 {
+	totals := p.program.Run(&rows.Table, rows.from, rows.to, x.totals)
 	if p.barred != nil {
-		for i, node := range rows.table.indexes[rows.from:rows.to] {
+		for i, node := range rows.indexes() {
 			if p.barred[node] {
 				totals[i] = absent
 			}
 		}
 	}
-	if len(p.filters) == 0 || p.trusting {
-		return
-	}
-	for i, node := range rows.nodes() {
-		if totals[i] != absent && !p.passes(pod, node, false) {
-			totals[i] = absent
+	// A term must not be asked about a node that a filter rejects.
+	if len(p.filters) > 0 && (!p.trusting || !p.fused) {
+		for i, node := range rows.indexes() {
+			if totals[i] != absent && !p.passes(pod, x.s.nodes[node], false) {
+				totals[i] = absent
+			}
 		}
+	}
+	if !p.fused {
+		x.addTerms(p, pod, rows, totals)
+	}
+	return totals
+}
+
+// addTerms adds the terms one by one to the totals that are not absent, which are 0.
+func (x *search) addTerms(p *plan, pod *Pod, rows rows, totals []float64) {
+	wholes := x.wholes[:len(totals)]
+	for i := range wholes {
+		wholes[i] = p.base
+	}
+	for _, t := range p.terms {
+		sums := totals
+		if t.call.Whole {
+			sums = wholes
+		}
+		swept := x.sweep(t, p.shape, rows)
+		for i, node := range rows.indexes() {
+			if totals[i] != absent {
+				sums[i] += t.weighted(swept, i, pod, x.s.nodes[node])
+			}
+		}
+	}
+	for i, whole := range wholes {
+		totals[i] += whole
 	}
 }

@@ -54,9 +54,12 @@ func (x *search) score(p *plan, pod *Pod, nodes []*Node, decision *Decision) []C
 			for _, node := range nodes {
 				sums[node.Index] += t.value
 			}
-		case t.sweeps && len(nodes) > len(sums)/sweepGain:
-			x.batch = x.wholeFleet()
-			t.call.Sweep(p.shape, &x.batch, t.call.factor(), sums)
+		case t.formulaic && len(nodes) > len(sums)/sweepGain:
+			x.sync()
+			swept := x.sweep(t, p.shape, x.wholeOf(x.pools[0]))
+			for _, node := range nodes {
+				sums[node.Index] += t.weighted(swept, node.Index, pod, node)
+			}
 		default:
 			for i, weighted := range x.scoreTerm(t.hook, pod, nodes, decision) {
 				sums[nodes[i].Index] += weighted
@@ -72,6 +75,19 @@ func (x *search) score(p *plan, pod *Pod, nodes []*Node, decision *Decision) []C
 
 // sweepGain is roughly how many nodes a sweep scores in the time of one call.
 const sweepGain = 6
+
+// weighted returns the term's weighted score for a node: the one at its place in a
+// sweep, if there is one.
+func (t plannedTerm) weighted(swept []float64, at int, pod *Pod, node *Node) float64 {
+	switch {
+	case t.flat:
+		return t.value
+	case swept != nil && swept[at] != absent:
+		return swept[at]
+	default:
+		return weigh(t.hook, t.call.Score(pod, node), node)
+	}
+}
 
 // scoreTerm returns a term's weighted score for each node.
 func (x *search) scoreTerm(term *hook[Term], pod *Pod, nodes []*Node, decision *Decision) []float64 {

@@ -3,21 +3,21 @@ package sim
 import (
 	"fmt"
 	"slices"
+
+	"github.com/scoria-sim/scoria/internal/vec"
 )
 
 // search finds the node for a pod. It has two ways, which agree. A scan filters
 // and scores the nodes afresh. A ranking keeps a shape's totals, and rescores
 // only the nodes that have changed since it was last used.
 type search struct {
-	s *Session
-	// fleet has a row for each node. recent is a ring of the nodes that changed,
-	// of which changes counts the rows ever written.
-	fleet, recent table
-	changes       int64
-	stale, behind []*Node
-	starts        [viewCount]int
-	prints        []uint64 // each node's, as the ring last showed it
-	nextRow       int
+	s      *Session
+	layout layout
+	// pools has the whole fleet's first.
+	pools []*pool
+	stale []*Node
+	// versions counts each node's changes.
+	versions []uint32
 
 	classes    []*class
 	classBytes int
@@ -25,58 +25,27 @@ type search struct {
 	rejections rejections
 
 	// What follows is scratch space.
-	plain          plan
-	batch          Columns
-	floats, wholes []float64
-	scores         []float64
-	nodes          []*Node
-	ties           []int
-	candidates     []Candidate
+	plain                         plan
+	program                       vec.Program
+	totals, swept, floats, wholes []float64
+	scores                        []float64
+	nodes                         []*Node
+	places                        []int32
+	candidates                    []Candidate
 }
 
 func (x *search) init(s *Session) {
 	x.s = s
-	x.fleet, x.recent = newTable(s, &x.starts), newTable(s, &x.starts)
-	x.shareViews()
-	x.classes = make([]*class, s.world.constraints)
-	x.floats, x.wholes = make([]float64, len(s.nodes)), make([]float64, len(s.nodes))
-	x.prints = make([]uint64, len(s.nodes))
+	x.layout.init(s)
 	x.rankings.init(s)
-}
-
-func (x *search) invalidate(node *Node) {
-	if !node.stale {
-		node.stale, x.stale = true, append(x.stale, node)
+	x.pools = []*pool{x.newPool(Pods)}
+	if gpu, found := s.world.Resource(GPU); found && x.rankings.totals == 0 {
+		x.pools = append(x.pools, x.newPool(gpu))
 	}
-}
-
-// sync writes the nodes that have changed to the ring.
-func (x *search) sync() {
-	for _, node := range x.stale {
-		if node.stale = false; node.print != x.prints[node.Index] {
-			x.prints[node.Index] = node.print
-			node.measureRoom()
-			x.recent.set(x.nextRow, node)
-			if x.changes, x.nextRow = x.changes+1, x.nextRow+1; x.nextRow == len(x.recent.nodes) {
-				x.nextRow = 0
-			}
-			if !node.behind {
-				node.behind, x.behind = true, append(x.behind, node)
-			}
-		}
+	x.classes, x.versions = make([]*class, s.world.constraints), make([]uint32, len(s.nodes))
+	for _, scratch := range []*[]float64{&x.totals, &x.swept, &x.floats, &x.wholes} {
+		*scratch = make([]float64, vec.Padded(len(s.nodes)))
 	}
-	x.stale = x.stale[:0]
-}
-
-// wholeFleet returns a row for each node.
-func (x *search) wholeFleet() Columns {
-	x.sync()
-	for _, node := range x.behind {
-		x.fleet.set(node.Index, node)
-		node.behind = false
-	}
-	x.behind = x.behind[:0]
-	return Columns{&x.fleet, 0, len(x.fleet.nodes)}
 }
 
 // sampleSize returns how many feasible nodes a live Volcano looks for before it

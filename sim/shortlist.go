@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -11,17 +10,17 @@ import (
 // A shortlist has every node that can take a shape and is at least as good as a
 // bar. Most changed nodes are not, and cost no more than their score.
 type shortlist struct {
+	// entries are in order, with the best last.
 	entries []entry
 	bar     entry
 	// size is how many nodes it aims to hold.
 	size int
 }
 
-// An entry is a node's total for as long as the node has the fingerprint.
+// An entry is a node's total for as long as the node has the version.
 type entry struct {
-	total float64
-	node  uint32
-	print uint64
+	total         float64
+	node, version uint32
 }
 
 // noBar is cleared by every node that can take the shape.
@@ -31,66 +30,56 @@ func (e entry) beats(other entry) bool {
 	return e.total > other.total || e.total == other.total && e.node < other.node
 }
 
-// draft starts the list afresh from the totals of the whole fleet.
-func (l *shortlist) draft(totals []float64, x *search) {
-	// If enough blocks each have a node that clears the bar, enough nodes do.
-	length := max(len(totals)/(2*l.size), 16)
-	x.scores = x.scores[:0]
-	for block := range slices.Chunk(totals, length) {
-		x.scores = append(x.scores, vec.Max(block))
-	}
+// draft starts the list afresh from the totals of a whole pool.
+func (l *shortlist) draft(x *search, totals []float64, nodes []uint32) {
 	l.entries, l.bar = l.entries[:0], noBar
-	if n := len(x.scores); n >= l.size {
-		x.scores = append(x.scores, x.scores...)
-		slices.Sort(x.scores[n:])
-		if bar := x.scores[2*n-l.size]; bar != absent {
-			l.bar = entry{total: bar, node: noBar.node}
+	// If enough blocks each have a node that clears the bar, enough nodes do.
+	if length := len(totals) / (2*l.size - 1); length >= 4 {
+		x.scores = x.scores[:0]
+		for block := range slices.Chunk(totals, vec.Padded(length)) {
+			x.scores = append(x.scores, vec.Max(block))
+		}
+		if slices.Sort(x.scores); len(x.scores) >= l.size {
+			l.bar.total = max(l.bar.total, x.scores[len(x.scores)-l.size])
 		}
 	}
-	for from := 0; from < len(totals); from += length {
-		if best := x.scores[from/length]; best >= l.bar.total {
-			to := min(from+length, len(totals))
-			l.admit(totals[from:to], Columns{&x.fleet, from, to}, x.prints)
-		}
-	}
+	l.admit(x, totals, nodes)
 }
 
-// admit adds the rows that clear the bar.
-func (l *shortlist) admit(totals []float64, rows Columns, prints []uint64) {
-	for i := vec.Reach(totals, l.bar.total); i < len(totals); i += 1 + vec.Reach(totals[i+1:], l.bar.total) {
-		row := rows.from + i
-		e := entry{totals[i], rows.table.indexes[row], rows.table.prints[row]}
-		if l.bar.beats(e) || e.print != prints[e.node] {
+// admit adds the nodes that clear the bar.
+func (l *shortlist) admit(x *search, totals []float64, nodes []uint32) {
+	x.places = vec.Reaching(x.places[:0], 0, totals, l.bar.total)
+	for _, i := range x.places {
+		e := entry{totals[i], nodes[i], x.versions[nodes[i]]}
+		if l.bar.beats(e) {
 			continue
 		}
-		if l.entries = append(l.entries, e); len(l.entries) > 4*l.size {
-			l.trim(prints)
+		entries, at := append(l.entries, e), len(l.entries)
+		for ; at > 0 && entries[at-1].beats(e); at-- {
+			entries[at] = entries[at-1]
+		}
+		if entries[at], l.entries = e, entries; len(entries) > 2*l.size {
+			l.trim(x.versions)
 		}
 	}
 }
 
 // trim drops what is out of date and, if the list is still long, raises the bar.
-func (l *shortlist) trim(prints []uint64) {
-	if l.best(prints); len(l.entries) > 3*l.size {
-		slices.SortFunc(l.entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.node, b.node)) })
-		l.entries = slices.Compact(l.entries)
-		if len(l.entries) > l.size {
-			l.entries, l.bar = l.entries[:l.size], l.entries[l.size-1]
-		}
+func (l *shortlist) trim(versions []uint32) {
+	l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return e.version != versions[e.node] })
+	if surplus := len(l.entries) - l.size; surplus > 0 {
+		l.entries = slices.Delete(l.entries, 0, surplus)
+		l.bar = l.entries[0]
 	}
 }
 
 // best returns the first node with the highest total, if the list has any.
-func (l *shortlist) best(prints []uint64) (best entry, found bool) {
-	best.total = absent
-	kept := l.entries[:0]
-	for _, e := range l.entries {
-		if e.print == prints[e.node] {
-			if kept = append(kept, e); e.beats(best) {
-				best = e
-			}
+func (l *shortlist) best(versions []uint32) (node uint32, found bool) {
+	for last := len(l.entries) - 1; last >= 0; last-- {
+		if e := l.entries[last]; e.version == versions[e.node] {
+			return e.node, true
 		}
+		l.entries = l.entries[:last]
 	}
-	l.entries = kept
-	return best, len(kept) > 0
+	return 0, false
 }

@@ -67,6 +67,9 @@ func (st Statement) Place(pod *Pod, node *Node) {
 // cycle. If that took evictions, pass nominate: the pod is then nominated to the
 // node, even if the statement is discarded.
 func (st Statement) Pipeline(pod *Pod, node *Node, nominate bool) {
+	if !st.s.evicts {
+		panic(errors.New("an action pipelined a pod, but does not declare Evicts"))
+	}
 	var proposed *Node
 	if nominate {
 		proposed = node

@@ -122,12 +122,6 @@ func (g guard) term(t *sim.Term) {
 			f(pod, nodes, scores)
 		}
 	}
-	if f := t.Sweep; !g.spares(f) {
-		t.Sweep = func(shape *sim.Shape, nodes *sim.Columns, factor float64, totals []float64) {
-			defer g.blame()
-			f(shape, nodes, factor, totals)
-		}
-	}
 }
 
 // The guards of functions by their number of parameters. Those named Do return nothing.

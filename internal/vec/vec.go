@@ -1,10 +1,21 @@
-// Package vec has the loops over columns of numbers that the node search spends
-// its time in. Each hands as many values as it can to a twin in vector
-// instructions, which gives the same bits, and does the rest itself. The build
-// tag purego leaves the twins out. No value may be NaN.
+// Package vec has the loops over numbers that the node search spends its time in.
+// Each has a twin in vector instructions, which gives the same bits. The build tag
+// purego leaves the twins out. No value may be NaN.
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
+
+// wide returns how many of n values the twins take. They work in fours, and must
+// not be called with none.
+func wide(n int) int {
+	if hasTwins {
+		return n &^ 3
+	}
+	return 0
+}
 
 // Max returns the highest value, or −Inf if there is none.
 func Max(values []float64) float64 {
@@ -20,51 +31,18 @@ func Max(values []float64) float64 {
 	return highest
 }
 
-// Reach returns the place of the first value that is at least wanted, or the length.
-func Reach(values []float64, wanted float64) int {
+// Reaching appends the place of each value that is at least wanted, plus first.
+func Reaching(places []int32, first int, values []float64, wanted float64) []int32 {
 	i := wide(len(values))
 	if i > 0 {
-		i = skipWide(values[:i], wanted)
+		places = slices.Grow(places, i)
+		n := len(places)
+		places = places[:n+reachingWide(places[n:n+i], first, values[:i], wanted)]
 	}
 	for ; i < len(values); i++ {
 		if values[i] >= wanted {
-			return i
+			places = append(places, int32(first+i))
 		}
 	}
-	return len(values)
-}
-
-// Fill sets every value.
-func Fill(values []float64, to float64) {
-	i := wide(len(values))
-	if i > 0 {
-		fillWide(values[:i], to)
-	}
-	for ; i < len(values); i++ {
-		values[i] = to
-	}
-}
-
-// Add adds each of others to its place in values.
-func Add(values, others []float64) {
-	i := wide(len(values))
-	if i > 0 {
-		addWide(values[:i], others[:i])
-	}
-	for ; i < len(values); i++ {
-		values[i] += others[i]
-	}
-}
-
-// Exclude sets to −Inf each value whose room is less than need.
-func Exclude(values, room []float64, need float64) {
-	i := wide(len(values))
-	if i > 0 {
-		excludeWide(values[:i], room[:i], need)
-	}
-	for ; i < len(values); i++ {
-		if room[i] < need {
-			values[i] = math.Inf(-1)
-		}
-	}
+	return places
 }

@@ -51,74 +51,51 @@ reduce:
 	MOVSD        X0, ret+24(FP)
 	RET
 
-// skipWide returns how many values come before the first that is wanted.
-// func skipWide(values []float64, wanted float64) int
-TEXT ·skipWide(SB), NOSPLIT, $0-40
-	MOVQ         values_base+0(FP), DI
-	MOVQ         values_len+8(FP), CX
-	VBROADCASTSD wanted+24(FP), Y0
+// For each mask of four bits, set has the places of those that are 1, a byte each.
+DATA set<>+0(SB)/4, $0x00000000
+DATA set<>+4(SB)/4, $0x00000000
+DATA set<>+8(SB)/4, $0x00000001
+DATA set<>+12(SB)/4, $0x00000100
+DATA set<>+16(SB)/4, $0x00000002
+DATA set<>+20(SB)/4, $0x00000200
+DATA set<>+24(SB)/4, $0x00000201
+DATA set<>+28(SB)/4, $0x00020100
+DATA set<>+32(SB)/4, $0x00000003
+DATA set<>+36(SB)/4, $0x00000300
+DATA set<>+40(SB)/4, $0x00000301
+DATA set<>+44(SB)/4, $0x00030100
+DATA set<>+48(SB)/4, $0x00000302
+DATA set<>+52(SB)/4, $0x00030200
+DATA set<>+56(SB)/4, $0x00030201
+DATA set<>+60(SB)/4, $0x03020100
+GLOBL set<>(SB), RODATA|NOPTR, $64
+
+// It writes four places each time and keeps as many as were wanted, so it never branches on a value.
+// func reachingWide(places []int32, first int, values []float64, wanted float64) int
+TEXT ·reachingWide(SB), NOSPLIT, $0-72
+	MOVQ         places_base+0(FP), SI
+	MOVQ         first+24(FP), AX
+	MOVQ         values_base+32(FP), DI
+	MOVQ         values_len+40(FP), CX
+	VBROADCASTSD wanted+56(FP), Y0
+	VMOVD        AX, X1
+	VPBROADCASTD X1, X1                // the place of the first of the four
+	VPCMPEQD     X2, X2, X2
+	VPSLLD       $2, X2, X2            // −4
+	LEAQ         set<>(SB), R8
 	XORQ         AX, AX
+	XORQ         BX, BX
 
 loop:
-	VCMPPD    $2, (DI)(AX*8), Y0, Y1 // wanted ≤ value
-	VMOVMSKPD Y1, DX
-	TESTL     DX, DX
-	JNE       found
-	NEXT(loop)
-	JMP       done
-
-found:
-	BSFL DX, DX
-	ADDQ DX, AX
-
-done:
-	VZEROUPPER
-	MOVQ AX, ret+32(FP)
-	RET
-
-// func fillWide(values []float64, to float64)
-TEXT ·fillWide(SB), NOSPLIT, $0-32
-	MOVQ         values_base+0(FP), DI
-	MOVQ         values_len+8(FP), CX
-	VBROADCASTSD to+24(FP), Y0
-	XORQ         AX, AX
-
-loop:
-	VMOVUPD Y0, (DI)(AX*8)
+	VCMPPD    $2, (DI)(AX*8), Y0, Y3 // wanted ≤ value
+	VMOVMSKPD Y3, DX
+	VPMOVZXBD (R8)(DX*4), X3
+	VPADDD    X1, X3, X3
+	VMOVDQU   X3, (SI)(BX*4)
+	POPCNTL   DX, DX
+	ADDQ      DX, BX
+	VPSUBD    X2, X1, X1
 	NEXT(loop)
 	VZEROUPPER
-	RET
-
-// func addWide(values, others []float64)
-TEXT ·addWide(SB), NOSPLIT, $0-48
-	MOVQ values_base+0(FP), DI
-	MOVQ values_len+8(FP), CX
-	MOVQ others_base+24(FP), SI
-	XORQ AX, AX
-
-loop:
-	VMOVUPD (DI)(AX*8), Y0
-	VADDPD  (SI)(AX*8), Y0, Y0
-	VMOVUPD Y0, (DI)(AX*8)
-	NEXT(loop)
-	VZEROUPPER
-	RET
-
-// func excludeWide(values, room []float64, need float64)
-TEXT ·excludeWide(SB), NOSPLIT, $0-56
-	MOVQ         values_base+0(FP), DI
-	MOVQ         values_len+8(FP), CX
-	MOVQ         room_base+24(FP), SI
-	VBROADCASTSD need+48(FP), Y0
-	VPCMPEQQ     Y1, Y1, Y1
-	VPSLLQ       $52, Y1, Y1          // −Inf
-	XORQ         AX, AX
-
-loop:
-	VCMPPD    $14, (SI)(AX*8), Y0, Y2 // need > room
-	VMOVUPD   (DI)(AX*8), Y3
-	VBLENDVPD Y2, Y1, Y3, Y3
-	VMOVUPD   Y3, (DI)(AX*8)
-	NEXT(loop)
-	VZEROUPPER
+	MOVQ      BX, ret+64(FP)
 	RET

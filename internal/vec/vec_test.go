@@ -8,138 +8,116 @@ import (
 	"testing"
 )
 
-// randomLoad favours the boundaries: no capacity, overfull, empty, full, and on
-// either side of a whole percentage.
-func randomLoad(random *rand.Rand, n int) Load {
-	load := Load{Request: float64(random.IntN(3)), Weight: float64(1 + random.IntN(1<<random.IntN(12))), Free: random.IntN(2) == 0}
-	for range n {
-		capacities := []int64{0, 8, 100, 96000, 384 << 30, MaxPercent, MaxPercent - 1, 1 + random.Int64N(MaxPercent)}
-		capacity := capacities[random.IntN(len(capacities))]
-		percent := capacity * random.Int64N(101) / 100
-		amounts := []int64{0, capacity, capacity + 1, capacity / 2, percent, percent + 1, random.Int64N(capacity + 1), random.Int64N(capacity + 1)}
-		load.Capacity = append(load.Capacity, float64(capacity))
-		load.Used = append(load.Used, max(float64(amounts[random.IntN(len(amounts))])-load.Request, 0))
-	}
-	return load
-}
+const testResources = 3
 
-func randomLoads(random *rand.Rand, count, n int) (loads []Load) {
-	for range count {
-		loads = append(loads, randomLoad(random, n))
-	}
-	return loads
-}
-
-func single(loads []Load, i int) []Load {
-	loads = slices.Clone(loads)
-	for l := range loads {
-		loads[l].Used, loads[l].Capacity = loads[l].Used[i:i+1], loads[l].Capacity[i:i+1]
-	}
-	return loads
-}
-
-type kernel struct {
-	name  string
-	loads int
-	run   func(totals []float64, loads []Load, factor float64)
-}
-
-func kernels() []kernel {
-	return []kernel{
-		{"fullness1", 1, AddFullness},
-		{"fullness2", 2, AddFullness},
-		{"fullness3", 3, AddFullness},
-		{"percent", 2, func(totals []float64, loads []Load, factor float64) { AddPercent(totals, (*[2]Load)(loads), factor) }},
-		{"balance2", 2, AddBalance},
-		{"balance3", 3, AddBalance},
-		{"fill", 0, func(totals []float64, _ []Load, factor float64) { Fill(totals, factor) }},
-		{"add", 1, func(totals []float64, loads []Load, _ float64) { Add(totals, loads[0].Used) }},
-		{"exclude", 1, func(totals []float64, loads []Load, _ float64) { Exclude(totals, loads[0].Capacity, 100) }},
+// Each resource has the columns of its capacity, the reciprocal, and what is used.
+func testLoad(random *rand.Rand, r int) Load {
+	return Load{
+		Capacity: ColumnAt(3 * r), Used: ColumnAt(3*r + 2), Request: float64(random.IntN(3)),
+		Weight: float64(1 + random.IntN(1<<random.IntN(12))), Free: random.IntN(2) == 0,
 	}
 }
 
-// A batch of one always takes the portable loop.
-func TestBatchesGiveTheBitsOfThePortableLoops(t *testing.T) {
-	for _, k := range kernels() {
-		random := rand.New(rand.NewPCG(1, 2))
-		for round := range 2000 {
-			n := round % 70
-			loads, factor := randomLoads(random, k.loads, n), float64(100*(random.IntN(12)-2))
-			got := make([]float64, n+1)
-			for i := range got {
-				got[i] = float64(random.IntN(2)) * random.Float64()
-			}
-			want := slices.Clone(got)
-			k.run(got[:n], loads, factor)
-			for i := range n {
-				k.run(want[i:i+1], single(loads, i), factor)
-			}
-			for i := range got {
-				if math.Float64bits(got[i]) != math.Float64bits(want[i]) {
-					t.Fatalf("%s, value %d of %d: got %v, want %v, for %+v", k.name, i, n, got[i], want[i], loads)
-				}
+// randomTable favours the boundaries: empty, full, and on either side of a whole
+// percentage. Its last column is 0 or 1.
+func randomTable(random *rand.Rand, rows int, overfull int64) *Table {
+	table := NewTable(rows, 3*testResources+1)
+	for i := range rows {
+		row := table.Row(i)
+		for r := range testResources {
+			capacities := []int64{8, 100, 96000, 384 << 30, MaxCapacity, MaxCapacity - 1, 2 + random.Int64N(MaxCapacity-1)}
+			capacity := capacities[random.IntN(len(capacities))]
+			percent := capacity * random.Int64N(101) / 100
+			amounts := []int64{0, capacity, capacity - 1, capacity / 2, percent, percent - 1, random.Int64N(capacity), random.Int64N(capacity)}
+			used := max(min(amounts[random.IntN(len(amounts))], capacity-2+overfull), 0)
+			row[ColumnAt(3*r)], row[ColumnAt(3*r+1)], row[ColumnAt(3*r+2)] = float64(capacity), 1/float64(capacity), float64(used)
+		}
+		row[ColumnAt(3*testResources)] = float64(min(random.IntN(8), 1))
+	}
+	return &table
+}
+
+func randomProgram(random *rand.Rand) *Program {
+	measure := func(counts ...int) Measure {
+		m := Measure{Factor: float64(random.IntN(12) - 2)}
+		for r := range counts[random.IntN(len(counts))] {
+			m.Loads = append(m.Loads, testLoad(random, r))
+		}
+		return m
+	}
+	needs := []Need{{ColumnAt(3 * testResources), 1}, {ColumnAt(0), 100}}
+	return &Program{
+		Needs: needs[:random.IntN(3)], Base: float64(random.IntN(300)),
+		Fullness: measure(0, 0, 1, 2, 3), Free: measure(0, 2), Used: measure(0, 2), Balance: measure(0, 2, 3),
+	}
+}
+
+func TestRunGivesTheBitsOfThePortableLoop(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 10000 {
+		p, rows, overfull, weights := randomProgram(random), round%70, int64(2), 0.0
+		for _, load := range p.Fullness.Loads {
+			overfull, weights = 0, weights+load.Weight
+		}
+		table, from := randomTable(random, rows, overfull), random.IntN(rows+1)
+		totals := p.Run(table, from, rows, make([]float64, Padded(rows)))
+		if len(totals) != rows-from {
+			t.Fatalf("got %d totals for rows %d to %d", len(totals), from, rows)
+		}
+		for i, got := range totals {
+			if want := p.total(table.Row(from+i), weights); math.Float64bits(got) != math.Float64bits(want) {
+				t.Fatalf("row %d of %d: got %v, want %v, for %+v", from+i, rows, got, want, p)
 			}
 		}
 	}
 }
 
 func TestPercentIsThatOfWholeNumbers(t *testing.T) {
-	load := randomLoad(rand.New(rand.NewPCG(3, 4)), 20000)
-	load.Free = false
-	totals := make([]float64, len(load.Used))
-	AddPercent(totals, &[2]Load{load, load}, 1)
-	for i, got := range totals {
-		used, capacity := int64(load.Used[i]+load.Request), int64(load.Capacity[i])
-		if want := min(used, capacity) * 100 / max(capacity, 1); got != float64(want) {
-			t.Fatalf("%d of %d: got %v%%, want %d%%", used, capacity, got, want)
+	const rows = 20000
+	random := rand.New(rand.NewPCG(3, 4))
+	table, load := randomTable(random, rows, 2), testLoad(random, 0)
+	p := Program{Used: Measure{[]Load{load, load}, 1}, Free: Measure{[]Load{load, load}, 1000}}
+	for i, got := range p.Run(table, 0, rows, make([]float64, rows)) {
+		capacity := int64(table.Row(i)[load.Capacity])
+		used := min(int64(table.Row(i)[load.Used]+load.Request), capacity)
+		if want := used*100/capacity + 1000*((capacity-used)*100/capacity); got != float64(want) {
+			t.Fatalf("%d of %d: got %v, want %d", used, capacity, got, want)
 		}
 	}
 }
 
-func TestMaxAndReach(t *testing.T) {
-	for n := range 70 {
-		values := make([]float64, n)
-		Fill(values, math.Inf(-1))
-		if Max(values) != math.Inf(-1) || Reach(values, 0) != len(values) {
-			t.Fatalf("found something among %d values of −Inf", n)
+func TestMaxAndReaching(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for round := range 700 {
+		values, highest, want := make([]float64, round%70), math.Inf(-1), []int32{-1}
+		for i := range values {
+			values[i] = []float64{math.Inf(-1), -1, 0, random.NormFloat64()}[random.IntN(1+round%4)]
+			if highest = max(highest, values[i]); values[i] >= 0 {
+				want = append(want, int32(7+i))
+			}
 		}
-		for at := n - 1; at >= 0; at-- {
-			highest := float64(-at)
-			values[at] = highest
-			if got := Max(values); got != highest {
-				t.Fatalf("Max(%v) = %v", values, got)
-			}
-			values[min(at+1, n-1)] = highest
-			if got := Reach(values, highest); got != at {
-				t.Fatalf("Reach(%v, %v) = %d", values, highest, got)
-			}
+		if got := Max(values); got != highest {
+			t.Fatalf("Max(%v) = %v", values, got)
+		}
+		if got := Reaching([]int32{-1}, 7, values, 0); !slices.Equal(got, want) {
+			t.Fatalf("Reaching(%v) = %v, want %v", values, got, want)
 		}
 	}
 }
 
 // Run it with -tags purego too, to see what the vector instructions gain.
-func BenchmarkKernels(b *testing.B) {
-	searches := []kernel{
-		{"max", 1, func(totals []float64, loads []Load, _ float64) { totals[0] = Max(loads[0].Used) }},
-		{"reach", 1, func(totals []float64, loads []Load, _ float64) {
-			totals[0] = float64(Reach(loads[0].Used, math.Inf(1)))
-		}},
-	}
-	for _, k := range append(kernels(), searches...) {
-		for _, n := range []int{100, 10000} {
-			b.Run(fmt.Sprintf("%s/%d", k.name, n), func(b *testing.B) {
-				random := rand.New(rand.NewPCG(1, 2))
-				totals, loads := make([]float64, n), randomLoads(random, k.loads, n)
-				for _, load := range loads {
-					for i := range n {
-						load.Used[i], load.Capacity[i] = float64(random.IntN(90000)), 96000
-					}
-				}
-				for b.Loop() {
-					k.run(totals, loads, 100)
-				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/node")
-			})
-		}
+func BenchmarkDefaultProgram(b *testing.B) {
+	for _, rows := range []int{1, 100, 10000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 2))
+			loads := []Load{testLoad(random, 0), testLoad(random, 1)}
+			loads[0].Free, loads[1].Free = false, false
+			m, table, scratch := Measure{loads, 1}, randomTable(random, rows, 0), make([]float64, Padded(rows))
+			p := Program{Needs: []Need{{ColumnAt(0), 1}, {ColumnAt(3), 1}, {ColumnAt(3 * testResources), 1}}, Fullness: m, Free: m, Balance: m}
+			for b.Loop() {
+				p.Run(table, 0, rows, scratch)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/node")
+		})
 	}
 }

@@ -23,7 +23,7 @@ func Plugin() policies.Plugin {
 		},
 		New: func(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
 			weight, weights := args.Int("binpack.weight"), resourceWeights(args)
-			aim := func(resource string) fullness.Aim { return fullness.Aim{Weight: weights[resource]} }
+			aim := func(resource string) sim.Aim { return sim.Aim{Weight: weights[resource]} }
 			return func(s *sim.Session) sim.Hooks {
 				return sim.Hooks{Terms: []sim.Term{fullness.Term(s.World(), "binpack", weight, aim)}}
 			}, nil

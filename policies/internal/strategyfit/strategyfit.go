@@ -82,13 +82,13 @@ type strategies map[string]struct {
 	Weight int
 }
 
-func (all strategies) aim(resource string) fullness.Aim {
+func (all strategies) aim(resource string) sim.Aim {
 	found, ok := all[resource]
 	for end := len(resource); !ok && end > 0; end-- {
 		found, ok = all[resource[:end]+"*"]
 	}
 	if !ok {
-		return fullness.Aim{}
+		return sim.Aim{}
 	}
-	return fullness.Aim{Weight: max(found.Weight, 1), Free: found.Type != "MostAllocated"}
+	return sim.Aim{Weight: max(found.Weight, 1), Free: found.Type != "MostAllocated"}
 }
