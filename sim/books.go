@@ -8,7 +8,7 @@ import (
 // Volcano's plugins add up all jobs when a cycle begins. The books keep the same
 // totals by correcting them for the jobs that changed since the last cycle.
 
-// The books in which a job counts, as offsets into Job.booked.
+// The books in which a job counts. The last is the whole fleet's.
 const (
 	demandBook = iota
 	promisedBook
@@ -27,47 +27,65 @@ func (s *Session) updateBooks() {
 	s.unbooked = s.unbooked[:0]
 }
 
-func (s *Session) book(job *Job) {
-	queue := job.Queue
-	job.everBooked = true
-	inqueue := job.phase == JobInqueue
-	promised := inqueue || job.phase == JobRunning && job.placed() >= job.minimum()
-	demand := job.allocated
-	if job.Count(PodPending) > 0 {
-		demand = append(s.scratch[:0], demand...)
-		for i := range job.Roles {
-			demand.Add(job.Roles[i].Shape.Requests, int64(job.Roles[i].counts[PodPending]))
-		}
-		s.scratch = demand
+// A booking is how a job counts, given what it has and its minimum.
+type booking struct{ inqueue, promised bool }
+
+func (b booking) entries(allocated, pending, minimum int64) (entries [bookCount]int64) {
+	entries[demandBook], entries[elasticBook] = allocated+pending, max(allocated-minimum, 0)
+	if b.promised {
+		entries[promisedBook] = max(minimum-allocated, 0)
 	}
-	for r, allocated := range job.allocated {
-		minimum, was := job.minResources[r], (*[bookCount]int64)(job.booked[r*bookCount:])
-		elastic, lack := max(allocated-minimum, 0), int64(0)
-		if promised {
-			lack = max(minimum-allocated, 0)
-		}
-		reserved := lack
-		if inqueue {
-			reserved = minimum
-		}
-		if rebook(queue.demand, r, &was[demandBook], demand[r]) {
-			s.revision++
-			queue.revision = s.revision
-		}
-		rebook(queue.promised, r, &was[promisedBook], lack)
-		rebook(queue.elastic, r, &was[elasticBook], elastic)
-		rebook(s.inqueue, r, &was[inqueueBook], reserved)
+	if entries[inqueueBook] = entries[promisedBook]; b.inqueue {
+		entries[inqueueBook] = minimum
+	}
+	return entries
+}
+
+func (s *Session) book(job *Job) {
+	job.everBooked = true
+	queue, inqueue := job.Queue, job.phase == JobInqueue
+	b := booking{inqueue, inqueue || job.phase == JobRunning && job.placed() >= int(job.minimum)}
+	var demandChanged bool
+	if job.uniform {
+		demandChanged = b.inPods(job)
+	} else {
+		demandChanged = b.inAmounts(job)
+	}
+	if demandChanged {
+		s.revision++
+		queue.revision = s.revision
 	}
 }
 
-// rebook corrects a total for an entry, and reports whether that has changed.
-func rebook(total Vector, r int, entry *int64, now int64) bool {
-	if *entry == now {
-		return false
+func (b booking) inPods(job *Job) (demandChanged bool) {
+	requests := job.Roles[0].Shape.Requests
+	for book, pods := range b.entries(int64(job.placed()), int64(job.Count(PodPending)), int64(job.minimum)) {
+		if change := pods - int64(job.bookedPods[book]); change != 0 {
+			job.bookedPods[book], demandChanged = int32(pods), demandChanged || book == demandBook
+			job.Queue.books[book].Add(requests, change)
+		}
 	}
-	total[r] += now - *entry
-	*entry = now
-	return true
+	return demandChanged
+}
+
+func (b booking) inAmounts(job *Job) (demandChanged bool) {
+	if job.booked == nil {
+		job.booked = make(Vector, bookCount*len(job.allocated))
+	}
+	for r, allocated := range job.allocated {
+		var pending int64
+		for i := range job.Roles {
+			pending += job.Roles[i].Shape.Requests[r] * int64(job.Roles[i].counts[PodPending])
+		}
+		was := job.booked[r*bookCount:]
+		for book, amount := range b.entries(allocated, pending, job.minResources[r]) {
+			if amount != was[book] {
+				job.Queue.books[book][r] += amount - was[book]
+				was[book], demandChanged = amount, demandChanged || book == demandBook
+			}
+		}
+	}
+	return demandChanged
 }
 
 // countJob notes that a queue has gained or lost a job.

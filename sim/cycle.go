@@ -116,7 +116,10 @@ func (s *Session) endCycle() {
 // settlePhase reports whether the job is now owed pods.
 func (s *Session) settlePhase(job *Job) bool {
 	if phase := job.nextPhase(s.plugins.gangPhase); phase != job.phase {
-		s.amend(job)
+		if phase == JobPending || job.phase == JobPending {
+			s.lines.release(job)
+		}
+		s.unbook(job)
 		s.setPhase(job, phase)
 	}
 	s.progress = s.progress || job.phase != job.openingPhase

@@ -20,6 +20,10 @@ type Observer struct {
 	Settled func(*Session) bool
 }
 
+func (o *Observer) watches() bool {
+	return o.Arrived != nil || o.Wants != nil || o.Bound != nil || o.Evicting != nil || o.Settled != nil
+}
+
 // NextEvent returns when something will next happen, or [Never]. Asked from
 // [Observer.Settled], that is how long the cluster stays as it is.
 func (s *Session) NextEvent() Time { return s.nextInstant() }

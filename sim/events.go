@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -16,29 +17,29 @@ const (
 
 // An event concerns one stay of a pod or, through its first pod, a job.
 type event struct {
-	at   Time
+	at Time
+	// rank is its kind and then its stay.
+	rank uint64
 	pod  *Pod
-	stay int32
-	kind eventKind
 }
 
-func (e *event) before(other *event) bool {
-	if e.at != other.at {
-		return e.at < other.at
-	}
-	if e.kind != other.kind {
-		return e.kind < other.kind
-	}
-	return e.stay < other.stay
+func (e *event) kind() eventKind { return eventKind(e.rank >> 32) }
+
+// before returns 1 if e happens before the other, and otherwise 0. A branch here
+// could not be predicted.
+func (e *event) before(other *event) int {
+	_, borrow := bits.Sub64(e.rank, other.rank, 0)
+	_, borrow = bits.Sub64(uint64(e.at), uint64(other.at), borrow)
+	return int(borrow)
 }
 
 // void reports whether the stay that the event was to end has ended otherwise.
 func (e *event) void() bool {
-	switch e.kind {
+	switch stay := int32(e.rank); e.kind() {
 	case podFinishes:
-		return e.pod.stay != e.stay || e.pod.status != PodRunning
+		return e.pod.stay != stay || e.pod.status != PodRunning
 	case podDisappears:
-		return e.pod.stay != e.stay || e.pod.status != PodReleasing
+		return e.pod.stay != stay || e.pod.status != PodReleasing
 	default:
 		return false
 	}
@@ -79,10 +80,10 @@ func nodeEvents(nodes []*Node) []nodeEvent {
 const fanOut = 4
 
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
-	added := event{at, pod, pod.stay, kind}
+	added := event{at, uint64(kind)<<32 | uint64(pod.stay), pod}
 	q.heap = append(q.heap, added)
 	heap, i := q.heap, len(q.heap)-1
-	for parent := (i - 1) / fanOut; i > 0 && added.before(&heap[parent]); parent = (i - 1) / fanOut {
+	for parent := (i - 1) / fanOut; i > 0 && added.before(&heap[parent]) != 0; parent = (i - 1) / fanOut {
 		heap[i], i = heap[parent], parent
 	}
 	heap[i] = added
@@ -92,12 +93,16 @@ func (q *events) pop() event {
 	heap, n := q.heap, len(q.heap)-1
 	first, last, i := heap[0], heap[n], 0
 	for child := 1; child < n; child = fanOut*i + 1 {
-		for sibling, end := child+1, min(child+fanOut, n); sibling < end; sibling++ {
-			if heap[sibling].before(&heap[child]) {
-				child = sibling
+		if child+fanOut <= n {
+			four := (*[fanOut]event)(heap[child:])
+			left, right := four[1].before(&four[0])&1, 2+four[3].before(&four[2])&1
+			child += left + (right-left)*four[right].before(&four[left])
+		} else {
+			for sibling := child + 1; sibling < n; sibling++ {
+				child += (sibling - child) * heap[sibling].before(&heap[child])
 			}
 		}
-		if !heap[child].before(&last) {
+		if heap[child].before(&last) == 0 {
 			break
 		}
 		heap[i], i = heap[child], child
@@ -135,9 +140,9 @@ func (s *Session) applyEvents() {
 	for len(q.heap) > 0 && q.heap[0].at == s.now {
 		switch e := q.pop(); {
 		case e.void():
-		case e.kind == podFinishes:
+		case e.kind() == podFinishes:
 			s.finish(e.pod)
-		case e.kind == podDisappears:
+		case e.kind() == podDisappears:
 			s.disappear(e.pod)
 		default:
 			s.touch(e.pod.Job)
@@ -194,6 +199,7 @@ func (s *Session) arrive(job *Job) {
 		deadline = min(deadline, hook(job.Spec))
 	}
 	if job.overdue = deadline <= s.now; !job.overdue && deadline != Never {
+		job.awaited = true
 		s.events.push(deadline, jobOverdue, &job.Pods[0])
 	}
 }

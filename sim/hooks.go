@@ -5,6 +5,9 @@ package sim
 type Scheduler struct {
 	Actions []Action
 	Tiers   [][]Plugin
+	// Forgets promises that no action or plugin uses a job, or its roles or pods, after
+	// the instant at which it finishes. The engine then reuses their memory.
+	Forgets bool
 }
 
 // An Action is one step of every scheduling cycle, such as allocate.

@@ -25,44 +25,49 @@ type Job struct {
 	Index int
 	Roles []Role
 	// Pods are ordered by role, then index.
-	Pods []Pod
-	census
-
+	Pods                    []Pod
 	minResources, allocated Vector
-	booked                  Vector // what the books last counted of it
-
-	phase, openingPhase Phase
-	roleMinimums        bool // the roles' minimums apply
-	everBooked          bool
-	overdue             bool
-	touched, unbooked   bool // it is in the session's list of that name
-	unfiled, failed     bool // it is out of line; its last attempt placed too little
-	listed              [stageCount]int32
-	nominees            int32 // pods with a nomination, standing or proposed
-
-	// fresh is the cycle in which it gets a turn without being filed: most jobs pass
-	// a stage at the first try.
-	fresh int64
-	// print is a fingerprint of its pods' statuses and nominations.
-	print  uint64
-	readIn int64 // the last recording that read it
-
-	// listedPrint and listedPhase, plus 1, are what it was listed by.
-	listedPrint uint64
-	listedPhase Phase
-	standing    standing
-	// filteredPrint is one of the nominated pods that were filtered in cycle filtered.
-	filteredPrint uint64
-	filtered      int64
-	recall        *Recall
-
-	group      *group
-	rank       int32 // its place in the group's heap
-	prev, next *Job
+	jobState
+	booked Vector // what the books last counted of it, unless it is uniform
+	recall *Recall
 
 	// Most jobs are one pod, which then costs no allocation of its own.
 	firstRole [1]Role
 	firstPod  [1]Pod
+}
+
+// jobState is the part of a job that starts as zeros.
+type jobState struct {
+	census
+	phase, openingPhase Phase
+	roleMinimums        bool // the roles' minimums apply
+	// uniform jobs count in every book as some number of pods of one shape.
+	uniform           bool
+	overdue, awaited  bool // awaited: its deadline is among the events
+	touched, unbooked bool // it is in the session's list of that name
+	unfiled, failed   bool // it is out of line; its last attempt placed too little
+	everBooked        bool
+	// listedPhase, less 1, and listedPrint are what it was listed by.
+	listedPhase Phase
+	minimum     int32
+	nominees    int32 // pods with a nomination, standing or proposed
+	listed      [stageCount]int32
+	rank        int32 // its place in the group's heap
+	bookedPods  [bookCount]int32
+
+	// print is a fingerprint of its pods' statuses and nominations.
+	print, listedPrint uint64
+	group              *group
+	prev, next         *Job
+	// fresh is the cycle in which it gets a turn without being filed: most jobs pass
+	// a stage at the first try.
+	fresh int64
+
+	readIn   int64 // the last recording that read it
+	standing standing
+	// filteredPrint is one of the nominated pods that were filtered in cycle filtered.
+	filteredPrint uint64
+	filtered      int64
 }
 
 // A Role is the like pods of a job.
@@ -105,23 +110,17 @@ func (j *Job) Recall() *Recall {
 	return j.recall
 }
 
-func (j *Job) minimum() int { return int(j.Spec.MinAvailable) }
-
 func (j *Job) gone() bool { return j.Count(PodSucceeded) == len(j.Pods) }
 
 func (s *Session) newJob(index int) *Job {
-	spec, width := &s.world.Jobs[index], len(s.world.Resources)
-	job := &Job{Spec: spec, Queue: s.queues[s.world.QueueOf(index)], Index: index}
-	amounts := make(Vector, (2+bookCount)*width)
-	job.minResources, job.allocated, job.booked = amounts[:width:width], amounts[width:2*width:2*width], amounts[2*width:]
-
+	spec := &s.world.Jobs[index]
 	var pods, roleMinimums int32
 	for r := range spec.Roles {
 		pods += spec.Roles[r].Replicas
 		roleMinimums += spec.Roles[r].MinAvailable
 	}
-	job.Roles = slices.Grow(job.firstRole[:0], len(spec.Roles))[:len(spec.Roles)]
-	job.Pods = slices.Grow(job.firstPod[:0], int(pods))[:pods]
+	job := s.spares.blank(len(spec.Roles), int(pods), len(s.capacity))
+	job.Spec, job.Queue, job.Index, job.minimum = spec, s.queues[s.world.QueueOf(index)], index, spec.MinAvailable
 	job.counts[PodAbsent] = pods
 	job.roleMinimums = spec.MinAvailable >= roleMinimums
 
@@ -142,6 +141,8 @@ func (s *Session) newJob(index int) *Job {
 		s.world.fill(job.minResources, *spec.MinResources)
 	} else {
 		job.sumMinResources()
+		shape := job.Roles[0].Shape
+		job.uniform = len(job.Roles) == 1 && &shape.declared[0] == &shape.Requests[0]
 	}
 	return job
 }
@@ -179,9 +180,9 @@ func (j *Job) sumMinResources() {
 func (j *Job) nextPhase(gang bool) Phase {
 	running := j.Count(PodRunning)
 	switch {
-	case gang && running > 0 && j.ReadyCount() < j.minimum():
+	case gang && running > 0 && j.ReadyCount() < int(j.minimum):
 		return JobUnknown
-	case running+j.Count(PodSucceeded) < j.minimum():
+	case running+j.Count(PodSucceeded) < int(j.minimum):
 		if j.phase == JobInqueue {
 			return JobInqueue
 		}

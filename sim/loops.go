@@ -85,7 +85,7 @@ func (s *Session) looping() bool {
 		return l.hopeless
 	}
 	return !slices.ContainsFunc(q.heap, func(e event) bool {
-		if e.kind == jobOverdue {
+		if e.kind() == jobOverdue {
 			return !e.pod.Job.gone()
 		}
 		run := l.streaks[e.pod]

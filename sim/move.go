@@ -22,6 +22,9 @@ var footprints = [statusCount]footprint{
 	PodReleasing: onNode | inUsed | inRequest | releasing,
 }
 
+// times returns sign if the footprint has the total, and otherwise 0.
+func (in footprint) times(total footprint, sign int64) int64 { return int64(in&total/total) * sign }
+
 // onNode is what a pod of the status weighs in its node's fingerprint.
 func (status Status) onNode() uint64 { return uint64(footprints[status]&onNode) * uint64(status) }
 
@@ -38,8 +41,11 @@ func (s *Session) move(pod *Pod, to Status) {
 	case to == PodAllocated, from == PodAllocated && to == PodPending:
 		s.touch(pod.Job)
 	case from == PodBound:
-		s.touch(pod.Job)
+		s.touchOccupant(pod.Job)
 		s.starts++
+	case to == PodSucceeded:
+		s.touchOccupant(pod.Job)
+		s.stirs++
 	default:
 		s.touch(pod.Job)
 		s.stirs++
@@ -87,21 +93,25 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 	if node.devices != nil {
 		node.devices.count(pod, in, sign)
 	}
-	if in&inUsed != 0 {
-		node.used.Add(requests, sign)
-		s.used.Add(requests, sign)
+	used, share, requested := in.times(inUsed, sign), in.times(inShare, sign), in.times(inRequest, sign)
+	width := len(requests)
+	inUse, asked, free := node.used[:width], node.requested[:width], node.free[:width]
+	for r, amount := range requests {
+		inUse[r] += used * amount
+		asked[r] += requested * amount
+		free[r] -= share * amount
 	}
-	if in&inShare != 0 {
-		pod.Job.allocated.Add(requests, sign)
-		pod.Job.Queue.allocated.Add(requests, sign)
+	node.assumed[CPU] += requested * pod.Shape.Assumed[CPU]
+	node.assumed[Memory] += requested * pod.Shape.Assumed[Memory]
+	fleet, job, queue := s.used[:width], pod.Job.allocated[:width], pod.Job.Queue.allocated[:width]
+	for r, amount := range requests {
+		fleet[r] += used * amount
+		job[r] += share * amount
+		queue[r] += share * amount
+	}
+	if share != 0 {
 		s.prospects.reassess(pod.Job.Queue)
-		node.free.Add(requests, -sign)
 		s.slots.invalidate(node)
-	}
-	if in&inRequest != 0 {
-		node.requested.Add(requests, sign)
-		node.assumed[CPU] += sign * pod.Shape.Assumed[CPU]
-		node.assumed[Memory] += sign * pod.Shape.Assumed[Memory]
 	}
 	if in&releasing != 0 {
 		switch node.releasing += int32(sign); {
@@ -120,16 +130,27 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 // touch must be called before a job changes. It takes the job out of line while
 // its rank still holds, and has its phase and its books looked at again.
 func (s *Session) touch(job *Job) {
-	s.amend(job)
+	s.lines.release(job)
+	s.review(job)
+}
+
+// touchOccupant is touch for a change to a pod that is on its node, which puts no job in line.
+func (s *Session) touchOccupant(job *Job) {
+	if job.listed != [stageCount]int32{} {
+		s.lines.release(job)
+	}
+	s.review(job)
+}
+
+func (s *Session) review(job *Job) {
+	s.unbook(job)
 	if !job.touched {
 		job.touched, job.openingPhase = true, job.phase
 		s.touched = append(s.touched, job)
 	}
 }
 
-// amend is touch for a change that cannot lead to another phase.
-func (s *Session) amend(job *Job) {
-	s.lines.release(job)
+func (s *Session) unbook(job *Job) {
 	if !job.unbooked {
 		job.unbooked = true
 		s.unbooked = append(s.unbooked, job)

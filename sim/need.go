@@ -58,7 +58,7 @@ func (n *need) wantMinimum(job *Job) bool {
 			lack = int(role.Spec.MinAvailable) - role.ReadyCount() - role.Count(PodPipelined)
 		}
 		if role.needingRoom() == job.needingRoom() {
-			lack = max(lack, job.minimum()-job.ReadyCount()-job.Count(PodPipelined))
+			lack = max(lack, int(job.minimum)-job.ReadyCount()-job.Count(PodPipelined))
 		}
 		if lack > 0 && role.needingRoom() > 0 {
 			n.wants = append(n.wants, want{shape: role.Shape, count: int64(lack)})

@@ -8,37 +8,37 @@ type Queue struct {
 	// Parent is nil for the root.
 	Parent *Queue
 
-	allocated                 Vector
-	demand, promised, elastic Vector
-	unassessed                bool // see prospects.reassess
-	revision                  int64
-	jobs                      int
+	allocated  Vector
+	books      [bookCount]Vector
+	unassessed bool // see prospects.reassess
+	revision   int64
+	jobs       int
 }
 
 // Allocated returns the requests of its pods that are placed and not evicted.
 func (q *Queue) Allocated() Vector { return q.allocated }
 
 // Demand returns the requests of its running and pending pods when the cycle began.
-func (q *Queue) Demand() Vector { return q.demand }
+func (q *Queue) Demand() Vector { return q.books[demandBook] }
 
 // Revision changes whenever the queue's demand has.
 func (q *Queue) Revision() int64 { return q.revision }
 
 // Promised returns what its admitted jobs lacked of their minimum resources
 // when the cycle began.
-func (q *Queue) Promised() Vector { return q.promised }
+func (q *Queue) Promised() Vector { return q.books[promisedBook] }
 
 // Elastic returns what its jobs had above their minimum resources when the
 // cycle began.
-func (q *Queue) Elastic() Vector { return q.elastic }
+func (q *Queue) Elastic() Vector { return q.books[elasticBook] }
 
-func newQueues(w *World) []*Queue {
+func newQueues(w *World, inqueue Vector) []*Queue {
 	queues := make([]*Queue, len(w.Queues))
 	byName := make(map[string]*Queue, len(queues))
 	for i := range queues {
 		queues[i] = &Queue{
 			Spec: &w.Queues[i], Index: i,
-			allocated: w.Vector(nil), demand: w.Vector(nil), promised: w.Vector(nil), elastic: w.Vector(nil),
+			allocated: w.Vector(nil), books: [bookCount]Vector{w.Vector(nil), w.Vector(nil), w.Vector(nil), inqueue},
 		}
 		byName[w.Queues[i].Name] = queues[i]
 	}

@@ -58,6 +58,7 @@ func (s *Session) open(scheduler Scheduler) *cycle {
 func (s *Session) replay(ctx context.Context, c *cycle) error {
 	for next := s.nextInstant(); next != Never; next = s.nextInstant() {
 		s.now = next
+		s.spares.collect()
 		s.applyEvents()
 		for s.progress = true; s.progress; {
 			if s.cycle%cyclesPerCheck == 0 || s.options.Exhaustive {

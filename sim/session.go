@@ -34,7 +34,6 @@ type Session struct {
 	present        int
 	releasing      []*Node // those that have such pods
 	capacity, used Vector
-	scratch        Vector
 	inqueue        Vector
 	queues, active []*Queue
 	first, last    *Job
@@ -50,6 +49,7 @@ type Session struct {
 	current *Pod // the pod being decided, for errors
 
 	events events
+	spares spares
 	lines  lines
 	slots  slots
 	search search
@@ -63,10 +63,12 @@ type Session struct {
 func newSession(w *World, scheduler Scheduler, options Options) *Session {
 	s := &Session{
 		world: w, options: options,
-		nodes: newNodes(w), queues: newQueues(w),
+		nodes:    newNodes(w),
 		capacity: w.Vector(nil), used: w.Vector(nil), inqueue: w.Vector(nil),
 		record: newRecord(w),
 	}
+	s.queues = newQueues(w, s.inqueue)
+	s.spares.on = scheduler.Forgets && !options.Exhaustive && !options.Observer.watches()
 	if options.Seed != nil {
 		s.chance.lots = *options.Seed
 	}

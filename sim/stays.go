@@ -83,6 +83,7 @@ func (s *Session) finish(pod *Pod) {
 		s.setPhase(job, JobCompleted)
 		s.unlink(job)
 		s.countJob(job.Queue, -1)
+		s.spares.retire(job)
 		s.events.finished++
 	}
 }

@@ -44,12 +44,13 @@ func (g guard) blame() {
 
 // spares reports whether a function is nil or runs bare.
 func (g guard) spares(function any) bool {
-	value := reflect.ValueOf(function)
-	if value.IsNil() {
-		return true
-	}
-	builtIn := reflect.TypeFor[policies.Plugin]().PkgPath() + "/"
-	return !g.always && strings.HasPrefix(runtime.FuncForPC(value.Pointer()).Name(), builtIn)
+	return reflect.ValueOf(function).IsNil() || !g.always && isBuiltIn(function)
+}
+
+// isBuiltIn reports whether a function is nil or Scoria's own.
+func isBuiltIn(function any) bool {
+	value, own := reflect.ValueOf(function), reflect.TypeFor[policies.Plugin]().PkgPath()+"/"
+	return value.IsNil() || strings.HasPrefix(runtime.FuncForPC(value.Pointer()).Name(), own)
 }
 
 func (g guard) action(open func(*sim.Session) func()) func(*sim.Session) func() {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -12,7 +13,7 @@ func (c *Config) Scheduler() (sim.Scheduler, error) {
 	if err := c.err(); err != nil {
 		return sim.Scheduler{}, err
 	}
-	var scheduler sim.Scheduler
+	scheduler := sim.Scheduler{Forgets: c.isBuiltIn()}
 	for _, a := range c.actions {
 		if a.open != nil {
 			open := guard{culprit: "action " + a.name}.action(a.open)
@@ -21,6 +22,19 @@ func (c *Config) Scheduler() (sim.Scheduler, error) {
 	}
 	scheduler.Tiers = c.openTiers()
 	return scheduler, nil
+}
+
+// isBuiltIn reports whether all actions and plugins are Scoria's own. Another's may well
+// keep a map by job.
+func (c *Config) isBuiltIn() bool {
+	own := true
+	for _, a := range c.actions {
+		own = own && isBuiltIn(a.open)
+	}
+	for _, p := range slices.Concat(c.tiers...) {
+		own = own && isBuiltIn(p.open)
+	}
+	return own
 }
 
 func (c *Config) openTiers() [][]sim.Plugin {
