@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -17,7 +16,7 @@ import (
 type filling struct {
 	// claims holds the members with a demand, from the highest need down.
 	claims []claim
-	needs  []float64 // by member: its need in claims, or 0
+	places []int // by member: its index in claims, if it has a demand
 
 	excess []float64 // by resource: demand beyond capacity that is yet to be cut
 	capped []*member
@@ -30,33 +29,35 @@ type claim struct {
 	member        *member
 }
 
-func byNeed(a, b claim) int {
-	if a.need != b.need {
-		return cmp.Compare(b.need, a.need)
-	}
-	return cmp.Compare(a.member.index, b.member.index)
+func (c claim) before(other claim) bool {
+	return c.need > other.need || c.need == other.need && c.member.index < other.member.index
 }
 
 func newFilling(members, resources int) filling {
-	return filling{needs: make([]float64, members), excess: make([]float64, resources)}
+	return filling{places: make([]int, members), excess: make([]float64, resources)}
 }
 
-// update moves a member to the place that its demand now gives it.
+// update moves a member to the place that its demand now gives it, which is
+// seldom far from where it was.
 func (f *filling) update(m *member) {
-	before, after := claim{need: f.needs[m.index], member: m}, claim{m.demandShare / m.weight, m.weight / m.demandShare, m}
-	if before.need == after.need {
+	c, at := claim{m.demandShare / m.weight, m.weight / m.demandShare, m}, f.places[m.index]
+	if !m.active {
+		at, f.claims = len(f.claims), append(f.claims, c)
+	} else if f.claims[at].need == c.need {
 		return
 	}
-	f.needs[m.index] = after.need
-	if before.need > 0 {
-		at, _ := slices.BinarySearchFunc(f.claims, before, byNeed)
-		f.claims = slices.Delete(f.claims, at, at+1)
+	for ; at > 0 && c.before(f.claims[at-1]); at-- {
+		f.put(f.claims[at-1], at)
 	}
-	if after.need > 0 {
-		at, _ := slices.BinarySearchFunc(f.claims, after, byNeed)
-		f.claims = slices.Insert(f.claims, at, after)
+	for ; at+1 < len(f.claims) && f.claims[at+1].before(c); at++ {
+		f.put(f.claims[at+1], at)
+	}
+	if f.put(c, at); c.need == 0 {
+		f.claims = f.claims[:at]
 	}
 }
+
+func (f *filling) put(c claim, at int) { f.claims[at], f.places[c.member.index] = c, at }
 
 // fill lowers the fair share of the members that cannot have their whole
 // demand, and returns them. On entry, every member's fair share is its demand.

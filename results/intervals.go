@@ -55,7 +55,7 @@ func (row *timelineRow) mean(area float64) float64 {
 }
 
 func timelineTable(rows []timelineRow) table.Table {
-	return table.Table{Name: "timeline", Rows: len(rows), Columns: []table.Column{
+	return table.Table{Rows: len(rows), Columns: []table.Column{
 		timeColumn("start", func(i int) sim.Time { return rows[i].Start }),
 		timeColumn("end", func(i int) sim.Time { return rows[i].End }),
 		table.Text("resource", func(i int) string { return rows[i].resource }),
@@ -79,7 +79,7 @@ func queuesTable(rows []queueRow) table.Table {
 		table.Text("queue", func(i int) string { return rows[i].queue }),
 	}
 	columns = append(columns, shareColumns(func(i int) Share { return rows[i].share })...)
-	return table.Table{Name: "queues", Rows: len(rows), Columns: append(columns,
+	return table.Table{Rows: len(rows), Columns: append(columns,
 		table.Float("running_jobs", func(i int) float64 { return rows[i].runningJobs }),
 		table.Float("waiting_jobs", func(i int) float64 { return rows[i].waitingJobs }),
 	)}

@@ -32,9 +32,22 @@ func (r *run) tallyJobs() *Summary {
 			}
 		}
 	}
+	waits, recorded := make([]jobWait, 0, len(jobs)), make([]jobWait, 0, len(jobs))
 	for job := first; job < len(jobs); job++ {
-		slowdown := r.slowdown(job)
-		forGroupsOf(job, func(t *tally) { t.addJob(&jobs[job], &r.Jobs[job], slowdown) })
+		spec, record, slowdown := &jobs[job], &r.Jobs[job], r.slowdown(job)
+		forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown) })
+		if record.Start != sim.Never && record.Start > spec.Submit {
+			waits = append(waits, jobWait{record.Start - spec.Submit, job})
+		}
+		if spec.HasRecordedWait && spec.RecordedWait > 0 {
+			recorded = append(recorded, jobWait{spec.RecordedWait, job})
+		}
+	}
+	for _, w := range shortestFirst(waits) {
+		forGroupsOf(w.job, func(t *tally) { t.waits.add(w.wait) })
+	}
+	for _, w := range shortestFirst(recorded) {
+		forGroupsOf(w.job, func(t *tally) { t.recorded.add(w.wait) })
 	}
 	for i := range r.Stays {
 		if stay := &r.Stays[i]; stay.Outcome != sim.Completed && stay.End >= r.measuredFrom {
@@ -76,10 +89,10 @@ func (t *tally) addJob(spec *sim.JobSpec, job *sim.JobRecord, slowdown float64) 
 		t.slowdowns += slowdown
 	}
 	if job.Start != sim.Never {
-		t.waits.add(job.Start - spec.Submit)
+		t.waits.count(job.Start - spec.Submit)
 	}
 	if spec.HasRecordedWait {
-		t.recorded.add(spec.RecordedWait)
+		t.recorded.count(spec.RecordedWait)
 	}
 	if spec.CutOff {
 		t.CutOff++
@@ -107,40 +120,6 @@ func groups(tallies []tally) []Group {
 		finished = append(finished, t.Group)
 	}
 	return finished
-}
-
-// A sample is a set of waits. Most are 0, so those are only counted.
-type sample struct {
-	zeros  int
-	others []sim.Time
-}
-
-func (s *sample) add(wait sim.Time) {
-	if wait <= 0 {
-		s.zeros++
-	} else {
-		s.others = append(s.others, wait)
-	}
-}
-
-func (s *sample) describe() Waits {
-	slices.Sort(s.others)
-	n := s.zeros + len(s.others)
-	percentile := func(p int) float64 {
-		switch rank := (n*p + 99) / 100; {
-		case n == 0:
-			return math.NaN()
-		case rank <= s.zeros:
-			return 0
-		default:
-			return s.others[rank-s.zeros-1].Seconds()
-		}
-	}
-	sum := 0.0
-	for _, wait := range s.others {
-		sum += wait.Seconds()
-	}
-	return Waits{Count: n, Mean: ratio(sum, float64(n)), P50: percentile(50), P95: percentile(95), P99: percentile(99), Max: percentile(100)}
 }
 
 func (r *run) blockers(firstJob int) []BlockerCount {

@@ -47,8 +47,8 @@ func (r *run) nodesTable() table.Table {
 		node, resource       string
 		capacity, mean, peak float64
 	}
-	var rows []row
 	w, uses := r.World, r.sweepNodes()
+	rows := make([]row, 0, len(uses))
 	for n := range w.Nodes {
 		node := &w.Nodes[n]
 		present := 0.0
@@ -69,7 +69,7 @@ func (r *run) nodesTable() table.Table {
 			rows = append(rows, row{node.Name, name, whole / float64(sim.Unit(name)), mean / whole, peak / whole})
 		}
 	}
-	return table.Table{Name: "nodes", Rows: len(rows), Columns: []table.Column{
+	return table.Table{Rows: len(rows), Columns: []table.Column{
 		table.Text("node", func(i int) string { return rows[i].node }),
 		table.Text("resource", func(i int) string { return rows[i].resource }),
 		table.Float("capacity", func(i int) float64 { return rows[i].capacity }),

@@ -99,3 +99,14 @@ func wantTable(t *testing.T, tables []table.Table, name, want string) {
 		t.Errorf("%s is\n%swant%s", name, got.String(), want)
 	}
 }
+
+// tabulate is [Tabulate] with the tables' contents.
+func tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
+	summary, tables, err := Tabulate(record, options)
+	views := make([]table.Table, len(tables))
+	for i, t := range tables {
+		views[i] = t.view()
+		views[i].Name = t.name
+	}
+	return summary, views, err
+}

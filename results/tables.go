@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"strconv"
 	"sync"
 
 	"github.com/scoria-sim/scoria/internal/table"
@@ -12,49 +13,53 @@ import (
 
 // A Table is one of those that docs/results.md lists. It is a view of the record.
 type Table struct {
-	table table.Table
+	name string
+	view func() table.Table
 }
 
 // Name returns the table's name, such as "jobs".
-func (t Table) Name() string { return t.table.Name }
+func (t Table) Name() string { return t.name }
 
 // WriteArrow writes the table as an Arrow IPC file.
-func (t Table) WriteArrow(ctx context.Context, w io.Writer) error { return t.table.WriteArrow(ctx, w) }
+func (t Table) WriteArrow(ctx context.Context, w io.Writer) error { return t.view().WriteArrow(ctx, w) }
 
 // Tabulate works out the summary and the tables of a run. It fails only if the
 // interval is too short for the run.
 func Tabulate(record *sim.Record, options Options) (*Summary, []Table, error) {
-	summary, views, err := tabulate(record, options)
-	var tables []Table
-	for _, view := range views {
-		tables = append(tables, Table{view})
+	summary, tables, err := TabulateLazily(record, options)
+	if err != nil {
+		return nil, nil, err
 	}
-	return summary, tables, err
+	return summary(), tables, nil
 }
 
-func tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
+// TabulateLazily is like [Tabulate], but works nothing out until it is needed. If
+// the tables are written side by side, the longest need not wait for the metrics.
+func TabulateLazily(record *sim.Record, options Options) (summary func() *Summary, tables []Table, err error) {
 	r := newRun(record, options)
 	interval, err := r.interval(options.Interval)
 	if err != nil {
 		return nil, nil, err
 	}
-	var (
-		beside  sync.WaitGroup
-		summary *Summary
-		nodes   table.Table
-	)
-	beside.Go(func() { summary, nodes = r.tallyJobs(), r.nodesTable() })
-	swept := r.sweep(interval)
-	beside.Wait()
-	summary = r.summarize(summary, swept)
-
-	tables := []table.Table{
-		summary.metricsTable(), r.jobsTable(), r.placementsTable(),
-		timelineTable(swept.timelineRows), queuesTable(swept.queueRows), nodes,
-		summary.groupsTable("queue", summary.Queues, true), summary.groupsTable("size", summary.Sizes, false),
+	swept := sync.OnceValue(func() *sweep { return r.sweep(interval) })
+	summary = sync.OnceValue(func() *Summary {
+		tallied := make(chan *Summary)
+		go func() { tallied <- r.tallyJobs() }()
+		swept := swept()
+		return r.summarize(<-tallied, swept)
+	})
+	tables = []Table{
+		{"summary", func() table.Table { return summary().metricsTable() }},
+		{"jobs", r.jobsTable},
+		{"placements", r.placementsTable},
+		{"timeline", func() table.Table { return timelineTable(swept().timelineRows) }},
+		{"queues", func() table.Table { return queuesTable(swept().queueRows) }},
+		{"nodes", r.nodesTable},
+		{"by_queue", func() table.Table { return summary().groupsTable("queue", summary().Queues, true) }},
+		{"by_size", func() table.Table { return summary().groupsTable("size", summary().Sizes, false) }},
 	}
-	if len(summary.Users) > 0 {
-		tables = append(tables, summary.groupsTable("user", summary.Users, true))
+	if r.users.of != nil {
+		tables = append(tables, Table{"by_user", func() table.Table { return summary().groupsTable("user", summary().Users, true) }})
 	}
 	return summary, tables, nil
 }
@@ -71,7 +76,7 @@ func timeColumn(name string, cell func(row int) sim.Time) table.Column {
 
 func (s *Summary) metricsTable() table.Table {
 	metrics := s.Metrics()
-	return table.Table{Name: "summary", Rows: len(metrics), Columns: []table.Column{
+	return table.Table{Rows: len(metrics), Columns: []table.Column{
 		table.Text("metric", func(i int) string { return metrics[i].Name }),
 		table.Float("value", func(i int) float64 { return metrics[i].Value }),
 	}}
@@ -83,7 +88,7 @@ func (r *run) jobsTable() table.Table {
 	for node := range w.Nodes {
 		fleet.Add(w.Capacity(node), 1)
 	}
-	return table.Table{Name: "jobs", Rows: len(w.Jobs), Columns: []table.Column{
+	return table.Table{Rows: len(w.Jobs), Columns: []table.Column{
 		table.Text("job", func(j int) string { return w.Jobs[j].Name }),
 		table.Text("queue", r.queueName),
 		timeColumn("submit", func(j int) sim.Time { return w.Jobs[j].Submit }),
@@ -136,8 +141,8 @@ func (r *run) outcome(job int) string {
 
 func (r *run) placementsTable() table.Table {
 	w, stays := r.World, r.Stays
-	return table.Table{Name: "placements", Rows: len(stays), Columns: []table.Column{
-		table.Text("pod", func(i int) string { return w.Jobs[stays[i].Job].PodName(int(stays[i].Role), int(stays[i].Pod)) }),
+	return table.Table{Rows: len(stays), Columns: []table.Column{
+		table.Joined("pod", func(text []byte, i int) []byte { return appendPodName(text, &w.Jobs[stays[i].Job], &stays[i]) }),
 		table.Text("node", func(i int) string { return w.Nodes[stays[i].Node].Name }),
 		timeColumn("start", func(i int) sim.Time { return stays[i].Start }),
 		timeColumn("end", func(i int) sim.Time { return stays[i].End }),
@@ -145,6 +150,17 @@ func (r *run) placementsTable() table.Table {
 		table.Text("job", func(i int) string { return w.Jobs[stays[i].Job].Name }),
 		table.Text("queue", func(i int) string { return r.queueName(int(stays[i].Job)) }),
 	}}
+}
+
+// appendPodName is [sim.JobSpec.PodName] without an allocation.
+func appendPodName(text []byte, job *sim.JobSpec, stay *sim.Stay) []byte {
+	role := &job.Roles[stay.Role]
+	if role.Pods != nil {
+		return append(text, role.Pods[stay.Pod].Name...)
+	}
+	text = append(append(text, job.Name...), '-')
+	text = append(append(text, role.Name...), '-')
+	return strconv.AppendInt(text, int64(stay.Pod), 10)
 }
 
 // groupsTable returns the table by_KEY.
@@ -178,5 +194,5 @@ func (s *Summary) groupsTable(key string, groups []Group, hasShares bool) table.
 			columns = append(columns, figure("lost_hours."+use.Name, func(g *Group) float64 { return g.LostHours[r] }))
 		}
 	}
-	return table.Table{Name: "by_" + key, Rows: len(groups), Columns: columns}
+	return table.Table{Rows: len(groups), Columns: columns}
 }

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -108,11 +107,10 @@ func (d *Draft) WriteTables(ctx context.Context, tables ...table.Table) error {
 	return d.WriteArrows(ctx, arrows)
 }
 
-// WriteArrows adds tables, writing as many at once as there are cores. The
-// first table of a folder is the one that is shown by default.
+// WriteArrows adds tables, writing all at once. The first table of a folder is
+// the one that is shown by default.
 func (d *Draft) WriteArrows(ctx context.Context, tables []Arrow) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	written := make([]file, len(tables))
 	for i, t := range tables {
 		group.Go(func() (err error) {

@@ -74,7 +74,7 @@ func lastEnd(record *sim.Record) sim.Time {
 
 // Save writes the tables of the run's record to the draft, and commits it.
 func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) (*results.Summary, error) {
-	summary, tables, err := results.Tabulate(record, r.Options.Results())
+	summary, tables, err := results.TabulateLazily(record, r.Options.Results())
 	if err != nil {
 		return nil, err
 	}
@@ -95,5 +95,5 @@ func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) 
 	if err := r.Workload.SaveExamples(draft); err != nil {
 		return nil, err
 	}
-	return summary, draft.Commit(ctx, RunKind, spec)
+	return summary(), draft.Commit(ctx, RunKind, spec)
 }

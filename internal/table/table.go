@@ -20,10 +20,18 @@ type Column struct {
 	Float func(row int) float64
 	Int   func(row int) int64
 	Bool  func(row int) bool
+
+	appendText func(text []byte, row int) []byte // if not nil, a quicker Text
 }
 
 // Text returns a column of strings.
 func Text(name string, cell func(row int) string) Column { return Column{Name: name, Text: cell} }
+
+// Joined returns a column of strings that are put together from parts, which
+// cell appends to text.
+func Joined(name string, cell func(text []byte, row int) []byte) Column {
+	return Column{Name: name, Text: func(row int) string { return string(cell(nil, row)) }, appendText: cell}
+}
 
 // Float returns a column of 64-bit floats.
 func Float(name string, cell func(row int) float64) Column { return Column{Name: name, Float: cell} }

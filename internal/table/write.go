@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +18,9 @@ import (
 // batchRows keeps the source of a batch in the processor's cache from its first
 // column to its last.
 const batchRows = 8192
+
+// usualTextBytes is the room that a cell of text is given at first.
+const usualTextBytes = 24
 
 // WriteArrow writes the table as an Arrow IPC file, a batch at a time.
 func (t Table) WriteArrow(ctx context.Context, w io.Writer) error {
@@ -75,22 +79,22 @@ func (b *buffer) fill(c Column, first, rows int) arrow.Array {
 	switch {
 	case c.Text != nil:
 		// Arrow's readers refuse a string that is not UTF-8.
-		if b.fillText(c.Text, first, rows); !utf8.Valid(b.bytes) {
-			b.fillText(func(row int) string { return strings.ToValidUTF8(c.Text(row), "\uFFFD") }, first, rows)
+		if b.fillText(c, first, rows); !utf8.Valid(b.bytes) {
+			b.fillText(Text(c.Name, func(row int) string { return strings.ToValidUTF8(c.Text(row), "\uFFFD") }), first, rows)
 		}
 		parts = [][]byte{b.valid, arrow.Int32Traits.CastToBytes(b.offsets), b.bytes}
 	case c.Float != nil:
-		b.floats = b.floats[:0]
-		for i := range rows {
-			if b.floats = append(b.floats, c.Float(first+i)); math.IsNaN(b.floats[i]) {
+		b.floats = resized(b.floats, rows)
+		for i := range b.floats {
+			if b.floats[i] = c.Float(first + i); math.IsNaN(b.floats[i]) {
 				b.setNull(i)
 			}
 		}
 		parts = [][]byte{b.valid, arrow.Float64Traits.CastToBytes(b.floats)}
 	case c.Int != nil:
-		b.ints = b.ints[:0]
-		for i := range rows {
-			b.ints = append(b.ints, c.Int(first+i))
+		b.ints = resized(b.ints, rows)
+		for i := range b.ints {
+			b.ints[i] = c.Int(first + i)
 		}
 		parts = [][]byte{b.valid, arrow.Int64Traits.CastToBytes(b.ints)}
 	default:
@@ -107,20 +111,23 @@ func (b *buffer) fill(c Column, first, rows int) arrow.Array {
 	return array.MakeFromData(array.NewData(c.arrowType(), rows, wrapped, nil, b.nulls, 0))
 }
 
-func (b *buffer) fillText(cell func(int) string, first, rows int) {
-	bytes, offsets := b.bytes[:0], b.offsets[:0]
-	offsets = append(offsets, 0)
+func (b *buffer) fillText(c Column, first, rows int) {
+	bytes, offsets := slices.Grow(b.bytes[:0], rows*usualTextBytes), resized(b.offsets, rows+1)
 	b.nulls = 0
 	for i := range rows {
-		value := cell(first + i)
-		if value == "" {
+		if c.appendText != nil {
+			bytes = c.appendText(bytes, first+i)
+		} else {
+			bytes = append(bytes, c.Text(first+i)...)
+		}
+		if offsets[i+1] = int32(len(bytes)); offsets[i+1] == offsets[i] {
 			b.setNull(i)
 		}
-		bytes = append(bytes, value...)
-		offsets = append(offsets, int32(len(bytes)))
 	}
 	b.bytes, b.offsets = bytes, offsets
 }
+
+func resized[T any](values []T, length int) []T { return slices.Grow(values[:0], length)[:length] }
 
 func (b *buffer) setNull(i int) {
 	bitutil.ClearBit(b.valid, i)
@@ -128,10 +135,8 @@ func (b *buffer) setNull(i int) {
 }
 
 func allSet(bitmap []byte, bits int) []byte {
-	bitmap = bitmap[:0]
-	for range (bits + 7) / 8 {
-		bitmap = append(bitmap, 0xff)
-	}
+	bitmap = resized(bitmap, (bits+7)/8)
+	memory.Set(bitmap, 0xff)
 	return bitmap
 }
 
