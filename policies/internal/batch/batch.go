@@ -118,11 +118,15 @@ func (a *action) run() {
 func (a *action) pass() (started bool) {
 	// Conservative goes over its reservations once when pods end.
 	// On an idle fleet, no end is to come.
-	a.compressing, a.ended = a.ended || a.depth == 1 || len(a.claims) == 0, false
+	a.compressing, a.ended = a.ended || a.depth == 1 || a.running == 0, false
 	a.blocker = nil
 	reserved, i := 0, a.order(0)
 	for i < len(a.entries) {
 		e := a.entries[i]
+		if e.crowdedOut == a.plan.open.count && reserved >= a.depth && !a.strict {
+			i++
+			continue
+		}
 		// Under easy, a job that has come ahead of the holder takes the reservation.
 		var displaced *entry
 		if a.depth == 1 && reserved == 0 && len(a.holders) > 0 && a.holders[0] != e {
@@ -132,6 +136,7 @@ func (a *action) pass() (started bool) {
 		case begun:
 			started = true
 			a.leave(i, a.entryFor(e.job))
+			a.spares = append(a.spares, e)
 			if !a.s.LocalJobOrder() {
 				i = a.order(i)
 			}

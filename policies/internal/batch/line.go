@@ -18,6 +18,8 @@ type entry struct {
 	stuck bool
 	// vetted is the plan's era in which it was last seen to fit in the empty fleet.
 	vetted int
+	// crowdedOut is the count of vacancies at which no node had room for it, or -1.
+	crowdedOut int64
 
 	// spots is its reservation, from start, or nil. It was the earliest possible
 	// when the plan's gains were planned.
@@ -50,6 +52,8 @@ type line struct {
 	// watched jobs may have other pods pending than their entries say.
 	watched   []*sim.Job
 	isWatched []bool
+	// spares are the entries of jobs that have started, to be used again.
+	spares []*entry
 }
 
 func newLine(s *sim.Session) line {
@@ -127,14 +131,26 @@ func (l *line) entryFor(job *sim.Job) *entry {
 	if job.Count(sim.PodPending) == 0 {
 		return nil
 	}
+	e := reuse(&l.spares)
 	// A job that takes no time still needs its room for an instant.
-	e := &entry{job: job, length: max(estimate.Of(job.Spec), 1), planned: -1}
+	*e = entry{job: job, length: max(estimate.Of(job.Spec), 1), planned: -1, crowdedOut: -1}
 	if pending := l.session.PendingPods(job, e.firstPod[:0]); len(pending) == 1 {
 		e.wants = append(e.firstWant[:0], want{shape: pending[0].Shape, pods: pending})
 	} else {
 		e.wants = l.wantsOf(job, pending)
 	}
 	return e
+}
+
+// reuse takes the last of the spares, or makes a new one.
+func reuse[T any](spares *[]*T) *T {
+	last := len(*spares) - 1
+	if last < 0 {
+		return new(T)
+	}
+	spare := (*spares)[last]
+	*spares = (*spares)[:last]
+	return spare
 }
 
 // wantsOf returns the pods that a job lacks of its minimum or, once it has that, its next pod.

@@ -18,9 +18,12 @@ type plan struct {
 	// as long as it runs, and needs it only now.
 	forecasts bool
 	timelines []*timeline // by node index
-	claims    claims
-	claimOf   map[*sim.Pod]*claim
-	holders   []*entry
+	// running counts the pods on nodes. Each has a claim, if the plan forecasts.
+	running     int
+	claims      claims
+	claimOf     map[*sim.Pod]*claim
+	spareClaims []*claim
+	holders     []*entry
 	// gains grows whenever the future gets room back. Until then, no job can be
 	// planned earlier.
 	gains int64
@@ -111,26 +114,31 @@ func (p *plan) book(t *timeline, shape *sim.Shape, pods int, from, until sim.Tim
 }
 
 func (p *plan) claim(pod *sim.Pod) {
-	now := p.state.Now()
-	c := &claim{pod: pod, on: p.timelines[pod.Node().Index], until: sim.Never}
-	if p.forecasts {
+	now, on, until := p.state.Now(), p.timelines[pod.Node().Index], sim.Never
+	if p.running++; p.forecasts {
 		since := now
 		if pod.Status() == sim.PodRunning { // its eviction was undone
 			since = p.state.Started(pod)
 		}
-		c.until = max(since+estimate.Of(pod.Job.Spec), now+1)
+		until = max(since+estimate.Of(pod.Job.Spec), now+1)
+		c := reuse(&p.spareClaims)
+		*c = claim{pod: pod, on: on, until: until}
+		p.claimOf[pod] = c
+		heap.Push(&p.claims, c)
 	}
-	p.claimOf[pod] = c
-	heap.Push(&p.claims, c)
-	p.book(c.on, pod.Shape, -1, now, c.until)
+	p.book(on, pod.Shape, -1, now, until)
 }
 
 func (p *plan) unclaim(pod *sim.Pod) {
-	c := p.claimOf[pod]
-	delete(p.claimOf, pod)
-	p.open.note(c.on.node)
-	heap.Remove(&p.claims, c.rank)
-	p.book(c.on, pod.Shape, 1, p.state.Now(), c.until)
+	until := sim.Never
+	if p.running--; p.forecasts {
+		c := p.claimOf[pod]
+		delete(p.claimOf, pod)
+		heap.Remove(&p.claims, c.rank)
+		until, p.spareClaims = c.until, append(p.spareClaims, c)
+	}
+	p.open.note(pod.Node())
+	p.book(p.timelines[pod.Node().Index], pod.Shape, 1, p.state.Now(), until)
 }
 
 // A spot is the pods of one role that a plan has on one node.

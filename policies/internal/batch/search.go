@@ -10,6 +10,9 @@ import (
 func (p *plan) mayStart(e *entry) bool {
 	for _, w := range e.wants {
 		if p.open.next(w, 0) == len(p.timelines) {
+			if !p.state.Exhaustive() {
+				e.crowdedOut = p.open.count
+			}
 			return false
 		}
 	}

@@ -48,7 +48,7 @@ func (a *action) turn(e *entry, mayReserve bool, displaced *entry) outcome {
 			return begun
 		}
 	}
-	if spots != nil && len(a.claims) == 0 {
+	if spots != nil && a.running == 0 {
 		// It is not room that it lacks, so to wait for it would stop the fleet for ever.
 		e.stuck = true
 		a.release(e)
