@@ -18,8 +18,8 @@ import (
 
 var errNegative = errors.New("must not be negative")
 
-// digits splits off up to 15 leading digits: the fast path of every number.
-func digits(text string) (value int64, rest string) {
+// Digits splits off up to 15 leading digits: the fast path of every number.
+func Digits(text string) (value int64, rest string) {
 	i := 0
 	for ; i < len(text) && i < 15 && text[i]-'0' <= 9; i++ {
 		value = value*10 + int64(text[i]-'0')
@@ -31,7 +31,7 @@ var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 // Float parses a finite decimal number.
 func Float(text string) (float64, error) {
-	if whole, rest := digits(text); rest == "" && text != "" {
+	if whole, rest := Digits(text); rest == "" && text != "" {
 		return float64(whole), nil
 	}
 	value, err := strconv.ParseFloat(text, 64)

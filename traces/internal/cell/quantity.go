@@ -32,7 +32,7 @@ func IsResource(name string) bool {
 
 // Quantity parses a Kubernetes quantity of a resource into the engine's units.
 func Quantity(text, name string) (int64, error) {
-	if whole, suffix := digits(text); len(suffix) < len(text) {
+	if whole, suffix := Digits(text); len(suffix) < len(text) {
 		if scale := wholeScale(suffix, sim.Unit(name)); scale > 0 && whole <= limit.Amount/scale {
 			return whole * scale, nil
 		}

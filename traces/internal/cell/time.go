@@ -37,7 +37,7 @@ func Seconds(seconds float64) (sim.Time, error) {
 
 // Duration parses a length of time.
 func Duration(text string) (sim.Time, error) {
-	if whole, rest := digits(text); rest == "" && text != "" && whole <= int64(limit.Time/sim.Second) {
+	if whole, rest := Digits(text); rest == "" && text != "" && whole <= int64(limit.Time/sim.Second) {
 		return sim.Time(whole) * sim.Second, nil
 	}
 	if seconds, err := Float(text); err == nil {

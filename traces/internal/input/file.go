@@ -5,9 +5,11 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -22,6 +24,9 @@ import (
 )
 
 const headBytes = 64 << 10
+
+// likelyRatio is more than gzip makes of any real trace.
+const likelyRatio = 32
 
 // Rows is a source of rows, the first of which is the header.
 type Rows interface {
@@ -39,18 +44,17 @@ type File struct {
 	Head []byte
 	// Rows, if not nil, is the table that a binary file holds.
 	Rows Rows
-	// Size is the size on disk, or 0 if that is unknown.
-	Size int64
 	// Used counts the rows or objects that went into the inputs.
 	Used int
 	// Skipped counts the others, by reason, in order of first occurrence.
 	Skipped []Skip
 
-	warnings []warning
-	hash     hash.Hash
-	closer   io.Closer
-	plain    io.ReaderAt // nil unless the contents are on disk as they are
-	zipped   bool
+	warnings     []warning
+	hash         hash.Hash
+	text, closer io.Closer
+	size         int64       // of the contents: exact if they are plain, and else a guess or 0
+	plain        io.ReaderAt // nil unless the contents are on disk as they are
+	zipped       bool
 }
 
 // Open opens a file. Reading fails once ctx is cancelled.
@@ -70,11 +74,22 @@ func Open(ctx context.Context, path string) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
-	f.Size, f.closer = info.Size(), disk
-	if info.Mode().IsRegular() && !f.zipped {
-		f.plain = disk
+	switch f.closer = disk; {
+	case !info.Mode().IsRegular():
+	case f.zipped:
+		f.size = unzippedSize(disk, info.Size())
+	default:
+		f.size, f.plain = info.Size(), disk
 	}
 	return f, nil
+}
+
+// unzippedSize returns the size that a gzip file states in its last four bytes,
+// or 0. It is wrong if the file is damaged, or was joined from several.
+func unzippedSize(zipped io.ReaderAt, size int64) int64 {
+	var stated uint32
+	_ = binary.Read(io.NewSectionReader(zipped, size-4, 4), binary.LittleEndian, &stated)
+	return min(int64(stated), likelyRatio*size)
 }
 
 // New reads a file of the given name from r.
@@ -93,7 +108,7 @@ func New(ctx context.Context, name string, r io.Reader) (*File, error) {
 			return n, damagedGzip(err)
 		})
 	}
-	text := transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
+	text := readAhead(transform.NewReader(contents, unicode.BOMOverride(transform.Nop)))
 	f.Reader = bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
@@ -102,10 +117,21 @@ func New(ctx context.Context, name string, r io.Reader) (*File, error) {
 	}), headBytes)
 	head, err := f.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, f.At(1 + bytes.Count(head, []byte{'\n'})).Wrap(err)
+		return nil, errors.Join(f.At(1+bytes.Count(head, []byte{'\n'})).Wrap(err), text.Close())
 	}
-	f.Head = bytes.Clone(head)
+	f.Head, f.text = bytes.Clone(head), text
 	return f, nil
+}
+
+// readAhead leaves the reading, hashing and unzipping to another core.
+func readAhead(r io.Reader) io.ReadCloser {
+	ahead, pipe := io.Pipe()
+	go func() {
+		blocks := bufio.NewWriterSize(pipe, headBytes)
+		_, err := blocks.ReadFrom(r)
+		pipe.CloseWithError(cmp.Or(blocks.Flush(), err))
+	}()
+	return ahead
 }
 
 type readerFunc func([]byte) (int, error)
@@ -126,7 +152,7 @@ func damagedGzip(err error) error {
 // RandomAccess returns the contents for a format that is read from its end.
 func (f *File) RandomAccess() (*io.SectionReader, error) {
 	if f.plain != nil {
-		return io.NewSectionReader(f.plain, 0, f.Size), nil
+		return io.NewSectionReader(f.plain, 0, f.size), nil
 	}
 	contents, err := io.ReadAll(io.LimitReader(f.Reader, limit.BlockBytes+1))
 	if len(contents) > limit.BlockBytes {
@@ -144,4 +170,4 @@ func (f *File) SHA256() (string, error) {
 }
 
 // Close closes the file. Its account stays open for readers that finish later.
-func (f *File) Close() error { return f.closer.Close() }
+func (f *File) Close() error { return errors.Join(f.text.Close(), f.closer.Close()) }

@@ -18,6 +18,11 @@ func Newline(head []byte) byte {
 	return '\n'
 }
 
+// ExpectedLines returns a guess at the number of lines, or 0.
+func (f *File) ExpectedLines() int {
+	return int(f.size * int64(bytes.Count(f.Head, []byte{Newline(f.Head)})) / int64(max(len(f.Head), 1)))
+}
+
 // EachLine calls read with every line that is not blank, without surrounding
 // space. It puts the place before the error that ends the reading.
 func (f *File) EachLine(read func(at Place, line string) error) error {

@@ -70,6 +70,9 @@ func Recognise(head []byte) bool {
 type record [fieldCount]float64
 
 func parseRecord(line string) (r record, err error) {
+	if r.parseWhole(line) {
+		return r, nil
+	}
 	line, _, _ = strings.Cut(line, ";")
 	count := 0
 	for text := range strings.FieldsSeq(line) {
@@ -90,6 +93,23 @@ func parseRecord(line string) (r record, err error) {
 	return r, nil
 }
 
+// parseWhole is a quick way through the usual record, which has only whole
+// numbers and spaces. It reports whether the line is such.
+func (r *record) parseWhole(line string) bool {
+	for field := range r {
+		line = strings.TrimLeft(line, " ")
+		value, rest := cell.Digits(line)
+		if strings.HasPrefix(line, "-1") {
+			value, rest = unknown, line[2:]
+		}
+		if len(rest) == len(line) || rest != "" && rest[0] != ' ' {
+			return false
+		}
+		r[field], line = float64(value), rest
+	}
+	return line == ""
+}
+
 // A Reader reads SWF files into a set whose fleet, if it has one, is complete.
 type Reader struct {
 	set *build.Set
@@ -105,7 +125,7 @@ func NewReader(set *build.Set) *Reader { return &Reader{set: set} }
 // Read reads one file.
 func (r *Reader) Read(file *input.File) error {
 	r.set.Numbered, r.queues = true, map[float64]string{unknown: "default"}
-	r.set.ExpectJobs(int(file.Size) * bytes.Count(file.Head, []byte{'\n'}) / max(len(file.Head), 1))
+	r.set.ExpectJobs(file.ExpectedLines())
 	var processors, nodes int64
 	err := file.EachLine(func(at input.Place, line string) error {
 		if line[0] != ';' {

@@ -58,7 +58,7 @@ func Open(file *input.File, signature Signature) (*Table, error) {
 		return nil, err
 	}
 	t.decimalComma = l.separator == ';'
-	t.ExpectedRows = int(file.Size * int64(bytes.Count(file.Head, []byte{l.newline})) / int64(len(file.Head)))
+	t.ExpectedRows = file.ExpectedLines()
 	return t, nil
 }
 

@@ -38,13 +38,14 @@ type layout struct {
 
 func (s Signature) find(head []byte) (layout, bool) {
 	l := layout{newline: input.Newline(head)}
+	columns := foldAll(slices.Clone(s.Columns))
 	for line := range bytes.SplitAfterSeq(head, []byte{l.newline}) {
-		for _, l.separator = range []byte(",;\t|") {
-			if bytes.IndexByte(line, l.separator) < 0 {
-				continue
-			}
-			if names, err := newCSV(bytes.NewReader(line), l.separator).Read(); err == nil && s.accepts(names) {
-				return l, true
+		// Every format looks at these lines, and few are worth parsing.
+		if folded := fold(string(line)); count(columns, func(c string) bool { return strings.Contains(folded, c) }) >= s.Need {
+			for _, l.separator = range []byte(",;\t|") {
+				if names := foldAll(cellsOf(line, l.separator)); count(columns, func(c string) bool { return slices.Contains(names, c) }) >= s.Need {
+					return l, true
+				}
 			}
 		}
 		if l.preamble = append(l.preamble, line); len(l.preamble) > maxPreamble {
@@ -54,17 +55,29 @@ func (s Signature) find(head []byte) (layout, bool) {
 	return l, false
 }
 
-func (s Signature) accepts(names []string) bool {
-	for i, name := range names {
-		names[i] = fold(name)
+// cellsOf returns nil unless the line is a row with that separator.
+func cellsOf(line []byte, separator byte) []string {
+	cells, err := newCSV(bytes.NewReader(line), separator).Read()
+	if err != nil || bytes.IndexByte(line, separator) < 0 {
+		return nil
 	}
-	found := 0
-	for _, column := range s.Columns {
-		if slices.Contains(names, fold(column)) {
+	return cells
+}
+
+func count(columns []string, present func(string) bool) (found int) {
+	for _, column := range columns {
+		if present(column) {
 			found++
 		}
 	}
-	return found >= s.Need
+	return found
+}
+
+func foldAll(names []string) []string {
+	for i, name := range names {
+		names[i] = fold(name)
+	}
+	return names
 }
 
 func newCSV(r io.Reader, separator byte) *csv.Reader {
