@@ -7,24 +7,31 @@ import (
 	"runtime/metrics"
 )
 
-// memoryBudget keeps a million jobs within 1 GiB.
-const memoryBudget = 850 << 20
+const (
+	// memoryBudget keeps a million jobs within 1 GiB.
+	memoryBudget = 850 << 20
+	// leastHeadroom lets a run of 100,000 jobs end before the first collection. Most
+	// of what a run allocates lives to its end, so that would find little.
+	leastHeadroom = 128 << 20
+	// leastHeap is what the runtime takes the live heap to be if it is smaller.
+	leastHeap = 4 << 20
+)
 
-// tuneCollector trades memory for time while memory is plentiful: most of what a
-// run allocates lives to its end, so early collections find little. It leaves
-// alone a user's own GOGC or GOMEMLIMIT.
+// tuneCollector trades memory for time while the heap is small, and time for memory
+// when it is large. It leaves alone a user's own GOGC or GOMEMLIMIT.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(800)
 		followLiveHeap(struct{}{})
 	}
 }
 
-// followLiveHeap sets the memory limit now and after every collection. A fixed
-// one would have the collector run without pause once a workload outgrew it.
+// followLiveHeap sets the collector's pace now and after every collection. A fixed
+// memory limit would have it run without pause once a workload outgrew that.
 func followLiveHeap(struct{}) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(max(memoryBudget, int64(live[0].Value.Uint64())*3/2))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(leastHeap, int64(sample[0].Value.Uint64()))
+	debug.SetGCPercent(int(max(100, 100*leastHeadroom/live)))
+	debug.SetMemoryLimit(max(memoryBudget, live*3/2))
 	runtime.AddCleanup(new(*int), followLiveHeap, struct{}{})
 }
