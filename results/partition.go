@@ -88,10 +88,11 @@ func bySize(w *sim.World) partition {
 	classes := int32(0)
 	for job := range of {
 		whole := (requestOf(w, job, request)[resource] + unit - 1) / unit
+		class := int32(0)
 		for limit := int64(0); whole > limit; limit = max(1, 4*limit) {
-			of[job]++
+			class++
 		}
-		classes = max(classes, of[job]+1)
+		of[job], classes = class, max(classes, class+1)
 	}
 	return newPartition(of, int(classes), func(class int) (string, float64) {
 		switch class {

@@ -19,7 +19,7 @@ type sweep struct {
 	changes                        []fleetChange
 	capacity, allocated, requested sim.Vector
 	request                        sim.Vector // scratch
-	pods                           []podCount // by job
+	pods                           []podCount // by job that has arrived
 	podsOnNode                     []int32
 	nodesInUse                     int
 	queues, users                  *ledger
@@ -84,7 +84,7 @@ func (r *run) sweep(interval sim.Time) *sweep {
 	s := &sweep{
 		run: r, now: r.window.Start, changes: fleetChanges(w), interval: interval,
 		capacity: w.Vector(nil), allocated: w.Vector(nil), requested: w.Vector(nil), request: w.Vector(nil),
-		pods: make([]podCount, len(w.Jobs)), podsOnNode: make([]int32, len(w.Nodes)),
+		pods: make([]podCount, 0, len(w.Jobs)), podsOnNode: make([]int32, len(w.Nodes)),
 		peak: make([]float64, len(w.Resources)), total: make([]areas, len(w.Resources)), areas: make([]areas, len(w.Resources)),
 	}
 	s.queues, s.users = newLedger(r.queues, s.capacity, s.now), newLedger(r.users, s.capacity, s.now)
@@ -126,6 +126,7 @@ func (s *sweep) submitJobs() sim.Time {
 			return submit
 		}
 		request := requestOf(s.World, s.nextJob, s.request)
+		s.pods = append(s.pods, podCount{})
 		s.move(s.nextJob, request, 0, +1, podCount{unfinished: int32(request[sim.Pods])})
 	}
 	return sim.Never
