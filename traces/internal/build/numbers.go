@@ -47,7 +47,12 @@ func inOrderOfNumber(jobs []sim.JobSpec) bool {
 	return true
 }
 
-func leadingDigits(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
+func leadingDigits(text string) (n int) {
+	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
+		n++
+	}
+	return n
+}
 
 // splitNumbers cuts a name such as 123_4~2 into 123, _, 4 and ~2.
 func splitNumbers(name string) (first, mark, second, rest string) {

@@ -5,7 +5,6 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/sha256"
@@ -19,8 +18,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
 const headBytes = 64 << 10
@@ -49,12 +46,14 @@ type File struct {
 	// Skipped counts the others, by reason, in order of first occurrence.
 	Skipped []Skip
 
-	warnings     []warning
-	hash         hash.Hash
-	text, closer io.Closer
-	size         int64       // of the contents: exact if they are plain, and else a guess or 0
-	plain        io.ReaderAt // nil unless the contents are on disk as they are
-	zipped       bool
+	warnings   []warning
+	hash       hash.Hash
+	closer     io.Closer
+	closed     chan struct{}
+	size       int64       // of the contents: exact if they are plain, and else a guess or 0
+	plain      io.ReaderAt // nil unless the contents are on disk as they are
+	zipped     bool
+	statedSize int64 // what a gzip file on disk says that it holds, or 0
 }
 
 // Open opens a file. Reading fails once ctx is cancelled.
@@ -77,7 +76,8 @@ func Open(ctx context.Context, path string) (*File, error) {
 	switch f.closer = disk; {
 	case !info.Mode().IsRegular():
 	case f.zipped:
-		f.size = unzippedSize(disk, info.Size())
+		f.statedSize = unzippedSize(disk, info.Size())
+		f.size = min(f.statedSize, likelyRatio*info.Size())
 	default:
 		f.size, f.plain = info.Size(), disk
 	}
@@ -89,12 +89,12 @@ func Open(ctx context.Context, path string) (*File, error) {
 func unzippedSize(zipped io.ReaderAt, size int64) int64 {
 	var stated uint32
 	_ = binary.Read(io.NewSectionReader(zipped, size-4, 4), binary.LittleEndian, &stated)
-	return min(int64(stated), likelyRatio*size)
+	return int64(stated)
 }
 
 // New reads a file of the given name from r.
 func New(ctx context.Context, name string, r io.Reader) (*File, error) {
-	f := &File{Name: name, hash: sha256.New(), closer: io.NopCloser(r)}
+	f := &File{Name: name, hash: sha256.New(), closer: io.NopCloser(r), closed: make(chan struct{})}
 	stored := bufio.NewReaderSize(io.TeeReader(r, f.hash), headBytes)
 	var contents io.Reader = stored
 	if magic, _ := stored.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
@@ -108,7 +108,7 @@ func New(ctx context.Context, name string, r io.Reader) (*File, error) {
 			return n, damagedGzip(err)
 		})
 	}
-	text := readAhead(transform.NewReader(contents, unicode.BOMOverride(transform.Nop)))
+	text := transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
 	f.Reader = bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
@@ -117,21 +117,10 @@ func New(ctx context.Context, name string, r io.Reader) (*File, error) {
 	}), headBytes)
 	head, err := f.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.Join(f.At(1+bytes.Count(head, []byte{'\n'})).Wrap(err), text.Close())
+		return nil, f.At(1 + bytes.Count(head, []byte{'\n'})).Wrap(err)
 	}
-	f.Head, f.text = bytes.Clone(head), text
+	f.Head = bytes.Clone(head)
 	return f, nil
-}
-
-// readAhead leaves the reading, hashing and unzipping to another core.
-func readAhead(r io.Reader) io.ReadCloser {
-	ahead, pipe := io.Pipe()
-	go func() {
-		blocks := bufio.NewWriterSize(pipe, headBytes)
-		_, err := blocks.ReadFrom(r)
-		pipe.CloseWithError(cmp.Or(blocks.Flush(), err))
-	}()
-	return ahead
 }
 
 type readerFunc func([]byte) (int, error)
@@ -149,18 +138,6 @@ func damagedGzip(err error) error {
 	}
 }
 
-// RandomAccess returns the contents for a format that is read from its end.
-func (f *File) RandomAccess() (*io.SectionReader, error) {
-	if f.plain != nil {
-		return io.NewSectionReader(f.plain, 0, f.size), nil
-	}
-	contents, err := io.ReadAll(io.LimitReader(f.Reader, limit.BlockBytes+1))
-	if len(contents) > limit.BlockBytes {
-		err = fmt.Errorf("this format may have at most %d bytes when gzipped or piped; give the plain file", limit.BlockBytes)
-	}
-	return io.NewSectionReader(bytes.NewReader(contents), 0, int64(len(contents))), err
-}
-
 // SHA256 reads whatever is left and returns the hash of the file as stored.
 func (f *File) SHA256() (string, error) {
 	if _, err := io.Copy(io.Discard, f.Reader); err != nil {
@@ -170,4 +147,7 @@ func (f *File) SHA256() (string, error) {
 }
 
 // Close closes the file. Its account stays open for readers that finish later.
-func (f *File) Close() error { return errors.Join(f.text.Close(), f.closer.Close()) }
+func (f *File) Close() error {
+	close(f.closed)
+	return f.closer.Close()
+}

@@ -5,7 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"strings"
+	"fmt"
+	"io"
 
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
@@ -26,27 +27,52 @@ func (f *File) ExpectedLines() int {
 // EachLine calls read with every line that is not blank, without surrounding
 // space. It puts the place before the error that ends the reading.
 func (f *File) EachLine(read func(at Place, line string) error) error {
-	lines := bufio.NewScanner(f)
-	lines.Buffer(make([]byte, headBytes), limit.RowBytes)
-	if newline := Newline(f.Head); newline != '\n' {
-		lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-			if end := bytes.IndexByte(data, newline); end >= 0 {
-				return end + 1, data[:end], nil
-			}
-			return bufio.ScanLines(data, atEOF)
-		})
-	}
-	at := f.At(1)
-	for ; lines.Scan(); at.Line++ {
-		if line := strings.TrimSpace(lines.Text()); line != "" {
-			if err := read(at, line); err != nil {
-				// What a damaged file leaves of its last line is not the cause.
-				return at.Wrap(cmp.Or(lines.Err(), err))
-			}
+	lines := f.Ahead(newLineRows(f))
+	for {
+		cells, line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = read(f.At(line), cells[0])
+		}
+		if err != nil {
+			return f.At(line).Wrap(err)
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return at.Errorf("a line may have at most %d bytes", limit.RowBytes)
+}
+
+// lineRows gives each line that is not blank as a row of one cell.
+type lineRows struct {
+	*bufio.Scanner
+	line int
+	cell [1]string
+}
+
+func newLineRows(f *File) *lineRows {
+	lines := bufio.NewScanner(f)
+	lines.Buffer(make([]byte, headBytes), limit.RowBytes)
+	newline := Newline(f.Head)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if end := bytes.IndexByte(data, newline); end >= 0 {
+			return end + 1, data[:end], nil
+		}
+		// What a damaged file leaves of its last line is not to be read.
+		if atEOF && len(data) > 0 && lines.Err() == nil {
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
+	return &lineRows{Scanner: lines}
+}
+
+func (r *lineRows) Next() ([]string, int, error) {
+	for r.line++; r.Scan(); r.line++ {
+		if r.cell[0] = string(bytes.TrimSpace(r.Bytes())); r.cell[0] != "" {
+			return r.cell[:], r.line, nil
+		}
 	}
-	return at.Wrap(lines.Err())
+	if errors.Is(r.Err(), bufio.ErrTooLong) {
+		return nil, r.line, fmt.Errorf("a line may have at most %d bytes", limit.RowBytes)
+	}
+	return nil, r.line, cmp.Or(r.Err(), io.EOF)
 }

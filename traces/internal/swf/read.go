@@ -97,7 +97,9 @@ func parseRecord(line string) (r record, err error) {
 // numbers and spaces. It reports whether the line is such.
 func (r *record) parseWhole(line string) bool {
 	for field := range r {
-		line = strings.TrimLeft(line, " ")
+		for line != "" && line[0] == ' ' {
+			line = line[1:]
+		}
 		value, rest := cell.Digits(line)
 		if strings.HasPrefix(line, "-1") {
 			value, rest = unknown, line[2:]

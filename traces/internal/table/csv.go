@@ -53,7 +53,7 @@ func Open(file *input.File, signature Signature) (*Table, error) {
 		rows.quote = string(l.newline) // which no row has
 	}
 	rows.csv = newCSV(&rows.quoted, l.separator)
-	t, err := New(file, rows)
+	t, err := New(file, file.Ahead(rows))
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,9 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 			return "", 0, errLongRow
 		case r.err == nil:
 			var n int
-			n, r.err = r.source.Read(r.buffer)
+			if n, r.err = io.ReadFull(r.source, r.buffer); errors.Is(r.err, io.ErrUnexpectedEOF) {
+				r.err = io.EOF
+			}
 			r.text += string(r.buffer[:n])
 		case errors.Is(r.err, io.EOF) && r.text != "":
 			row, r.text = r.text, ""
