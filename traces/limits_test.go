@@ -1,7 +1,11 @@
 package traces
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -42,4 +46,51 @@ func TestLimitsOnNodesAndQueues(t *testing.T) {
 	set.Nodes, set.Queues = make([]sim.NodeSpec, limit.Nodes), make([]sim.QueueSpec, limit.Queues)
 	wantText(t, fmt.Sprint(set.AddNode(sim.NodeSpec{Name: "n"})), "at most 500000 nodes")
 	wantText(t, fmt.Sprint(set.AddQueue(input.Place{}, sim.QueueSpec{Name: "q"})), "at most 100000 queues")
+}
+
+// refuseWithin checks that a refusal allocates no more than so many MiB, garbage included.
+func refuseWithin(t *testing.T, mebibytes uint64, sources Sources, want string) {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	wantFailure(t, sources, want)
+	runtime.ReadMemStats(&after)
+	if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > mebibytes {
+		t.Errorf("refusing with %q allocates %d MiB, want at most %d", want, used, mebibytes)
+	}
+}
+
+func TestTooManyNodesTakeLittleMemory(t *testing.T) {
+	for header, row := range map[string]string{
+		"name,cpu,memory,labels,taints\n":     "n%d,8,32Gi,zone=a,team=b:NoSchedule\n",
+		"sn,cpu_milli,memory_mib,gpu,model\n": "n%d,8000,32000,1,T4\n",
+	} {
+		fleet := save(t, "fleet", header+numbered(limit.Nodes+1, row))
+		refuseWithin(t, 256, Sources{Fleet: fleet}, "fleet:500002: a fleet may have at most 500000 nodes")
+	}
+}
+
+func TestOversizedGzippedArrowTakesLittleMemory(t *testing.T) {
+	const want = "trace: this format may have at most 268435456 bytes when gzipped"
+	zeros := strings.Repeat("\x00", 1<<20)
+	start, pieces := zipped("ARROW1"), strings.Repeat(zipped(zeros), limit.BlockBytes>>20)
+	// A file joined from several states only the size of the last.
+	refuseWithin(t, 300, Sources{Trace: save(t, "trace", start+pieces)}, want)
+
+	var whole bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&whole, gzip.BestSpeed)
+	_, _ = io.WriteString(w, "ARROW1")
+	for range limit.BlockBytes >> 20 {
+		_, _ = w.Write(make([]byte, 1<<20))
+	}
+	_ = w.Close()
+	refuseWithin(t, 8, Sources{Trace: save(t, "trace", whole.String())}, want)
+	wantFailure(t, Sources{Trace: save(t, "trace", whole.String()[:4096]+"\x7f\x7f\x7f\x7f")}, "the gzip data is")
+}
+
+func TestNodesThatShareACellHaveTheirOwnLabels(t *testing.T) {
+	nodes := texts{fleet: "name,cpu,labels\na,1,zone=x\nb,1,zone=x\n"}.mustLoad(t).Nodes
+	for _, node := range nodes {
+		wantEqual(t, "labels", node.Labels, map[string]string{"zone": "x", "kubernetes.io/hostname": node.Name})
+	}
 }

@@ -38,7 +38,7 @@ type Set struct {
 	// Numbered is set by the readers of formats that number their jobs.
 	Numbered bool
 
-	nodeIndex      map[string]int
+	nodeIndex      map[string]int32
 	jobIndex       map[string]int32 // nil for as long as names arrive in order
 	queuePlaces    map[string]input.Place
 	roles          slab[sim.RoleSpec]
@@ -57,14 +57,22 @@ func NewSet() *Set {
 	return &Set{
 		names:       map[string]string{},
 		sizes:       map[string][]nodeSize{},
-		nodeIndex:   map[string]int{},
+		nodeIndex:   map[string]int32{},
 		queuePlaces: map[string]input.Place{},
 		sharing:     sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
 	}
 }
 
-// AddNode adds a node, giving it room for pods and its hostname label if it
-// lacks them. It copies the capacity and the labels.
+// ExpectNodes makes room for about so many more nodes.
+func (s *Set) ExpectNodes(count int) {
+	s.Nodes = slices.Grow(s.Nodes, min(count+count/16, limit.Nodes))
+	if len(s.nodeIndex) == 0 {
+		s.nodeIndex = make(map[string]int32, cap(s.Nodes))
+	}
+}
+
+// AddNode adds a node, giving it room for pods if it lacks that. It copies the
+// capacity. Nodes may share their labels, which [Set.Finish] copies.
 func (s *Set) AddNode(node sim.NodeSpec) error {
 	if _, twice := s.nodeIndex[node.Name]; twice {
 		return fmt.Errorf("there is already a node named %q", node.Name)
@@ -72,20 +80,31 @@ func (s *Set) AddNode(node sim.NodeSpec) error {
 	if len(s.Nodes) == limit.Nodes {
 		return fmt.Errorf("a fleet may have at most %d nodes", limit.Nodes)
 	}
-	node.Capacity = append(make(sim.Amounts, 0, len(node.Capacity)+1), node.Capacity...)
+	s.share = append(s.share[:0], node.Capacity...)
 	if _, listed := node.Capacity.Of("pods"); !listed {
-		node.Capacity = append(node.Capacity, sim.Amount{Resource: "pods", Value: DefaultPods})
+		s.share = append(s.share, sim.Amount{Resource: "pods", Value: DefaultPods})
 	}
+	node.Capacity = s.amountSlab.clone(s.share...)
 	if s.offered += total(node.Capacity); s.offered > limit.Total {
 		return errors.New("the nodes' resources add up to more than Scoria can count; check their units")
 	}
 	Sort(node.Capacity)
-	labels := map[string]string{corev1.LabelHostname: node.Name}
-	maps.Copy(labels, node.Labels)
-	node.Labels = labels
-	s.nodeIndex[node.Name] = len(s.Nodes)
+	if last := len(s.Nodes) - 1; last >= 0 && maps.Equal(node.Labels, s.Nodes[last].Labels) {
+		node.Labels = s.Nodes[last].Labels
+	}
+	s.nodeIndex[node.Name] = int32(len(s.Nodes))
 	s.Nodes = append(s.Nodes, node)
 	return s.noteResources(node.Capacity)
+}
+
+// labelNodes gives each node labels of its own, with its hostname among them. They
+// take more memory than the rest of it, so this waits until the fleet is accepted.
+func (s *Set) labelNodes() {
+	for i := range s.Nodes {
+		labels := map[string]string{corev1.LabelHostname: s.Nodes[i].Name}
+		maps.Copy(labels, s.Nodes[i].Labels)
+		s.Nodes[i].Labels = labels
+	}
 }
 
 // Node returns the node of the given name until the next is added, or nil.
@@ -132,6 +151,7 @@ func (s *Set) Finish() error {
 	if err := s.checkAncestry(); err != nil {
 		return err
 	}
+	s.labelNodes()
 	s.sortJobs()
 	if s.Numbered {
 		padNumbers(s.Jobs)

@@ -23,8 +23,14 @@ func (m Mapping) ReadNodes(file *input.File, set *build.Set) error {
 		return t.Place().Errorf("say which columns have the nodes' resources, as in --fleet-map cpu=COLUMN")
 	}
 	count := t.field("count")
+	labels := table.Cached(t.Table, t.field("model").Column, func(model string) (map[string]string, error) {
+		// As NVIDIA's feature discovery writes "Tesla V100".
+		return cell.Labels("nvidia.com/gpu.product=" + strings.ReplaceAll(model, " ", "-"))
+	})
+	set.ExpectNodes(t.ExpectedRows)
 	for t.Next() {
 		node := t.readNode()
+		node.Labels = labels()
 		kind := node.Name
 		for i := range t.IntOr(count.Column, 1, 0, limit.Nodes) {
 			if count.Present() {
@@ -45,10 +51,6 @@ func (t *mapped) readNode() sim.NodeSpec {
 			t.CheckCell(name.Column, errors.New("this looks like a row of totals; remove it"))
 		}
 	}
-	node.Labels = table.Parse(t.Table, t.field("model").Column, func(model string) (map[string]string, error) {
-		// As NVIDIA's feature discovery writes "Tesla V100".
-		return cell.Labels("nvidia.com/gpu.product=" + strings.ReplaceAll(model, " ", "-"))
-	})
 	if join := t.field("join"); t.known(join) && t.Text(join.Column) != "0" {
 		node.Join = t.instant(join)
 	}

@@ -22,11 +22,12 @@ func NodesHeader() table.Signature {
 // ReadNodes reads the rows of nodes.csv.
 func ReadNodes(t *table.Table, set *build.Set) error {
 	name, resources, pods := t.Column("name"), t.Resources(), t.Column("pods")
-	labels, taints := t.Column("labels"), t.Column("taints")
+	labels, taints := table.Cached(t, t.Column("labels"), cell.Labels), table.Cached(t, t.Column("taints"), cell.Taints)
 	join, leave, outages := t.Column("join"), t.Column("leave"), t.Column("outages")
 	if err := t.CheckHeader(name); err != nil {
 		return err
 	}
+	set.ExpectNodes(t.ExpectedRows)
 	var capacity sim.Amounts
 	for t.Next() {
 		capacity = append(t.Amounts(capacity[:0], resources),
@@ -34,8 +35,8 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 		node := sim.NodeSpec{
 			Name:     t.Name(name, ""),
 			Capacity: capacity,
-			Labels:   table.Parse(t, labels, cell.Labels),
-			Taints:   table.Parse(t, taints, cell.Taints),
+			Labels:   labels(),
+			Taints:   taints(),
 			Join:     boundary(t, join, set),
 			Leave:    boundary(t, leave, set),
 			Outages:  readOutages(t, outages, set),

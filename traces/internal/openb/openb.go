@@ -53,12 +53,15 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 	if err := t.CheckHeader(name, size.cpu, size.memory, size.gpu); err != nil {
 		return err
 	}
+	labels := table.Cached(t, model, func(string) (map[string]string, error) {
+		return map[string]string{modelLabel: t.Name(model, "")}, nil
+	})
+	set.ExpectNodes(t.ExpectedRows)
+	var capacity sim.Amounts
 	for t.Next() {
-		node := sim.NodeSpec{Name: t.Name(name, ""), Capacity: size.appendTo(nil, t)}
-		if t.Has(model) {
-			node.Labels = map[string]string{modelLabel: t.Name(model, "")}
-		}
+		node := sim.NodeSpec{Name: t.Name(name, ""), Capacity: size.appendTo(capacity[:0], t), Labels: labels()}
 		t.Check(set.AddNode(node))
+		capacity = node.Capacity
 		t.Place().File.Used++
 	}
 	return t.Err()

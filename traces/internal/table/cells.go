@@ -31,6 +31,24 @@ func Parse[T any](t *Table, c Column, parse func(string) (T, error)) (value T) {
 	return value
 }
 
+// Cached is like [Parse] for a column in which texts repeat. It returns a function
+// that reads the current row, and rows with the same text share its result.
+func Cached[T any](t *Table, c Column, parse func(string) (T, error)) func() T {
+	const most = 4096
+	values := map[string]T{}
+	return func() T {
+		value, known := values[t.Text(c)]
+		if !known {
+			if len(values) == most {
+				clear(values)
+			}
+			value = Parse(t, c, parse)
+			values[t.Text(c)] = value
+		}
+		return value
+	}
+}
+
 // Name returns a cell that names something. If it is empty the name is
 // fallback, and if that is empty too it is an error.
 func (t *Table) Name(c Column, fallback string) string {
