@@ -94,6 +94,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"empty rows":        "\n,,,,,\n" + replace("\n", "\n\n,,,,,\n"),
 		"title":             "Jobs \"of March, by hand\n\n" + clean,
 		"comment":           clean + "# the end, really\n",
+		"code fence":        "```csv\n" + clean + "```\n",
 		"two files joined":  replace("café", header+"café"),
 		"pandas' index":     "," + header + "0," + first + "1," + second,
 		"pandas' floats":    replace(",1,0.5,1", ",1.0,0.5,1.0"),
@@ -109,6 +110,26 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			wantEqual(t, "hash", in.Files[0].SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(text))))
 		})
 	}
+}
+
+func TestCodeFencesAreNotData(t *testing.T) {
+	for _, files := range []texts{
+		{fleet: "name,cpu\nn,1\n", trace: "job,submit,duration\nj,0,1\n"},
+		{fleet: "sn,cpu_milli,memory_mib,gpu\nn,1000,1024,0\n", trace: swfSample},
+		{fleet: scontrolSample, trace: sacctSample},
+		{fleet: nodeManifest, trace: vcjob("j", oneTask(oneCPU))},
+	} {
+		want := files.mustLoad(t)
+		for _, fence := range []string{"```", "~~~~"} {
+			fenced := func(text string) string { return fence + "text\n" + text + "\n" + fence + "\n" }
+			in := texts{fleet: fenced(files.fleet), trace: fenced(files.trace)}.mustLoad(t)
+			wantEqual(t, "nodes", in.Nodes, want.Nodes)
+			wantEqual(t, "jobs", in.Jobs, want.Jobs)
+			wantText(t, fmt.Sprint(in.Files[0].Skipped), "Markdown code fences")
+		}
+	}
+	texts{fleet: "```\n" + machineEvents}.wantError(t, "unknown format, starting with \"```\"")
+	texts{fleet: "```\nname,cpu\nn,1\n```\nThanks\n"}.wantError(t, `fleet:5: "Thanks" is not a row of this table`)
 }
 
 func TestLongFileKeepsItsLineNumbers(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
@@ -19,19 +20,27 @@ func Newline(head []byte) byte {
 	return '\n'
 }
 
+// Fences is the reason for skipping the lines that [IsFence] finds.
+const Fences = "Markdown code fences"
+
+// IsFence reports whether a line opens or closes a block of code in Markdown.
+func IsFence(line string) bool { return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") }
+
 // ExpectedLines returns a guess at the number of lines, or 0.
 func (f *File) ExpectedLines() int {
 	return int(f.size * int64(bytes.Count(f.Head, []byte{Newline(f.Head)})) / int64(max(len(f.Head), 1)))
 }
 
-// EachLine calls read with every line that is not blank, without surrounding
-// space. It puts the place before the error that ends the reading.
+// EachLine calls read with every line that is not blank or a fence, without
+// surrounding space. It puts the place before the error that ends the reading.
 func (f *File) EachLine(read func(at Place, line string) error) error {
 	lines := f.Ahead(newLineRows(f))
 	for {
 		cells, line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
+		} else if err == nil && IsFence(cells[0]) {
+			f.Skip(Fences)
 		} else if err == nil {
 			err = read(f.At(line), cells[0])
 		}

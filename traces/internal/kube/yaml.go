@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
@@ -30,6 +31,9 @@ func (s *scanner) scanYAML() error {
 		bare := bytes.TrimSpace(text)
 		switch {
 		case len(bare) == 0 || bare[0] == '#':
+		case text[0] != ' ' && input.IsFence(string(text[:min(len(text), 3)])):
+			s.file.Skip(input.Fences)
+			text = nil
 		case afterItems && bare[0] == '-' && !bytes.HasPrefix(text, []byte("---")):
 			itemPrefix, afterItems = bytes.Clone(text[:bytes.IndexByte(text, '-')+1]), false
 		case text[0] == '%' && len(batch) == 0:

@@ -53,7 +53,7 @@ const (
 // Recognise reports whether a file starts with SWF's header or with a record.
 func Recognise(head []byte) bool {
 	for line := range bytes.SplitSeq(head, []byte{input.Newline(head)}) {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		if line = bytes.TrimSpace(line); len(line) == 0 || input.IsFence(string(line)) {
 			continue
 		}
 		if line[0] != ';' {

@@ -89,6 +89,8 @@ func (t *Table) isData() bool {
 	case filled == 0:
 	case strings.HasPrefix(t.cells[0], "#") && (filled == 1 || strings.HasPrefix(t.cells[0], "# ")):
 		t.file.Skip("comments")
+	case filled == 1 && input.IsFence(t.cells[0]):
+		t.file.Skip(input.Fences)
 	case slices.Equal(t.cells, t.Header):
 		t.file.Skip("repeats of the header")
 	default:
@@ -103,6 +105,9 @@ func (t *Table) checkWidth() {
 	width := len(t.Header)
 	if len(t.cells) > width && strings.Join(t.cells[width:], "") != "" {
 		t.Check(fmt.Errorf("the row has %d cells and the header %d; put quotes around a cell that holds the separator", len(t.cells), width))
+	}
+	if len(t.cells) == 1 && width > 1 && t.Header[1] != "" {
+		t.Check(fmt.Errorf(`%.80q is not a row of this table, since it has no separator; remove it, or put "# " before it`, t.cells[0]))
 	}
 	for _, i := range t.unnamed {
 		// A nameless first column is the index that pandas and R write.
