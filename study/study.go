@@ -25,6 +25,7 @@ type Workload struct {
 	Warnings []string
 
 	sharesGPUs bool
+	loaded     *scenario.Workload
 }
 
 // Load reads and compiles a workload.
@@ -33,7 +34,7 @@ func Load(ctx context.Context, sources traces.Sources) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workload{World: w.World, Files: w.Files, Warnings: w.Warnings, sharesGPUs: sources.GPUSharing}, nil
+	return &Workload{World: w.World, Files: w.Files, Warnings: w.Warnings, sharesGPUs: sources.GPUSharing, loaded: w}, nil
 }
 
 // Run replays the workload under a configuration. GPUs are shared if the sources
@@ -41,7 +42,11 @@ func Load(ctx context.Context, sources traces.Sources) (*Workload, error) {
 // period, where the command line gives them 30 s.
 func (w *Workload) Run(ctx context.Context, c *Config, options sim.Options) (*sim.Record, error) {
 	options.ShareGPUs = options.ShareGPUs || w.sharesGPUs
-	return sim.Run(ctx, w.World, c.Scheduler, options)
+	record, err := sim.Run(ctx, w.World, c.Scheduler, options)
+	if w.loaded != nil && w.loaded.World == w.World {
+		err = w.loaded.Locate(ctx, err)
+	}
+	return record, err
 }
 
 // A Config is a Volcano scheduler configuration that is ready to run.

@@ -167,5 +167,5 @@ func (l *loader) inputs() *Inputs {
 }
 
 func inputsOf(set *build.Set) *Inputs {
-	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Warnings: set.Warnings}
+	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Warnings: set.Warnings, Longest: set.Longest()}
 }

@@ -47,6 +47,8 @@ type Inputs struct {
 	Files []File
 	// Warnings tell of what was read but may not be what the user meant.
 	Warnings []string
+	// Longest is the FILE:LINE of the longest run time, or "" if no file gives one.
+	Longest string
 }
 
 // A File is the account of one file that was read.

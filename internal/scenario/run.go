@@ -49,12 +49,18 @@ func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Re
 	if err != nil {
 		return nil, err
 	}
+	if err := r.Workload.Source.WhatIf.CheckFinishing(r.Workload.World, r.Options.Checkpoint); err != nil {
+		return nil, err
+	}
 	options := r.Engine()
 	options.Progress = progress
 	for w := r.Workload; ; {
 		record, err := sim.Run(ctx, w.World, scheduler, options)
-		if err != nil || lastEnd(record) <= w.WhatIf.Horizon {
-			return record, err
+		if err != nil {
+			return nil, w.Locate(ctx, err)
+		}
+		if lastEnd(record) <= w.WhatIf.Horizon {
+			return record, nil
 		}
 		// The run outlasted the failures drawn for it, so it is repeated with more.
 		changes := w.Source.WhatIf

@@ -18,6 +18,9 @@ import (
 // maxFailures bounds the failures that a run is expected to have.
 const maxFailures = 2_000_000
 
+// leastChance is that of a job to finish, below which its run is refused untried.
+const leastChance = 0.001
+
 // failNodes draws failures up to a horizon that most runs end well before.
 func (c Changes) failNodes(in *traces.Inputs, account *Account) error {
 	if c.MTBF == 0 || len(in.Jobs) == 0 {
@@ -43,6 +46,59 @@ func (c Changes) failNodes(in *traces.Inputs, account *Account) error {
 	}
 	account.note("Each node fails after %s on average, and is back %s later.", timeText(c.MTBF), timeText(c.Repair))
 	return nil
+}
+
+// CheckFinishing refuses failures under which some job would almost surely not finish
+// before their limit. A run would take until that limit to find it out.
+func (c Changes) CheckFinishing(w *sim.World, checkpoint sim.Time) error {
+	if c.MTBF == 0 {
+		return nil
+	}
+	// A pod can be lost once for each failure, and once for each MTBF of the longest run.
+	longest := min(maxFailures*float64(c.MTBF+c.Repair)/float64(len(w.Nodes)), float64(maxTime))
+	tries := min(maxFailures, longest/float64(c.MTBF))
+	for j := range w.Jobs {
+		length := estimate.Exact(&w.Jobs[j])
+		stretch := min(length, cmp.Or(checkpoint, length))
+		if c.chanceToRun(length, stretch, tries) < leastChance && fitsFleet(w, j) {
+			return fmt.Errorf("job %q must run for %s at a stretch, which takes too many failures of nodes that are up for %s on average (the limit is %s): "+
+				"raise --mtbf, or give a --checkpoint shorter than it", w.Jobs[j].Name, timeText(stretch), timeText(c.MTBF), text.Count(maxFailures))
+		}
+	}
+	return nil
+}
+
+// chanceToRun returns Chernoff's bound on the chance that a pod, which keeps only whole
+// stretches of its work, runs for a length of time in so many tries.
+func (c Changes) chanceToRun(length, stretch sim.Time, tries float64) float64 {
+	if stretch <= sim.Second {
+		return 1
+	}
+	// Rounding puts a failure off by up to a second.
+	needed, expected := float64(length/stretch), tries/math.Expm1(float64(stretch-sim.Second)/float64(c.MTBF))
+	part := min(expected/needed, 1)
+	return math.Pow(part*math.Exp(1-part), min(needed, tries))
+}
+
+// fitsFleet reports whether the empty fleet would hold each of a job's roles. A job
+// that never starts does not keep a run from ending.
+func fitsFleet(w *sim.World, job int) bool {
+	for r, role := range w.Jobs[job].Roles {
+		requests, lacking := w.ShapeOf(job, r).Requests, int64(role.Replicas)
+		for node := 0; node < len(w.Nodes) && lacking > 0; node++ {
+			slots := lacking
+			for resource, amount := range requests {
+				if amount > 0 {
+					slots = min(slots, w.Capacity(node)[resource]/amount)
+				}
+			}
+			lacking -= slots
+		}
+		if lacking > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // failures depend on the seed and the node's name alone, so they are the same in

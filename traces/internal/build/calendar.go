@@ -16,6 +16,24 @@ const EarliestUnixTime = 100_000_000 * sim.Second
 type calendar struct {
 	firstDate, firstOffset input.Place
 	earliest               sim.Time // of the dates, or 0
+
+	latest, longest     sim.Time
+	latestAt, longestAt input.Place
+}
+
+// NoteDuration records where a run time was written.
+func (c *calendar) NoteDuration(at input.Place, duration sim.Time) {
+	if duration > c.longest {
+		c.longest, c.longestAt = duration, at
+	}
+}
+
+// Longest returns the place of the longest run time, or "".
+func (c *calendar) Longest() string {
+	if c.longestAt.File == nil {
+		return ""
+	}
+	return c.longestAt.String()
 }
 
 // Origin returns the time at which to submit a job that states none: the
@@ -24,6 +42,9 @@ func (c *calendar) Origin() sim.Time { return c.earliest }
 
 // NoteInstant records how a submit, join or leave time was written.
 func (c *calendar) NoteInstant(at input.Place, instant sim.Time, isDate bool) {
+	if instant > c.latest {
+		c.latest, c.latestAt = instant, at
+	}
 	// A date in 1970 is an offset that some program has formatted.
 	if instant < EarliestUnixTime {
 		c.firstOffset = cmp.Or(c.firstOffset, at)

@@ -41,7 +41,9 @@ func (s *Set) SetDuration(index int, duration sim.Time) {
 func (s *Set) RunUntil(indexes []int, end sim.Time) {
 	for _, index := range indexes {
 		if job := &s.Jobs[index]; job.CutOff {
-			s.SetDuration(index, max(end-job.Submit-job.RecordedWait, 0))
+			duration := max(end-job.Submit-job.RecordedWait, 0)
+			s.SetDuration(index, duration)
+			s.NoteDuration(s.latestAt, duration)
 		}
 	}
 }

@@ -46,6 +46,7 @@ type TaskReader struct {
 	set      *build.Set
 	tasks    map[taskID]task
 	requests sim.Amounts
+	at       input.Place // of the latest event
 }
 
 // NewTaskReader returns a reader into set.
@@ -57,6 +58,7 @@ func NewTaskReader(set *build.Set) *TaskReader {
 func (r *TaskReader) Read(file *input.File) error {
 	r.set.Numbered = true
 	return r.each(file, taskColumns, func(at input.Place, row *row) (err error) {
+		r.at = at
 		id := taskID{row.whole(jobID, math.MaxInt64), row.whole(taskIndex, math.MaxInt64)}
 		event, t := row.whole(taskEvent, updatedRunning), r.tasks[id]
 		switch {
@@ -125,10 +127,15 @@ func (r *TaskReader) start(at input.Place, row *row, id taskID, t *task) error {
 
 func (r *TaskReader) end(t *task) {
 	if t.running > 0 {
-		r.set.SetDuration(int(t.running-1), r.now-t.since)
+		r.runUntilNow(t)
 		r.set.Jobs[t.running-1].CutOff = false
 	}
 	t.running = 0
+}
+
+func (r *TaskReader) runUntilNow(t *task) {
+	r.set.SetDuration(int(t.running-1), r.now-t.since)
+	r.set.NoteDuration(r.at, r.now-t.since)
 }
 
 // Finish lets the tasks that are still running run until the last event.
@@ -136,7 +143,7 @@ func (r *TaskReader) Finish() error {
 	for _, t := range r.tasks {
 		t.stopWaiting(neverRan)
 		if t.running > 0 {
-			r.set.SetDuration(int(t.running-1), r.now-t.since)
+			r.runUntilNow(&t)
 		}
 	}
 	return nil

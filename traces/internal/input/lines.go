@@ -24,7 +24,9 @@ func Newline(head []byte) byte {
 const Fences = "Markdown code fences"
 
 // IsFence reports whether a line opens or closes a block of code in Markdown.
-func IsFence(line string) bool { return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") }
+func IsFence(line string) bool {
+	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+}
 
 // ExpectedLines returns a guess at the number of lines, or 0.
 func (f *File) ExpectedLines() int {

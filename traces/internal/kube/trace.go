@@ -190,6 +190,7 @@ func (r *TraceReader) addJob(g *gang, job sim.JobSpec, roles []sim.RoleSpec) err
 func (r *TraceReader) duration(o *object, job *sim.JobSpec, timings ...timing) (sim.Time, error) {
 	if run := r.runTime(timings...); run.known {
 		job.CutOff = job.CutOff || run.cutOff
+		r.set.NoteDuration(o.at, run.length)
 		return run.length, nil
 	}
 	if r.set.DefaultDuration == 0 {

@@ -123,6 +123,7 @@ func (r *jobReader) readTimes(job *sim.JobSpec) (duration sim.Time, skipped stri
 		r.CheckCell(r.duration.Column, errors.New("fill it in, or give --default-duration"))
 	}
 	r.latest = max(r.latest, start+duration)
+	r.set.NoteDuration(r.Place(), duration)
 	return duration, ""
 }
 

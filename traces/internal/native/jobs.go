@@ -121,7 +121,9 @@ func (r *jobReader) readRole(priority int32) sim.RoleSpec {
 
 func (r *jobReader) readDuration() sim.Time {
 	if r.Has(r.duration) {
-		return r.Duration(r.duration)
+		duration := r.Duration(r.duration)
+		r.set.NoteDuration(r.Place(), duration)
+		return duration
 	}
 	if r.set.DefaultDuration == 0 {
 		r.CheckCell(r.duration, errors.New("fill it in, or give --default-duration"))

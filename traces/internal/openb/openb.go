@@ -121,6 +121,7 @@ func (r *podReader) times() (submit, duration sim.Time) {
 	if duration < 0 {
 		r.CheckCell(r.deleted, errors.New("expected a time no earlier than scheduled_time"))
 	}
+	r.set.NoteDuration(r.Place(), duration)
 	return submit, duration
 }
 

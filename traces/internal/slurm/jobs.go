@@ -81,6 +81,7 @@ func (r *jobReader) readRow() (skipped string) {
 	job := r.readJob(submit, start, started)
 	job.CutOff = !ended && state == "" && r.end.Present() || !timed || state == "RUNNING" || state == "SUSPENDED"
 	r.latest = max(r.latest, start+duration)
+	r.set.NoteDuration(r.Place(), duration)
 	if r.isRepeat(&job, duration) {
 		return "repeats of a job"
 	}

@@ -185,6 +185,7 @@ func (r *Reader) readRecord(at input.Place, line string) error {
 		return err
 	}
 	r.set.NoteInstant(at, job.Submit, false)
+	r.set.NoteDuration(at, gang.Duration)
 	at.File.Used++
 	return r.set.AddGang(job, gang)
 }
