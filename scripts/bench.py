@@ -16,6 +16,7 @@ examples:
 import argparse
 import csv
 import functools
+import multiprocessing
 import os
 import random
 import shlex
@@ -131,7 +132,8 @@ def main():
     if args.runs < 1:
         parser.error("--runs must be at least 1")
 
-    with tempfile.TemporaryDirectory() as scratch:
+    # A process's peak memory starts from its parent's, so the runs get a parent that stays small.
+    with tempfile.TemporaryDirectory() as scratch, multiprocessing.get_context("spawn").Pool(1) as launcher:
         scratch = Path(scratch)
         if not args.scoria:
             args.scoria = scratch / "scoria"
@@ -140,8 +142,8 @@ def main():
         print(f"{'workload':13} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
         commands = {name: [*arguments(name, args.shared, scratch, args.scoria), *args.flags] for name in args.workloads}
         # The workloads take turns, so that a slow spell of the machine falls on all alike.
-        rounds = [{name: [measure([program, *flags], scratch / "out") for program in programs] for name, flags in commands.items()}
-                  for _ in range(args.runs)]
+        rounds = [{name: [launcher.apply(measure, ([program, *flags], scratch / "out")) for program in programs]
+                   for name, flags in commands.items()} for _ in range(args.runs)]
         for name in commands:
             report(name, programs, list(zip(*(taken[name] for taken in rounds))))
 
