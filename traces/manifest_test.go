@@ -106,7 +106,7 @@ spec: {deserved: {cpu: 4}, guarantee: {resource: {cpu: 1}}}
 		Capability: append(amounts(8, 0, 0), sim.Amount{Resource: sim.GPU}), Deserved: amounts(4, 0, 0), Guarantee: amounts(1, 0, 0),
 		Hierarchy: "root/eng/prod", HierarchyWeights: "1/2/8",
 	})
-	wantText(t, strings.Join(in.Warnings, "\n"), `queues:1: Queue "prod": unknown field "spec.weigth" is ignored`)
+	wantText(t, strings.Join(in.Warnings, "\n"), `queues:13: Queue "prod": unknown field "spec.weigth" is ignored`)
 }
 
 func TestPodSize(t *testing.T) {
@@ -213,7 +213,7 @@ func TestBadManifests(t *testing.T) {
 		texts
 		want string
 	}{
-		{job("minAvailable: 2, " + oneTask(oneCPU)), `trace:2: Job "j": a cluster would refuse it: it has a minAvailable of 2, but its tasks have 1`},
+		{job("minAvailable: 2, " + oneTask(oneCPU)), `trace:5: Job "j": a cluster would refuse it: it has a minAvailable of 2, but its tasks have 1`},
 		{job("tasks: []"), "it has no tasks"},
 		{job("tasks: [{name: a, replicas: 1, minAvailable: 2}]"), `task "a" has a minAvailable of 2`},
 		{job("tasks: [{name: a}, {name: a}]"), `two tasks are named "a"`},

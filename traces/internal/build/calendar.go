@@ -23,10 +23,13 @@ type calendar struct {
 
 // NoteDuration records where a run time was written.
 func (c *calendar) NoteDuration(at input.Place, duration sim.Time) {
-	if duration > c.longest {
+	if c.IsLongest(duration) {
 		c.longest, c.longestAt = duration, at
 	}
 }
+
+// IsLongest reports whether a run time is longer than all that were noted.
+func (c *calendar) IsLongest(duration sim.Time) bool { return duration > c.longest }
 
 // Longest returns the place of the longest run time, or "".
 func (c *calendar) Longest() string {

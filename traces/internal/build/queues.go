@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,9 @@ func (s *Set) AddQueue(at input.Place, queue sim.QueueSpec) error {
 	return s.noteResources(slices.Concat(queue.Capability, queue.Guarantee, queue.Deserved))
 }
 
+// NoteParent records where a queue names its parent.
+func (s *Set) NoteParent(queue string, at input.Place) { s.parentPlaces[queue] = at }
+
 func (s *Set) checkAncestry() error {
 	parents := map[string]string{"root": "", "default": ""}
 	for _, queue := range s.Queues {
@@ -33,13 +37,13 @@ func (s *Set) checkAncestry() error {
 	for i, queue := range s.Queues {
 		for name := queue.Name; name != "" && walks[name] == 0; name = parents[name] {
 			walks[name] = i + 1
-			parent := parents[name]
+			parent, at := parents[name], cmp.Or(s.parentPlaces[name], s.queuePlaces[name])
 			if _, defined := parents[parent]; parent != "" && !defined {
-				return s.queuePlaces[name].Errorf("queue %q has the parent %q, which is not defined%s",
+				return at.Errorf("queue %q has the parent %q, which is not defined%s",
 					name, parent, suggest(parent, slices.Sorted(maps.Keys(parents))))
 			}
 			if walks[parent] == i+1 {
-				return s.queuePlaces[name].Errorf("queue %q has the parent %q, which makes a cycle", name, parent)
+				return at.Errorf("queue %q has the parent %q, which makes a cycle", name, parent)
 			}
 		}
 	}

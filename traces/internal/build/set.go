@@ -41,6 +41,7 @@ type Set struct {
 	nodeIndex      map[string]int32
 	jobIndex       map[string]int32 // nil for as long as names arrive in order
 	queuePlaces    map[string]input.Place
+	parentPlaces   map[string]input.Place
 	roles          slab[sim.RoleSpec]
 	pods           int
 	offered, asked float64 // over all resources, which is cheaper than one sum for each
@@ -55,11 +56,12 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet() *Set {
 	return &Set{
-		names:       map[string]string{},
-		sizes:       map[string][]nodeSize{},
-		nodeIndex:   map[string]int32{},
-		queuePlaces: map[string]input.Place{},
-		sharing:     sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
+		names:        map[string]string{},
+		sizes:        map[string][]nodeSize{},
+		nodeIndex:    map[string]int32{},
+		queuePlaces:  map[string]input.Place{},
+		parentPlaces: map[string]input.Place{},
+		sharing:      sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
 	}
 }
 

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -79,6 +80,11 @@ func (p Place) Warnf(topic, format string, args ...any) {
 		}
 	}
 	f.warnings = append(f.warnings, warning{topic: topic, first: p.Errorf(format, args...).Error()})
+}
+
+// HasWarned reports whether a further warning on the topic would only be counted.
+func (f *File) HasWarned(topic string) bool {
+	return len(f.warnings) > maxTopics || slices.ContainsFunc(f.warnings, func(w warning) bool { return w.topic == topic })
 }
 
 // Warnings returns one line for each topic.

@@ -39,11 +39,13 @@ func (f *File) EachLine(read func(at Place, line string) error) error {
 	lines := f.Ahead(newLineRows(f))
 	for {
 		cells, line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err == nil && IsFence(cells[0]) {
+		case err != nil:
+		case IsFence(cells[0]):
 			f.Skip(Fences)
-		} else if err == nil {
+		default:
 			err = read(f.At(line), cells[0])
 		}
 		if err != nil {

@@ -17,6 +17,11 @@ func refused(format string, args ...any) error {
 	return fmt.Errorf("a cluster would refuse it: "+format, args...)
 }
 
+// refusedIn is like refused, for the field with the given path.
+func refusedIn(path, format string, args ...any) error { return in(path, refused(format, args...)) }
+
+func taskPath(index int) string { return item("spec.tasks", index) }
+
 // applyDefaults fills in a job as Volcano's admission does.
 func applyDefaults(job *batch.Job) {
 	job.Spec.Queue = cmp.Or(job.Spec.Queue, "default")
@@ -40,26 +45,28 @@ func applyDefaults(job *batch.Job) {
 // admitCounts checks the numbers that a replay rests on.
 func admitCounts(job *batch.Job) error {
 	if len(job.Spec.Tasks) == 0 {
-		return refused("it has no tasks")
+		return refusedIn("spec.tasks", "it has no tasks")
 	}
 	var replicas int64
 	names := map[string]bool{}
-	for _, task := range job.Spec.Tasks {
+	for i, task := range job.Spec.Tasks {
 		switch {
 		case names[task.Name]:
-			return refused("two tasks are named %.80q", task.Name)
+			return refusedIn(taskPath(i)+".name", "two tasks are named %.80q", task.Name)
 		case len(validation.IsDNS1123Label(task.Name)) > 0:
-			return refused("the task name %.80q is not in lower-case letters, digits and hyphens", task.Name)
-		case task.Replicas < 0 || *task.MinAvailable < 0:
-			return refused("task %q has a negative count", task.Name)
+			return refusedIn(taskPath(i)+".name", "the task name %.80q is not in lower-case letters, digits and hyphens", task.Name)
+		case task.Replicas < 0:
+			return refusedIn(taskPath(i)+".replicas", "task %q has a negative count", task.Name)
+		case *task.MinAvailable < 0:
+			return refusedIn(taskPath(i)+".minAvailable", "task %q has a negative count", task.Name)
 		case *task.MinAvailable > task.Replicas:
-			return refused("task %q has a minAvailable of %d, but %d replicas", task.Name, *task.MinAvailable, task.Replicas)
+			return refusedIn(taskPath(i)+".minAvailable", "task %q has a minAvailable of %d, but %d replicas", task.Name, *task.MinAvailable, task.Replicas)
 		}
 		names[task.Name] = true
 		replicas += int64(task.Replicas)
 	}
 	if job.Spec.MinAvailable < 0 || int64(job.Spec.MinAvailable) > replicas {
-		return refused("it has a minAvailable of %d, but its tasks have %d replicas", job.Spec.MinAvailable, replicas)
+		return refusedIn("spec.minAvailable", "it has a minAvailable of %d, but its tasks have %d replicas", job.Spec.MinAvailable, replicas)
 	}
 	return nil
 }
@@ -69,19 +76,19 @@ func admitCounts(job *batch.Job) error {
 func admitJob(name string, job *batch.Job) error {
 	for i, task := range job.Spec.Tasks {
 		if pod := fmt.Sprintf("%s-%s-%d", name, task.Name, i); len(validation.IsQualifiedName(pod)) > 0 {
-			return refused("the pod name %.80q is not 63 or fewer letters, digits and hyphens", pod)
+			return refusedIn("metadata.name", "the pod name %.80q is not 63 or fewer letters, digits and hyphens", pod)
 		}
-		if err := cmp.Or(admitPolicies(task.Policies), admitPartitions(task)); err != nil {
-			return fmt.Errorf("task %q: %w", task.Name, err)
+		if err := cmp.Or(admitPolicies(task.Policies), in("partitionPolicy", admitPartitions(task))); err != nil {
+			return in(taskPath(i), fmt.Errorf("task %q: %w", task.Name, err))
 		}
 	}
 	if len(validation.IsDNS1123Subdomain(job.Spec.Queue)) > 0 {
-		return refused("%.80q is not a valid name for a queue", job.Spec.Queue)
+		return refusedIn("spec.queue", "%.80q is not a valid name for a queue", job.Spec.Queue)
 	}
 	if t := job.Spec.NetworkTopology; t != nil && t.HighestTierAllowed != nil && t.HighestTierName != "" {
-		return refused("networkTopology has both highestTierAllowed and highestTierName")
+		return refusedIn("spec.networkTopology", "networkTopology has both highestTierAllowed and highestTierName")
 	}
-	return cmp.Or(admitPolicies(job.Spec.Policies), admitPlugins(job), admitVolumes(job.Spec.Volumes), admitDependencies(job.Spec.Tasks))
+	return cmp.Or(in("spec", admitPolicies(job.Spec.Policies)), admitPlugins(job), admitVolumes(job.Spec.Volumes), admitDependencies(job.Spec.Tasks))
 }
 
 func admitPartitions(task batch.TaskSpec) error {
@@ -114,24 +121,28 @@ func admitPolicies(policies []batch.LifecyclePolicy) error {
 		bus.RestartPartitionAction, bus.TerminateJobAction, bus.CompleteJobAction, bus.ResumeJobAction,
 	}
 	events, codes := map[bus.Event]bool{}, map[int32]bool{0: true}
-	for _, policy := range policies {
-		own := eventsOf(policy)
+	for i, policy := range policies {
+		own, path := eventsOf(policy), item("policies", i)
 		switch {
 		case (len(own) > 0) == (policy.ExitCode != nil):
-			return refused("a policy needs either an event or an exitCode")
+			return refusedIn(path, "a policy needs either an event or an exitCode")
 		case policy.ExitCode != nil && codes[*policy.ExitCode]:
-			return refused("a policy's exitCode must not be 0 or another policy's")
+			return refusedIn(path+".exitCode", "a policy's exitCode must not be 0 or another policy's")
 		case policy.ExitCode != nil:
 			codes[*policy.ExitCode] = true
 		case !slices.Contains(validActions, policy.Action):
-			return refused("the policy action %.80q is not one of %v", policy.Action, validActions)
+			return refusedIn(path+".action", "the policy action %.80q is not one of %v", policy.Action, validActions)
 		}
 		for _, event := range own {
+			field := path + ".event"
+			if listed := slices.Index(policy.Events, event); listed >= 0 {
+				field = item(path+".events", listed)
+			}
 			if !slices.Contains(validEvents, event) {
-				return refused("the policy event %.80q is not one of %v", event, validEvents)
+				return refusedIn(field, "the policy event %.80q is not one of %v", event, validEvents)
 			}
 			if events[event] || events[bus.AnyEvent] || event == bus.AnyEvent && len(events) > 0 {
-				return refused("two policies cover the event %s", event)
+				return refusedIn(field, "two policies cover the event %s", event)
 			}
 			events[event] = true
 		}
@@ -143,7 +154,7 @@ func admitPlugins(job *batch.Job) error {
 	known := []string{"env", "hcclrank", "mpi", "pytorch", "ray", "ssh", "svc", "tensorflow"}
 	for _, name := range slices.Sorted(maps.Keys(job.Spec.Plugins)) {
 		if !slices.Contains(known, name) {
-			return refused("the job plugin %.80q is not one of %v", name, known)
+			return refusedIn("spec.plugins."+name, "the job plugin %.80q is not one of %v", name, known)
 		}
 	}
 	arguments, usesMPI := job.Spec.Plugins["mpi"]
@@ -156,19 +167,19 @@ func admitPlugins(job *batch.Job) error {
 		}
 	}
 	if usesMPI && !slices.ContainsFunc(job.Spec.Tasks, func(task batch.TaskSpec) bool { return task.Name == master }) {
-		return refused("the mpi plugin needs a task named %.80q", master)
+		return refusedIn("spec.plugins.mpi", "the mpi plugin needs a task named %.80q", master)
 	}
 	return nil
 }
 
 func admitVolumes(volumes []batch.VolumeSpec) error {
 	taken := map[string]bool{"": true}
-	for _, volume := range volumes {
+	for i, volume := range volumes {
 		if taken[volume.MountPath] {
-			return refused("each volume needs a mountPath of its own")
+			return refusedIn(item("spec.volumes", i)+".mountPath", "each volume needs a mountPath of its own")
 		}
 		if (volume.VolumeClaim == nil) == (volume.VolumeClaimName == "") {
-			return refused("a volume needs either a volumeClaim or a volumeClaimName")
+			return refusedIn(item("spec.volumes", i), "a volume needs either a volumeClaim or a volumeClaimName")
 		}
 		taken[volume.MountPath] = true
 	}
@@ -186,7 +197,8 @@ func admitDependencies(tasks []batch.TaskSpec) error {
 			}
 		}
 		if len(started) == before {
-			return refused("its tasks depend on each other in a cycle, or on a task that it lacks")
+			stuck := slices.IndexFunc(tasks, func(task batch.TaskSpec) bool { return waits(task.Name) })
+			return refusedIn(taskPath(stuck)+".dependsOn", "its tasks depend on each other in a cycle, or on a task that it lacks")
 		}
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
@@ -11,15 +13,16 @@ import (
 // admitQueue applies the rules of Volcano's admission that concern one queue.
 func admitQueue(o *object, queue sim.QueueSpec) error {
 	if queue.Weight < 1 || queue.Weight > 65535 {
-		return refused("spec.weight must be from 1 to 65535")
+		return refusedIn("spec.weight", "spec.weight must be from 1 to 65535")
 	}
 	if queue.Hierarchy != "" || queue.HierarchyWeights != "" {
+		weights := annotation(scheduling.KubeHierarchyWeightAnnotationKey)
 		if strings.Count(queue.Hierarchy, "/") != strings.Count(queue.HierarchyWeights, "/") {
-			return refused("its hierarchy and its hierarchy-weights differ in length")
+			return refusedIn(weights, "its hierarchy and its hierarchy-weights differ in length")
 		}
 		for written := range strings.SplitSeq(queue.HierarchyWeights, "/") {
 			if weight, err := cell.Float(written); err != nil || weight <= 0 {
-				return refused("the hierarchy weight %.80q is not a number above 0", written)
+				return refusedIn(weights, "the hierarchy weight %.80q is not a number above 0", written)
 			}
 		}
 	}
@@ -27,13 +30,13 @@ func admitQueue(o *object, queue sim.QueueSpec) error {
 		return nil
 	}
 	if queue.Priority < 0 {
-		return refused("spec.priority must not be negative")
+		return refusedIn("spec.priority", "spec.priority must not be negative")
 	}
 	if name, over := exceeds(queue.Deserved, queue.Capability); over {
-		return refused("it deserves more %s than its capability", name)
+		return refusedIn("spec.deserved."+name, "it deserves more %s than its capability", name)
 	}
 	if name, over := exceeds(queue.Guarantee, queue.Deserved); over {
-		return refused("it is guaranteed more %s than it deserves", name)
+		return refusedIn("spec.guarantee.resource."+name, "it is guaranteed more %s than it deserves", name)
 	}
 	for _, amount := range queue.Guarantee {
 		// Only a warning, since proportion honours the guarantee and has no use for deserved.
@@ -74,7 +77,7 @@ func (r *QueueReader) Finish() error {
 			continue
 		}
 		if below, found := belowPath[queue.Hierarchy]; found && queue.Hierarchy != "" {
-			return o.wrap(refused("the hierarchy of queue %q lies below its own", below))
+			return o.wrap(refusedIn(annotation(scheduling.KubeHierarchyAnnotationKey), "the hierarchy of queue %q lies below its own", below))
 		}
 		if parent := byName[queue.Parent]; parent != nil && parent.Name != "root" {
 			if children[parent.Name] == nil {
@@ -94,16 +97,16 @@ func admitChild(queue, siblings *sim.QueueSpec, byName map[string]*sim.QueueSpec
 	siblings.Guarantee, siblings.Deserved = add(siblings.Guarantee, queue.Guarantee, 1), add(siblings.Deserved, queue.Deserved, 1)
 	// Adding none of the children's amounts lists as 0 what the parent leaves out.
 	if name, over := exceeds(siblings.Guarantee, add(slices.Clone(parent.Guarantee), siblings.Guarantee, 0)); over {
-		return refused("the children of %q are guaranteed more %s than it is", parent.Name, name)
+		return refusedIn("spec.guarantee.resource."+name, "the children of %q are guaranteed more %s than it is", parent.Name, name)
 	}
 	if name, over := exceeds(siblings.Deserved, add(slices.Clone(parent.Deserved), siblings.Deserved, 0)); over {
-		return refused("the children of %q deserve more %s than it does", parent.Name, name)
+		return refusedIn("spec.deserved."+name, "the children of %q deserve more %s than it does", parent.Name, name)
 	}
 	// A cycle is reported later; here it must only not go on for ever.
 	const deepest = 32
 	for ancestor, depth := parent, 0; ancestor != nil && ancestor.Name != "root" && depth < deepest; ancestor, depth = byName[ancestor.Parent], depth+1 {
 		if name, over := exceeds(queue.Capability, schedulable(slices.Clone(ancestor.Capability))); over {
-			return refused("its capability of %s is above that of its ancestor %q", name, ancestor.Name)
+			return refusedIn("spec.capability."+name, "its capability of %s is above that of its ancestor %q", name, ancestor.Name)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
 
+// readConstraints gives its errors' paths within the pod's spec.
 func (r *TraceReader) readConstraints(o *object, pod *corev1.Pod) (c sim.Constraints, err error) {
 	spec := &pod.Spec
 	c = sim.Constraints{Namespace: o.namespace, Labels: pod.Labels, Spread: spec.TopologySpreadConstraints, HostPorts: hostPorts(spec)}
@@ -23,7 +25,7 @@ func (r *TraceReader) readConstraints(o *object, pod *corev1.Pod) (c sim.Constra
 	}
 	if len(spec.NodeSelector) > 0 {
 		if c.NodeSelector, err = labels.ValidatedSelectorFromSet(spec.NodeSelector); err != nil {
-			return c, refused("nodeSelector: %w", err)
+			return c, refusedIn("nodeSelector", "nodeSelector: %w", err)
 		}
 	}
 	for _, container := range containers(spec) {
@@ -37,12 +39,12 @@ func (r *TraceReader) readConstraints(o *object, pod *corev1.Pod) (c sim.Constra
 }
 
 func checkTolerations(tolerations []corev1.Toleration) error {
-	for _, t := range tolerations {
+	for i, t := range tolerations {
 		if t.Operator == corev1.TolerationOpLt || t.Operator == corev1.TolerationOpGt {
 			continue
 		}
 		if read, err := cell.Tolerations(cell.FormatTolerations([]corev1.Toleration{t})); err != nil || len(read) != 1 || read[0] != t {
-			return refused("the toleration of %.80q needs a valid effect, and the operator Equal with a key or Exists with no value", t.Key)
+			return refusedIn(item("tolerations", i), "the toleration of %.80q needs a valid effect, and the operator Equal with a key or Exists with no value", t.Key)
 		}
 	}
 	return nil
@@ -70,19 +72,20 @@ func (r *TraceReader) readAffinity(o *object, c *sim.Constraints) error {
 		return nil
 	}
 	if err := checkNodeAffinity(c.Affinity.NodeAffinity); err != nil {
-		return refused("nodeAffinity: %w", err)
+		return refusedIn("affinity.nodeAffinity", "nodeAffinity: %w", err)
 	}
-	for _, affinity := range []*corev1.PodAffinity{c.Affinity.PodAffinity, (*corev1.PodAffinity)(c.Affinity.PodAntiAffinity)} {
-		for _, term := range termsOf(affinity) {
+	for i, affinity := range []*corev1.PodAffinity{c.Affinity.PodAffinity, (*corev1.PodAffinity)(c.Affinity.PodAntiAffinity)} {
+		for path, term := range termsOf(affinity) {
+			path = [...]string{"affinity.podAffinity.", "affinity.podAntiAffinity."}[i] + path
 			if term.TopologyKey == "" {
-				return refused("a term of pod affinity needs a topologyKey")
+				return refusedIn(path, "a term of pod affinity needs a topologyKey")
 			}
 			o.notModelled(term.NamespaceSelector.Size() > 0, "namespaces' labels")
 			narrow(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn, c.Labels)
 			narrow(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn, c.Labels)
 			term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
 			if err := r.noteSelector(term.LabelSelector); err != nil {
-				return err
+				return in(path, err)
 			}
 		}
 	}
@@ -100,30 +103,37 @@ func checkNodeAffinity(affinity *corev1.NodeAffinity) error {
 	return err
 }
 
-func termsOf(affinity *corev1.PodAffinity) (terms []*corev1.PodAffinityTerm) {
-	if affinity == nil {
-		return nil
+// termsOf gives each term with its path.
+func termsOf(affinity *corev1.PodAffinity) iter.Seq2[string, *corev1.PodAffinityTerm] {
+	return func(yield func(string, *corev1.PodAffinityTerm) bool) {
+		if affinity == nil {
+			return
+		}
+		required, preferred := affinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PreferredDuringSchedulingIgnoredDuringExecution
+		for i := range required {
+			if !yield(item("requiredDuringSchedulingIgnoredDuringExecution", i), &required[i]) {
+				return
+			}
+		}
+		for i := range preferred {
+			if !yield(item("preferredDuringSchedulingIgnoredDuringExecution", i)+".podAffinityTerm", &preferred[i].PodAffinityTerm) {
+				return
+			}
+		}
 	}
-	for i := range affinity.RequiredDuringSchedulingIgnoredDuringExecution {
-		terms = append(terms, &affinity.RequiredDuringSchedulingIgnoredDuringExecution[i])
-	}
-	for i := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
-		terms = append(terms, &affinity.PreferredDuringSchedulingIgnoredDuringExecution[i].PodAffinityTerm)
-	}
-	return terms
 }
 
 func (r *TraceReader) readSpread(c *sim.Constraints) error {
 	for i := range c.Spread {
-		spread := &c.Spread[i]
+		spread, path := &c.Spread[i], item("topologySpreadConstraints", i)
 		known := spread.WhenUnsatisfiable == corev1.DoNotSchedule || spread.WhenUnsatisfiable == corev1.ScheduleAnyway
 		if spread.MaxSkew < 1 || spread.TopologyKey == "" || !known {
-			return refused("topology spread needs a maxSkew of at least 1, a topologyKey, and whenUnsatisfiable: DoNotSchedule or ScheduleAnyway")
+			return refusedIn(path, "topology spread needs a maxSkew of at least 1, a topologyKey, and whenUnsatisfiable: DoNotSchedule or ScheduleAnyway")
 		}
 		narrow(spread.LabelSelector, spread.MatchLabelKeys, metav1.LabelSelectorOpIn, c.Labels)
 		spread.MatchLabelKeys = nil
 		if err := r.noteSelector(spread.LabelSelector); err != nil {
-			return err
+			return in(path, err)
 		}
 	}
 	return nil
@@ -149,7 +159,7 @@ type label struct {
 func (r *TraceReader) noteSelector(selector *metav1.LabelSelector) error {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil {
-		return refused("labelSelector: %w", err)
+		return refusedIn("labelSelector", "labelSelector: %w", err)
 	}
 	r.anySelector = true
 	requirements, _ := parsed.Requirements()

@@ -15,9 +15,11 @@ import (
 // libraries' own conversion loses line numbers, has no bound on what aliases
 // expand to, and makes a number of "scoria/submit: 30".
 type converter struct {
-	json  []byte
-	line  int // of the node in hand
-	steps int
+	json []byte
+	line int // of the node in hand
+	// reached is the line of the file that the JSON has kept up with.
+	reached int
+	steps   int
 }
 
 // convert appends a node. With asText, its scalars are strings whatever they look like.
@@ -39,6 +41,7 @@ func (c *converter) convert(node *yaml.Node, depth int, asText bool) error {
 			if i > 0 {
 				c.json = append(c.json, ',')
 			}
+			c.breakLines(item)
 			if err := c.convert(item, depth+1, asText); err != nil {
 				return err
 			}
@@ -47,6 +50,13 @@ func (c *converter) convert(node *yaml.Node, depth int, asText bool) error {
 		return nil
 	}
 	return c.scalar(node, asText)
+}
+
+// breakLines moves on to a node's line. What an alias stands for stays on the alias's.
+func (c *converter) breakLines(node *yaml.Node) {
+	for ; c.reached < node.Line; c.reached++ {
+		c.json = append(c.json, '\n')
+	}
 }
 
 func (c *converter) step(node *yaml.Node, depth int) error {
@@ -82,6 +92,7 @@ func (c *converter) fields(mapping *yaml.Node, written map[string]bool, depth in
 				c.json = append(c.json, ',')
 			}
 			own[key.Value], written[key.Value] = true, true
+			c.breakLines(key)
 			c.text(key.Value)
 			c.json = append(c.json, ':')
 			if err := c.convert(value, depth+1, asText || holdsText(key.Value)); err != nil {

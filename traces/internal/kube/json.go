@@ -72,7 +72,7 @@ func (s *scanner) scanJSON() error {
 // that is too long to hold.
 func (s *scanner) scanObject(j *jsonStream) error {
 	line, isList := j.currentLine(), false
-	fields := []byte{'{'}
+	fields, reached := []byte{'{'}, line
 	for j.More() {
 		key, err := j.Token()
 		if err != nil {
@@ -85,13 +85,15 @@ func (s *scanner) scanObject(j *jsonStream) error {
 			}
 			continue
 		}
-		value, _, err := j.value()
+		value, valueLine, err := j.value()
 		if err != nil {
 			return s.invalidJSON(j, err)
 		}
 		if key == "kind" {
 			s.setListKind(string(bytes.Trim(value, `"`)))
 		}
+		fields = append(fields, bytes.Repeat([]byte{'\n'}, valueLine-reached)...)
+		reached = j.currentLine()
 		name, _ := json.Marshal(key) // a string always encodes
 		fields = append(append(append(append(fields, name...), ':'), value...), ',')
 		if len(fields) > limit.ObjectBytes {

@@ -17,6 +17,8 @@ import (
 // A member is what a job needs of one pod, or of one task's template.
 type member struct {
 	origin *object
+	// path leads to the pod within the object, and ends in a dot unless it is empty.
+	path string
 	timing
 	role        string
 	size        sim.Template
@@ -29,12 +31,12 @@ type member struct {
 	unpreemptable bool
 }
 
-func (r *TraceReader) readMember(o *object, pod *corev1.Pod) (*member, error) {
-	t, err1 := r.readTiming(o, &pod.ObjectMeta)
-	size, err2 := o.size(pod)
+func (r *TraceReader) readMember(o *object, path string, pod *corev1.Pod) (*member, error) {
+	t, err1 := r.readTiming(o, path, &pod.ObjectMeta)
+	size, err2 := o.size(path, pod)
 	constraints, err3 := r.readConstraints(o, pod)
 	m := &member{
-		origin: o, timing: t, size: size, constraints: constraints,
+		origin: o, path: path, timing: t, size: size, constraints: constraints,
 		class: pod.Spec.PriorityClassName, priority: pod.Spec.Priority, policy: pod.Spec.PreemptionPolicy,
 	}
 	if priority, err := strconv.ParseInt(pod.Annotations["volcano.sh/task-priority"], 10, 32); err == nil {
@@ -48,7 +50,7 @@ func (r *TraceReader) readMember(o *object, pod *corev1.Pod) (*member, error) {
 		r.seenClasses[m.class] = priorityClass{value: *m.priority}
 	}
 	warnOfUnmodelled(o, pod)
-	return m, cmp.Or(err1, err2, err3)
+	return m, cmp.Or(err1, err2, in(path+"spec", err3))
 }
 
 func warnOfUnmodelled(o *object, pod *corev1.Pod) {
@@ -77,6 +79,8 @@ type priorityClass struct {
 	neverPreempts bool
 }
 
+const classPath = "spec.priorityClassName"
+
 // The classes that every cluster has.
 const (
 	clusterCritical = "system-cluster-critical"
@@ -100,7 +104,7 @@ var errNoDuration = errors.New("it has no run time; annotate it with " + duratio
 func (r *TraceReader) roleOf(m *member) (sim.RoleSpec, error) {
 	class, err := r.classNamed(m.class)
 	if err != nil {
-		return sim.RoleSpec{}, err
+		return sim.RoleSpec{}, in(m.path+classPath, err)
 	}
 	role := sim.RoleSpec{
 		Name:          cmp.Or(m.role, "main"),

@@ -31,17 +31,17 @@ func ReadNodes(file *input.File, set *build.Set) error {
 
 func readNode(o *object) (sim.NodeSpec, error) {
 	var node corev1.Node
-	if err := o.decode(&node); err != nil {
+	if err := decode(o, &node); err != nil {
 		return sim.NodeSpec{}, err
 	}
-	resources := node.Status.Allocatable
+	resources, path := node.Status.Allocatable, "status.allocatable"
 	if resources == nil {
-		resources = node.Status.Capacity // as the API server defaults it
+		resources, path = node.Status.Capacity, "status.capacity" // as the API server defaults it
 	}
 	if len(resources) == 0 && !o.dumped {
-		return sim.NodeSpec{}, errors.New("status.allocatable lists no resources")
+		return sim.NodeSpec{}, in(path, errors.New("status.allocatable lists no resources"))
 	}
-	capacity, err := o.written("status.allocatable", resources)
+	capacity, err := o.written(path, path, resources)
 	capacity = schedulable(capacity)
 	if pods, listed := resources[corev1.ResourcePods]; listed && pods.IsZero() || len(resources) == 0 {
 		capacity = append(capacity, sim.Amount{Resource: "pods"})
@@ -81,8 +81,10 @@ func unreadyTaint(node *corev1.Node) (corev1.Taint, bool) {
 }
 
 func checkTaints(taints []corev1.Taint) error {
-	if read, err := cell.Taints(cell.FormatTaints(taints)); err != nil || !slices.Equal(read, taints) {
-		return refused("each taint needs a valid key, and the effect NoSchedule, PreferNoSchedule or NoExecute")
+	for i := range taints {
+		if read, err := cell.Taints(cell.FormatTaints(taints[i : i+1])); err != nil || !slices.Equal(read, taints[i:i+1]) {
+			return refusedIn(item("spec.taints", i), "each taint needs a valid key, and the effect NoSchedule, PreferNoSchedule or NoExecute")
+		}
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ type object struct {
 	group, kind, namespace, name string
 	// dumped objects come from a cluster, and so have passed its admission.
 	dumped bool
-	json   []byte // only while it is visited
+	json   []byte
 	warned map[string]bool
 }
 
@@ -87,9 +87,11 @@ func (s *scanner) emit(text []byte, line int) error {
 	if o.name == "" && header.Metadata.GenerateName != "" {
 		o.name = fmt.Sprintf("%s%d", header.Metadata.GenerateName, line)
 	}
-	err = s.visit(&o)
-	o.json = nil
-	return o.wrap(err)
+	err = o.wrap(s.visit(&o))
+	if o.dumped && o.kind == "Pod" {
+		o.json = nil // these are most of a dump, and no later error is about a field of one
+	}
+	return err
 }
 
 // fullName has the namespace before it, unless that is the default one.
@@ -131,22 +133,29 @@ func (o *object) skip() {
 	o.at.File.Skip(reason)
 }
 
-// wrap puts the object's place and name before an error. It returns nil for nil.
+// wrap puts the error's place and the object's name before it. It returns nil for nil.
 func (o *object) wrap(err error) error {
 	if err == nil {
 		return nil
 	}
-	return o.at.Errorf("%s %.80q: %w", o.kind, o.name, err)
+	return o.placeOf(err).Errorf("%s %.80q: %w", o.kind, o.name, err)
 }
 
 // warnf warns once for each topic, so that the file's counts are of objects.
-func (o *object) warnf(topic, format string, args ...any) {
+func (o *object) warnf(topic, format string, args ...any) { o.warnIn("", topic, format, args...) }
+
+// warnIn is like warnf, for the field with the given path.
+func (o *object) warnIn(path, topic, format string, args ...any) {
 	if o.warned == nil {
 		o.warned = map[string]bool{}
 	}
 	if !o.warned[topic] {
 		o.warned[topic] = true
-		o.at.Warnf(topic, "%s %.80q: %s", o.kind, o.name, fmt.Sprintf(format, args...))
+		at := o.at
+		if path != "" && !at.File.HasWarned(topic) {
+			at = o.field(path)
+		}
+		at.Warnf(topic, "%s %.80q: %s", o.kind, o.name, fmt.Sprintf(format, args...))
 	}
 }
 
@@ -154,24 +163,36 @@ var listIndex = regexp.MustCompile(`\[\d+\]`)
 
 // decode fills a Kubernetes type, and warns of fields that it does not have.
 // Those under status are a matter of the cluster's version, and not of spelling.
-func (o *object) decode(into any) error {
+func decode[T any](o *object, into *T) error {
 	if err := cell.CheckName(o.name); err != nil {
-		return fmt.Errorf("metadata.name: %w", err)
+		return in("metadata.name", fmt.Errorf("metadata.name: %w", err))
 	}
-	if huge := hugeQuantity(o.json); huge != "" {
-		return fmt.Errorf("%s is out of range", huge)
+	if huge, offset := hugeQuantity(o.json); huge != "" {
+		return fieldError{error: fmt.Errorf("%s is out of range", huge), offset: offset}
 	}
 	unknown, err := kjson.UnmarshalStrict(o.json, into)
+	if err != nil {
+		return fieldError{error: explain(err, o.json), offset: firstFault(o.json, func(start []byte) bool {
+			_, again := kjson.UnmarshalStrict(start, new(T))
+			return again != nil && again.Error() == err.Error()
+		})}
+	}
+	for _, finding := range unknown {
+		if field, ok := errors.AsType[kjson.FieldError](finding); ok && !strings.HasPrefix(field.FieldPath(), "status.") {
+			o.warnIn(field.FieldPath(), listIndex.ReplaceAllString(finding.Error(), ""), "%.200s is ignored", finding)
+		}
+	}
+	return nil
+}
+
+// explain rewords an error of decoding a text.
+func explain(err error, text []byte) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s: expected %s, not this %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
 	}
 	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) || errors.Is(err, resource.ErrNumeric) {
-		return fmt.Errorf("%s is not a Kubernetes quantity, such as 2, 500m or 16Gi", cmp.Or(findQuantity(o.json, malformed), "an amount"))
-	}
-	for _, finding := range unknown {
-		if text := finding.Error(); !strings.Contains(text, `"status.`) {
-			o.warnf(listIndex.ReplaceAllString(text, ""), "%.200s is ignored", text)
-		}
+		quantity, _ := findQuantity(text, malformed)
+		return fmt.Errorf("%s is not a Kubernetes quantity, such as 2, 500m or 16Gi", cmp.Or(quantity, "an amount"))
 	}
 	return err
 }

@@ -23,17 +23,17 @@ type podGroup struct {
 
 func (r *TraceReader) readGroup(o *object) error {
 	var written scheduling.PodGroup
-	if err := o.decode(&written); err != nil {
+	if err := decode(o, &written); err != nil {
 		return err
 	}
 	spec := &written.Spec
 	if spec.MinMember < 0 {
-		return refused("minMember must not be negative")
+		return refusedIn("spec.minMember", "minMember must not be negative")
 	}
 	g, err := r.readGang(o, &written.ObjectMeta, spec.Queue, spec.PriorityClassName, spec.MinMember)
 	group := &podGroup{gang: g, roleMinimums: spec.MinTaskMember, minResources: &sim.Amounts{}}
 	if spec.MinResources != nil && err == nil {
-		*group.minResources, err = o.written("minResources", *spec.MinResources)
+		*group.minResources, err = o.written("spec.minResources", "minResources", *spec.MinResources)
 		*group.minResources = schedulable(*group.minResources)
 	}
 	if owner := metav1.GetControllerOf(&written); owner != nil && strings.HasPrefix(owner.APIVersion, batchGroup+"/") {
@@ -80,7 +80,7 @@ func (r *TraceReader) addGroup(g *podGroup) error {
 	}
 	if int(g.minimum) > len(g.pods) {
 		if !o.dumped {
-			return o.wrap(fmt.Errorf("it has a minMember of %d, but the files have %d of its pods", g.minimum, len(g.pods)))
+			return o.wrap(in("spec.minMember", fmt.Errorf("it has a minMember of %d, but the files have %d of its pods", g.minimum, len(g.pods))))
 		}
 		o.warnf("short group", "the dump has only %d of the %d pods that it needs, so it needs those", len(g.pods), g.minimum)
 		g.minimum = int32(len(g.pods))

@@ -15,6 +15,8 @@ import (
 
 const neverRan = "ended without running"
 
+var errInvalidName = errors.New("its annotations give it a queue or a task whose name is not valid")
+
 // A pod is a Pod object that belongs in the trace.
 type pod struct {
 	*member
@@ -23,7 +25,7 @@ type pod struct {
 
 func (r *TraceReader) readPod(o *object) error {
 	var written corev1.Pod
-	if err := o.decode(&written); err != nil {
+	if err := decode(o, &written); err != nil {
 		return err
 	}
 	start, end := r.podRecord(&written)
@@ -34,7 +36,7 @@ func (r *TraceReader) readPod(o *object) error {
 		o.at.File.Skip(neverRan)
 		return nil
 	}
-	m, err := r.readMember(o, &written)
+	m, err := r.readMember(o, "", &written)
 	if err != nil {
 		return err
 	}
@@ -52,8 +54,13 @@ func (r *TraceReader) readPod(o *object) error {
 		o.warnf("scheduler", "it belongs to %s, but Volcano places it here", corev1.DefaultSchedulerName)
 	}
 	r.pods = append(r.pods, p)
-	if cell.CheckName(p.queue) != nil || p.role != "" && cell.CheckName(p.role) != nil {
-		return errors.New("its annotations give it a queue or a task whose name is not valid")
+	for _, key := range []string{scheduling.QueueNameAnnotationKey, batch.QueueNameKey, batch.TaskSpecKey} {
+		if name := notes[key]; (name == p.queue || name == p.role) && name != "" && cell.CheckName(name) != nil {
+			return in(annotation(key), errInvalidName)
+		}
+	}
+	if p.role != "" && cell.CheckName(p.role) != nil {
+		return in("metadata.labels."+batch.TaskSpecKey, errInvalidName)
 	}
 	return nil
 }
@@ -76,7 +83,7 @@ func (r *TraceReader) reserve(o *object, pod *corev1.Pod) error {
 	if r.reserved[o.fullName()] {
 		return errors.New("there is already a pod of this name")
 	}
-	size, err := o.size(pod)
+	size, err := o.size("", pod)
 	r.reserved[o.fullName()] = true
 	node.Reserved = add(node.Reserved, withPod(size.Requests), 1)
 	o.use()

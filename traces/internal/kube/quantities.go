@@ -16,20 +16,19 @@ var (
 	hugeExponent  = regexp.MustCompile(`^[-+]?[\d.]*[eE][-+]?\d{3,}$`)
 )
 
-// findQuantity names the first quantity in an object that matches, or returns "".
-func findQuantity(text []byte, matches func(quantity string) bool) string {
-	for _, field := range quantityField.FindAllSubmatch(text, -1) {
-		pairs := field[0]
-		if field[1] != nil {
-			pairs = field[1]
-		}
-		for _, pair := range keyAndValue.FindAllSubmatch(pairs, -1) {
+// findQuantity names the first quantity in an object that matches, and gives its
+// offset. The name is "" if none does.
+func findQuantity(text []byte, matches func(quantity string) bool) (name string, offset int) {
+	for _, field := range quantityField.FindAllSubmatchIndex(text, -1) {
+		start := max(field[0], field[2])
+		for _, span := range keyAndValue.FindAllIndex(text[start:field[1]], -1) {
+			pair := keyAndValue.FindSubmatch(text[start+span[0] : start+span[1]])
 			if quantity := string(pair[2]) + string(pair[3]); matches(quantity) {
-				return fmt.Sprintf("%.80q of %.80q", quantity, pair[1])
+				return fmt.Sprintf("%.80q of %.80q", quantity, pair[1]), start + span[1]
 			}
 		}
 	}
-	return ""
+	return "", 0
 }
 
 func malformed(quantity string) bool {
@@ -39,7 +38,7 @@ func malformed(quantity string) bool {
 
 // hugeQuantity names a quantity such as 1e-999999999, which Kubernetes would
 // take minutes to decode. The search is slow, so a cheap test goes first.
-func hugeQuantity(text []byte) string {
+func hugeQuantity(text []byte) (name string, offset int) {
 	for i := 0; i+4 < len(text); i++ {
 		if text[i]|' ' == 'e' && text[i+2]-'0' <= 9 && text[i+3]-'0' <= 9 {
 			after := bytes.TrimLeft(text[i+1:], "+-0123456789")
@@ -49,7 +48,7 @@ func hugeQuantity(text []byte) string {
 			}
 		}
 	}
-	return ""
+	return "", 0
 }
 
 func isBoundary(b byte) bool { return b <= ' ' || b == '"' || b == ':' || b == ',' || b == '}' }

@@ -34,18 +34,21 @@ func (r *QueueReader) Read(file *input.File) error {
 		}
 		o.use()
 		r.origins = append(r.origins, o)
+		if queue.Parent != "" {
+			r.set.NoteParent(queue.Name, o.field("spec.parent"))
+		}
 		return r.set.AddQueue(o.at, queue)
 	})
 }
 
 func readQueue(o *object) (sim.QueueSpec, error) {
 	var queue scheduling.Queue
-	if err := o.decode(&queue); err != nil {
+	if err := decode(o, &queue); err != nil {
 		return sim.QueueSpec{}, err
 	}
-	capability, err1 := o.written("spec.capability", queue.Spec.Capability)
-	guarantee, err2 := o.written("spec.guarantee", queue.Spec.Guarantee.Resource)
-	deserved, err3 := o.written("spec.deserved", queue.Spec.Deserved)
+	capability, err1 := o.written("spec.capability", "spec.capability", queue.Spec.Capability)
+	guarantee, err2 := o.written("spec.guarantee.resource", "spec.guarantee", queue.Spec.Guarantee.Resource)
+	deserved, err3 := o.written("spec.deserved", "spec.deserved", queue.Spec.Deserved)
 	spec := sim.QueueSpec{
 		Name: o.name, Parent: queue.Spec.Parent,
 		Weight: cmp.Or(queue.Spec.Weight, 1), Priority: queue.Spec.Priority,

@@ -23,14 +23,14 @@ const (
 	assumedMemory = 200 << 20
 )
 
-// amounts converts the resources of the named field, in order of name.
-func (o *object) amounts(field string, list corev1.ResourceList) (sim.Amounts, error) {
+// amounts converts the resources at a path, in order of name. Messages call it field.
+func (o *object) amounts(path, field string, list corev1.ResourceList) (sim.Amounts, error) {
 	var amounts sim.Amounts
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		quantity := list[name]
 		value, err := cell.Amount(quantity, string(name))
 		if err != nil {
-			return nil, fmt.Errorf("%s has %s of %.80q: %w", field, &quantity, name, err)
+			return nil, in(path+"."+string(name), fmt.Errorf("%s has %s of %.80q: %w", field, &quantity, name, err))
 		}
 		amounts = append(amounts, sim.Amount{Resource: string(name), Value: value})
 	}
@@ -38,11 +38,11 @@ func (o *object) amounts(field string, list corev1.ResourceList) (sim.Amounts, e
 }
 
 // written is like amounts, for a field that a person wrote and may have slipped in.
-func (o *object) written(field string, list corev1.ResourceList) (sim.Amounts, error) {
-	amounts, err := o.amounts(field, list)
+func (o *object) written(path, field string, list corev1.ResourceList) (sim.Amounts, error) {
+	amounts, err := o.amounts(path, field, list)
 	for _, amount := range amounts {
 		if cell.TinyMemory(amount) {
-			o.warnf("tiny memory", "in %s, "+cell.TinyMemoryWarning, field, amount.Value)
+			o.warnIn(path+".memory", "tiny memory", "in %s, "+cell.TinyMemoryWarning, field, amount.Value)
 		}
 	}
 	return amounts, err
@@ -60,19 +60,19 @@ func schedulable(amounts sim.Amounts) sim.Amounts {
 // size works out what a pod asks for, by Kubernetes' rule for init containers,
 // sidecars and overhead. It fills in the requests that limits imply, as the API
 // server does, but first notes what was declared without them.
-func (o *object) size(pod *corev1.Pod) (size sim.Template, err error) {
-	if err := o.checkContainers(&pod.Spec); err != nil {
+func (o *object) size(path string, pod *corev1.Pod) (size sim.Template, err error) {
+	if err := o.checkContainers(path+"spec", &pod.Spec); err != nil {
 		return size, err
 	}
 	options := resourcehelper.PodResourcesOptions{UseStatusResources: true}
-	declared, err1 := o.amounts("the pod", resourcehelper.PodRequests(pod, options))
+	declared, err1 := o.amounts(path+"spec", "the pod", resourcehelper.PodRequests(pod, options))
 	implyRequests(pod)
-	requests, err2 := o.amounts("the pod", resourcehelper.PodRequests(pod, options))
+	requests, err2 := o.amounts(path+"spec", "the pod", resourcehelper.PodRequests(pod, options))
 	options.NonMissingContainerRequests = corev1.ResourceList{
 		corev1.ResourceCPU:    *resource.NewMilliQuantity(assumedCPU, resource.DecimalSI),
 		corev1.ResourceMemory: *resource.NewQuantity(assumedMemory, resource.BinarySI),
 	}
-	padded, err3 := o.amounts("the pod", resourcehelper.PodRequests(pod, options))
+	padded, err3 := o.amounts(path+"spec", "the pod", resourcehelper.PodRequests(pod, options))
 
 	size.Requests = schedulable(requests)
 	if declared = schedulable(declared); !slices.Equal(declared, size.Requests) {
@@ -117,14 +117,18 @@ func implyRequests(pod *corev1.Pod) {
 }
 
 // checkContainers refuses the resources that Kubernetes would.
-func (o *object) checkContainers(spec *corev1.PodSpec) error {
+func (o *object) checkContainers(path string, spec *corev1.PodSpec) error {
 	if len(spec.Containers) == 0 {
-		return refused("a pod needs at least one container")
+		return refusedIn(path+".containers", "a pod needs at least one container")
 	}
-	for _, container := range containers(spec) {
-		requests, err1 := o.written("requests", container.Resources.Requests)
-		limits, err2 := o.written("limits", container.Resources.Limits)
-		if err := cmp.Or(err1, err2, checkRequests(requests, limits)); err != nil {
+	for i, container := range containers(spec) {
+		own := item(path+".initContainers", i) + ".resources"
+		if i >= len(spec.InitContainers) {
+			own = item(path+".containers", i-len(spec.InitContainers)) + ".resources"
+		}
+		requests, err1 := o.written(own+".requests", "requests", container.Resources.Requests)
+		limits, err2 := o.written(own+".limits", "limits", container.Resources.Limits)
+		if err := cmp.Or(err1, err2, in(own, checkRequests(requests, limits))); err != nil {
 			return fmt.Errorf("container %.80q: %w", container.Name, err)
 		}
 	}
@@ -132,21 +136,28 @@ func (o *object) checkContainers(spec *corev1.PodSpec) error {
 }
 
 func checkRequests(requests, limits sim.Amounts) error {
-	for _, amount := range slices.Concat(requests, limits) {
-		if !cell.IsResource(amount.Resource) {
-			return refused("%.80q is not cpu, memory or a resource with a domain, such as %s", amount.Resource, sim.GPU)
-		}
-		if strings.Contains(amount.Resource, "/") && amount.Value%1000 != 0 {
-			return refused("%s must be a whole number", amount.Resource)
-		}
+	if err := cmp.Or(in("requests", checkAmounts(requests)), in("limits", checkAmounts(limits))); err != nil {
+		return err
 	}
 	for _, request := range requests {
 		most, limited := limits.Of(request.Resource)
 		if limited && request.Value > most {
-			return refused("the request for %s is above its limit", request.Resource)
+			return refusedIn("requests."+request.Resource, "the request for %s is above its limit", request.Resource)
 		}
 		if strings.Contains(request.Resource, "/") && (!limited || request.Value != most) {
-			return refused("a request for %s needs a limit that is equal to it", request.Resource)
+			return refusedIn("requests."+request.Resource, "a request for %s needs a limit that is equal to it", request.Resource)
+		}
+	}
+	return nil
+}
+
+func checkAmounts(amounts sim.Amounts) error {
+	for _, amount := range amounts {
+		if !cell.IsResource(amount.Resource) {
+			return refusedIn(amount.Resource, "%.80q is not cpu, memory or a resource with a domain, such as %s", amount.Resource, sim.GPU)
+		}
+		if strings.Contains(amount.Resource, "/") && amount.Value%1000 != 0 {
+			return refusedIn(amount.Resource, "%s must be a whole number", amount.Resource)
 		}
 	}
 	return nil

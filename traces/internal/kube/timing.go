@@ -1,16 +1,19 @@
 package kube
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	batch "volcano.sh/apis/pkg/apis/batch/v1alpha1"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
 
@@ -25,35 +28,46 @@ type timing struct {
 	submit *sim.Time
 	// duration is the annotation's.
 	duration *sim.Time
+	// path leads to the metadata within the object.
+	path string
 	// created, start and end are as recorded.
 	created, start, end *sim.Time
 }
 
+// A spelling is what the set's calendar tells times apart by.
+type spelling struct{ isDate, isOffset bool }
+
 // readTiming reads the annotations and the creation time.
-func (r *TraceReader) readTiming(o *object, meta *metav1.ObjectMeta) (t timing, err error) {
+func (r *TraceReader) readTiming(o *object, path string, meta *metav1.ObjectMeta) (t timing, err error) {
+	t.path = path
 	for _, key := range slices.Sorted(maps.Keys(meta.Annotations)) {
 		if strings.HasPrefix(key, "scoria/") && key != submitAnnotation && key != durationAnnotation {
-			return t, fmt.Errorf("unknown annotation %.80q; expected %s or %s", key, submitAnnotation, durationAnnotation)
+			return t, in(path+annotation(key), fmt.Errorf("unknown annotation %.80q; expected %s or %s", key, submitAnnotation, durationAnnotation))
 		}
 	}
 	if text, given := meta.Annotations[durationAnnotation]; given {
 		duration, err := cell.Duration(strings.TrimSpace(text))
 		if err != nil {
-			return t, fmt.Errorf("%s is %.80q: %w", durationAnnotation, text, err)
+			return t, in(path+annotation(durationAnnotation), fmt.Errorf("%s is %.80q: %w", durationAnnotation, text, err))
 		}
 		t.duration = &duration
 	}
 	t.created = r.see(meta.CreationTimestamp)
 	t.submit = t.created
-	isDate := true
+	isDate, field := true, "metadata.creationTimestamp"
 	if text, given := meta.Annotations[submitAnnotation]; given {
-		t.submit = new(sim.Time)
+		t.submit, field = new(sim.Time), annotation(submitAnnotation)
 		if *t.submit, isDate, err = r.clock.Instant(strings.TrimSpace(text)); err != nil {
-			return t, fmt.Errorf("%s is %.80q: %w", submitAnnotation, text, err)
+			return t, in(path+field, fmt.Errorf("%s is %.80q: %w", submitAnnotation, text, err))
 		}
 	}
 	if t.submit != nil {
-		r.set.NoteInstant(o.at, *t.submit, isDate)
+		// Only the first of each spelling can be named in an error, and the search is slow.
+		at, way := o.at, spelling{isDate, *t.submit < build.EarliestUnixTime}
+		if !r.noted[way] {
+			at, r.noted[way] = o.field(path+field), true
+		}
+		r.set.NoteInstant(at, *t.submit, isDate)
 	}
 	return t, nil
 }
@@ -61,11 +75,31 @@ func (r *TraceReader) readTiming(o *object, meta *metav1.ObjectMeta) (t timing, 
 // see converts a timestamp, or returns nil for none, and keeps track of the latest.
 func (r *TraceReader) see(stamp metav1.Time) *sim.Time {
 	t, err := cell.Unix(stamp.Time)
+	if err != nil && stamp.Unix() > 0 {
+		r.tooLate = stamp.Time
+	}
 	if err != nil || t == 0 {
 		return nil
 	}
 	r.latest = max(r.latest, t)
 	return &t
+}
+
+// checkStamps refuses the object just read if it had a timestamp that is too late.
+func (r *TraceReader) checkStamps(o *object) error {
+	if r.tooLate.IsZero() {
+		return nil
+	}
+	_, err := cell.Unix(r.tooLate)
+	start := 0
+	for v := range values(o.json) {
+		written := bytes.TrimSuffix(o.json[start:v.end], []byte{'"'})
+		if stamp, _ := time.Parse(time.RFC3339, string(written[bytes.LastIndexByte(written, '"')+1:])); stamp.Equal(r.tooLate) {
+			return fieldError{error: fmt.Errorf("%s: %w", v.path, err), offset: v.end}
+		}
+		start = v.end
+	}
+	return err
 }
 
 func later(a, b *sim.Time) *sim.Time {
@@ -141,6 +175,7 @@ func (r *TraceReader) jobRecord(job *batch.Job) (start, end *sim.Time) {
 type runTime struct {
 	length        sim.Time
 	known, cutOff bool
+	path          string // of the field that states it, if one does
 }
 
 // runTime returns the first duration that the timings state, or else the first
@@ -148,7 +183,7 @@ type runTime struct {
 func (r *TraceReader) runTime(timings ...timing) runTime {
 	for _, t := range timings {
 		if t.duration != nil {
-			return runTime{length: *t.duration, known: true}
+			return runTime{length: *t.duration, known: true, path: t.path + annotation(durationAnnotation)}
 		}
 	}
 	for _, t := range timings {

@@ -23,6 +23,10 @@ type TraceReader struct {
 	set    *build.Set
 	clock  cell.Clock
 	latest sim.Time // the last moment of which any object tells
+	// tooLate is a timestamp that the clock cannot hold, or zero.
+	tooLate time.Time
+	// noted has the ways in which submit times were written so far.
+	noted map[spelling]bool
 
 	jobs     []*volcanoJob
 	groups   []*podGroup
@@ -40,7 +44,7 @@ type TraceReader struct {
 // NewTraceReader returns a reader into set. The fleet must be read first.
 func NewTraceReader(set *build.Set) *TraceReader {
 	return &TraceReader{
-		set: set, reserved: map[string]bool{}, selected: map[label]bool{}, images: map[string]bool{}, classes: map[string]priorityClass{},
+		set: set, noted: map[spelling]bool{}, reserved: map[string]bool{}, selected: map[label]bool{}, images: map[string]bool{}, classes: map[string]priorityClass{},
 		seenClasses: map[string]priorityClass{"": {}, clusterCritical: {value: 2_000_000_000}, nodeCritical: {value: 2_000_001_000}},
 		unusable:    map[string]string{"root": "is the root"},
 	}
@@ -48,25 +52,27 @@ func NewTraceReader(set *build.Set) *TraceReader {
 
 // Read reads the Volcano Jobs, PodGroups, pods and PriorityClasses of a file.
 func (r *TraceReader) Read(file *input.File) error {
-	return scan(file, func(o *object) error {
-		switch {
-		case o.group == batchGroup && o.kind == "Job":
-			return r.readJob(o)
-		case o.is(schedulingGroup, "PodGroup"):
-			return r.readGroup(o)
-		case o.is("", "Pod"):
-			return r.readPod(o)
-		case o.is(schedulingv1.GroupName, "PriorityClass"):
-			return r.readClass(o)
-		}
-		o.skip()
-		return nil
-	})
+	return scan(file, func(o *object) error { return cmp.Or(r.readObject(o), r.checkStamps(o)) })
+}
+
+func (r *TraceReader) readObject(o *object) error {
+	switch {
+	case o.group == batchGroup && o.kind == "Job":
+		return r.readJob(o)
+	case o.is(schedulingGroup, "PodGroup"):
+		return r.readGroup(o)
+	case o.is("", "Pod"):
+		return r.readPod(o)
+	case o.is(schedulingv1.GroupName, "PriorityClass"):
+		return r.readClass(o)
+	}
+	o.skip()
+	return nil
 }
 
 func (r *TraceReader) readClass(o *object) error {
 	var written schedulingv1.PriorityClass
-	if err := o.decode(&written); err != nil {
+	if err := decode(o, &written); err != nil {
 		return err
 	}
 	if _, twice := r.classes[o.name]; twice {
@@ -75,7 +81,7 @@ func (r *TraceReader) readClass(o *object) error {
 	class := priorityClass{written.Value, written.PreemptionPolicy != nil && *written.PreemptionPolicy == corev1.PreemptNever}
 	r.classes[o.name] = class
 	if _, twice := r.classes[""]; twice && written.GlobalDefault {
-		return refused("another class is already the globalDefault")
+		return refusedIn("globalDefault", "another class is already the globalDefault")
 	} else if written.GlobalDefault {
 		r.classes[""] = class
 	}
@@ -135,18 +141,18 @@ type gang struct {
 }
 
 func (r *TraceReader) readGang(o *object, meta *metav1.ObjectMeta, queue, class string, minimum int32) (gang, error) {
-	t, err := r.readTiming(o, meta)
+	t, err := r.readTiming(o, "", meta)
 	g := gang{origin: o, timing: t, queue: cmp.Or(queue, "default"), class: class, minimum: minimum}
 	for _, key := range []string{"sla-waiting-time", scheduling.JobWaitingTime} {
 		text, given := meta.Annotations[key]
 		if wait, err := time.ParseDuration(text); err == nil && wait > 0 {
 			g.maxWait = sim.Time(wait.Microseconds())
 		} else if given {
-			o.warnf(key, "Volcano ignores the %s %.80q, which is not a time such as 1h30m", key, text)
+			o.warnIn(annotation(key), key, "Volcano ignores the %s %.80q, which is not a time such as 1h30m", key, text)
 		}
 	}
 	if err == nil && cell.CheckName(g.queue) != nil {
-		err = fmt.Errorf("queue: %w", cell.CheckName(g.queue))
+		err = in("spec.queue", fmt.Errorf("queue: %w", cell.CheckName(g.queue)))
 	}
 	return g, err
 }
@@ -155,7 +161,7 @@ func (r *TraceReader) readGang(o *object, meta *metav1.ObjectMeta, queue, class 
 func (r *TraceReader) addJob(g *gang, job sim.JobSpec, roles []sim.RoleSpec) error {
 	class, err := r.classNamed(g.class)
 	if err != nil {
-		return err
+		return in(classPath, err)
 	}
 	job.Name, job.Queue, job.MaxWait = g.origin.fullName(), g.queue, g.maxWait
 	job.Priority = class.value
@@ -190,7 +196,9 @@ func (r *TraceReader) addJob(g *gang, job sim.JobSpec, roles []sim.RoleSpec) err
 func (r *TraceReader) duration(o *object, job *sim.JobSpec, timings ...timing) (sim.Time, error) {
 	if run := r.runTime(timings...); run.known {
 		job.CutOff = job.CutOff || run.cutOff
-		r.set.NoteDuration(o.at, run.length)
+		if r.set.IsLongest(run.length) {
+			r.set.NoteDuration(o.field(run.path), run.length)
+		}
 		return run.length, nil
 	}
 	if r.set.DefaultDuration == 0 {

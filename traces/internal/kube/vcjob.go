@@ -29,11 +29,11 @@ type task struct {
 
 func (r *TraceReader) readJob(o *object) error {
 	var written batch.Job
-	if err := o.decode(&written); err != nil {
+	if err := decode(o, &written); err != nil {
 		return err
 	}
 	if len(written.Spec.Tasks) > limit.Roles {
-		return fmt.Errorf("a job may have at most %d tasks", limit.Roles)
+		return in(taskPath(limit.Roles), fmt.Errorf("a job may have at most %d tasks", limit.Roles))
 	}
 	applyDefaults(&written)
 	g, err := r.readGang(o, &written.ObjectMeta, written.Spec.Queue, written.Spec.PriorityClassName, written.Spec.MinAvailable)
@@ -45,11 +45,11 @@ func (r *TraceReader) readJob(o *object) error {
 	}
 	g.start, g.end = r.jobRecord(&written)
 	job := &volcanoJob{gang: g}
-	for _, spec := range written.Spec.Tasks {
+	for i, spec := range written.Spec.Tasks {
 		if spec.Replicas > limit.Replicas {
-			return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
+			return in(taskPath(i)+".replicas", fmt.Errorf("a job may have at most %d pods", limit.Replicas))
 		}
-		m, err := r.readMember(o, podOf(o, &written, spec))
+		m, err := r.readMember(o, taskPath(i)+".template.", podOf(o, &written, spec))
 		if err != nil {
 			return fmt.Errorf("task %q: %w", spec.Name, err)
 		}
@@ -116,10 +116,14 @@ func (r *TraceReader) addVolcanoJob(job *volcanoJob) error {
 		return nil
 	}
 	if why := r.unusable[job.queue]; why != "" && !o.dumped {
-		return o.wrap(refused("its queue %q %s", job.queue, why))
+		return o.wrap(refusedIn("spec.queue", "its queue %q %s", job.queue, why))
 	}
 	o.notModelled(r.selected[label{key: batch.TaskIndex, anyValue: true}] || r.selected[label{key: batch.TaskIndex, value: "0"}],
 		"selecting pods by "+batch.TaskIndex)
+	// A task takes the job's class, which must not be missed in the task.
+	if _, err := r.classNamed(job.class); err != nil {
+		return o.wrap(in(classPath, err))
+	}
 	var spec sim.JobSpec
 	var roles []sim.RoleSpec
 	for _, t := range job.tasks {

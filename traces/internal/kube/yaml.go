@@ -115,7 +115,7 @@ func (s *scanner) visitYAML(root *yaml.Node, above int) error {
 		if node.ShortTag() == "!!null" {
 			continue
 		}
-		var c converter
+		c := converter{reached: node.Line}
 		if err := c.convert(node, 0, false); err != nil {
 			return s.file.At(above + c.line).Wrap(err)
 		}
