@@ -35,6 +35,7 @@ func TestLimitsNameTheLine(t *testing.T) {
 		"fleet:2: the inputs may name at most 128 resources":    {fleet: "name,cpu" + numbered(limit.Resources, ",a.b/r%d") + "\nn,1" + strings.Repeat(",1", limit.Resources)},
 		"queues:3: invalid YAML: indent with spaces, not tabs":  {queues: "kind: Queue\nmetadata:\n\tname: a\n"},
 		"queues:2: invalid YAML: the line has a no-break space": {queues: "kind: Queue\nmetadata:\u00a0\n  name: a\n"},
+		"queues:2: invalid YAML: the line above has a no-break": {queues: "kind:\u00a0Queue\nmetadata:\n  name: a\n"},
 	} {
 		t.Run(want, func(t *testing.T) { files.wantError(t, want) })
 	}

@@ -126,7 +126,7 @@ func TestAManifestsMistakesNameTheirLine(t *testing.T) {
 		{longJob, "action: RestartJob", "action: Retry", "policy action"},
 		{longJob, "scoria/duration: 1h", "scoria/duration: soon", "expected seconds"},
 		{longJob, `scoria/submit: "2025-03-02"`, "scoria/submit: 90s", "counts from 0"},
-		{longJob, `creationTimestamp: "2025-03-01T00:00:00Z"`, "creationTimestamp: March", "parsing time"},
+		{longJob, `creationTimestamp: "2025-03-01T00:00:00Z"`, "creationTimestamp: March", `"March" is not a Kubernetes timestamp`},
 		{longJob, `creationTimestamp: "2025-03-01T00:00:00Z"`, `creationTimestamp: "9999-03-01T00:00:00Z"`, "between the years"},
 		{longJob, "priorityClassName: system-node-critical", "priorityClassName: high", "no file defines"},
 		{longJob, "priorityClassName: system-cluster-critical", "priorityClassName: high", "no file defines"},

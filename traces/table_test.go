@@ -132,6 +132,16 @@ func TestCodeFencesAreNotData(t *testing.T) {
 	texts{fleet: "```\nname,cpu\nn,1\n```\nThanks\n"}.wantError(t, `fleet:5: "Thanks" is not a row of this table`)
 }
 
+func TestARowOfTotalsIsRefused(t *testing.T) {
+	for _, files := range []texts{
+		{fleet: "name,cpu\nn,1\nTotal,1\n"},
+		{fleet: "sn,cpu_milli,memory_mib,gpu\nn,1000,1024,0\nTotal,1000,1024,0\n"},
+		{trace: "name,cpu_milli,memory_mib,num_gpu\np,1000,1024,0\nTOTAL,1000,1024,0\n", defaultDuration: sim.Second},
+	} {
+		files.wantError(t, ":3: ", "a row of totals")
+	}
+}
+
 func TestLongFileKeepsItsLineNumbers(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("title\njob,submit,duration,note\n")

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
@@ -189,6 +190,9 @@ func decode[T any](o *object, into *T) error {
 func explain(err error, text []byte) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s: expected %s, not this %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
+	}
+	if stamp, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf("%.80q is not a Kubernetes timestamp, such as 2025-03-01T14:30:00Z", stamp.Value)
 	}
 	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) || errors.Is(err, resource.ErrNumeric) {
 		quantity, _ := findQuantity(text, malformed)

@@ -91,11 +91,14 @@ func (s *scanner) parseYAML(text []byte, above int) error {
 // unseenMistake names what an editor would not show on a line that has an error.
 func unseenMistake(text []byte, line int) string {
 	lines := bytes.SplitN(text, []byte("\n"), line+1)
-	switch written := lines[min(max(line, 1), len(lines))-1]; {
+	at := min(max(line, 1), len(lines)) - 1
+	switch written := lines[at]; {
 	case bytes.HasPrefix(bytes.TrimLeft(written, " "), []byte("\t")):
 		return "indent with spaces, not tabs"
 	case bytes.ContainsRune(written, '\u00a0'):
 		return "the line has a no-break space; type an ordinary one"
+	case at > 0 && bytes.Contains(lines[at-1], []byte(":\u00a0")):
+		return "the line above has a no-break space after its colon; type an ordinary one"
 	}
 	return ""
 }

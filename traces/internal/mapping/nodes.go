@@ -47,9 +47,7 @@ func (t *mapped) readNode() sim.NodeSpec {
 	pods := sim.Amount{Resource: "pods", Value: t.IntOr(t.field("pods").Column, build.DefaultPods, 0, limit.Amount)}
 	node := sim.NodeSpec{Name: "node-" + strconv.Itoa(t.Place().File.Used), Capacity: append(t.amounts(nil), pods)}
 	if name := t.field("name"); name.Present() {
-		if node.Name = t.Name(name.Column, ""); strings.EqualFold(node.Name, "total") {
-			t.CheckCell(name.Column, errors.New("this looks like a row of totals; remove it"))
-		}
+		node.Name = t.RowName(name.Column)
 	}
 	if join := t.field("join"); t.known(join) && t.Text(join.Column) != "0" {
 		node.Join = t.instant(join)

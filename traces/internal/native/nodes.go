@@ -33,7 +33,7 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 		capacity = append(t.Amounts(capacity[:0], resources),
 			sim.Amount{Resource: "pods", Value: t.IntOr(pods, build.DefaultPods, 0, limit.Amount)})
 		node := sim.NodeSpec{
-			Name:     t.Name(name, ""),
+			Name:     t.RowName(name),
 			Capacity: capacity,
 			Labels:   labels(),
 			Taints:   taints(),
@@ -43,9 +43,6 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 		}
 		if t.Has(leave) && node.Leave <= node.Join {
 			t.CheckCell(leave, errors.New("expected a time after the node joins, or an empty cell for never"))
-		}
-		if strings.EqualFold(node.Name, "total") {
-			t.CheckCell(name, errors.New("this looks like a row of totals; remove it"))
 		}
 		if len(capacity) == 1 {
 			t.Place().Warnf("no resources", "the node %.80q has no CPU, memory or other resource", node.Name)

@@ -59,7 +59,7 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 	set.ExpectNodes(t.ExpectedRows)
 	var capacity sim.Amounts
 	for t.Next() {
-		node := sim.NodeSpec{Name: t.Name(name, ""), Capacity: size.appendTo(capacity[:0], t), Labels: labels()}
+		node := sim.NodeSpec{Name: t.RowName(name), Capacity: size.appendTo(capacity[:0], t), Labels: labels()}
 		t.Check(set.AddNode(node))
 		capacity = node.Capacity
 		t.Place().File.Used++
@@ -134,7 +134,7 @@ func (r *podReader) addPod(submit, duration sim.Time) {
 	template, err := r.set.Template(sim.Template{Requests: r.requests, Constraints: r.readConstraints()})
 	r.Check(err)
 	r.Check(r.set.AddJob(
-		sim.JobSpec{Name: r.Name(r.name, ""), Submit: submit},
+		sim.JobSpec{Name: r.RowName(r.name), Submit: submit},
 		sim.RoleSpec{Name: "main", Replicas: 1, MinAvailable: 1, Duration: duration, Template: template}))
 	r.Place().File.Used++
 }

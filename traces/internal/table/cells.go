@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -62,6 +63,16 @@ func (t *Table) Name(c Column, fallback string) string {
 	if !cell.IsPlainName(name) {
 		t.CheckCell(c, cell.CheckName(name))
 		name = norm.NFC.String(name) // accents have two encodings, which look the same
+	}
+	return name
+}
+
+// RowName is like [Table.Name] for a row of amounts, which a spreadsheet's row of
+// totals would pass for.
+func (t *Table) RowName(c Column) string {
+	name := t.Name(c, "")
+	if strings.EqualFold(name, "total") {
+		t.CheckCell(c, errors.New("this looks like a row of totals; remove it"))
 	}
 	return name
 }
