@@ -28,8 +28,9 @@ type Action struct {
 	Name      string
 	Summary   string
 	Arguments []Argument
-	// Evicts must be set if the action may evict pods.
-	Evicts bool
+	// Evicts must be set if the action may evict or pipeline pods, and Preempts too if it
+	// asks [sim.Session.MayPreempt].
+	Evicts, Preempts bool
 	// Steady is [sim.Action.Steady].
 	Steady bool
 	New    func(Arguments) (func(*sim.Session) func(), error)

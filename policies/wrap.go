@@ -110,7 +110,7 @@ func (w Wrapper) filter(inner sim.Filter, around Around) sim.Filter {
 	if around.BeforeFilter == nil && around.AfterFilter == nil {
 		return outer
 	}
-	outer.Reads, outer.Applies = w.reads(inner.Reads, inner.Applies), nil
+	outer.Reads, outer.Applies, outer.CountsPods = w.reads(inner.Reads, inner.Applies), nil, false
 	if inner.Prepare != nil {
 		outer.Prepare = func(pod *sim.Pod) {
 			if appliesTo(inner.Applies, pod) {

@@ -20,8 +20,8 @@ type happenings struct {
 
 func (s *Session) openCycle(actions []Action) *cycle {
 	c := &cycle{steps: slices.Clone(s.plugins.beginCycle)}
-	for _, action := range actions {
-		switch step, foresight := action.Open(s), &s.plugins.foresight; {
+	for i, action := range actions {
+		switch step, foresight := s.openStep(action, actions[i+1:]), &s.plugins.foresight; {
 		case !action.Steady || !foresight.steady:
 			c.steps, c.steady, c.evicting = slices.Concat(c.steps, c.steady, c.evicting, []func(){step}), nil, nil
 		case len(c.evicting) > 0 || action.Evicts && foresight.recalls:
@@ -31,6 +31,17 @@ func (s *Session) openCycle(actions []Action) *cycle {
 		}
 	}
 	return c
+}
+
+func (s *Session) openStep(action Action, later []Action) func() {
+	step, noting := action.Open(s), slices.ContainsFunc(later, func(a Action) bool { return a.Preempts })
+	if !s.preempts {
+		return step
+	}
+	return func() {
+		s.preempting, s.noting = action.Preempts, noting
+		step()
+	}
 }
 
 func run(steps []func()) {
@@ -149,9 +160,7 @@ func (s *Session) settlePod(pod *Pod) {
 		s.move(pod, PodReleasing)
 		s.prospects.note(pod.node, true)
 	case pod.proposed != nil:
-		if pod.proposed != pod.nominated {
-			s.stirs++
-		}
+		s.stirs++
 		pod.setNomination(pod.proposed, nil)
 	}
 }

@@ -9,6 +9,8 @@ type foresight struct {
 	// room has, for each stage, the limits past which a job is sure to be refused.
 	room      [stageCount][]func(*Queue, Vector)
 	fleetRoom []func(Vector)
+	// local is set if every plugin that matters makes [Promises.Local].
+	local bool
 	// recalls is set if a [Recall] can tell when work would come out the same.
 	recalls bool
 	// gang is set if a job under its minimum keeps no placement, unless overdue.
@@ -20,13 +22,14 @@ type foresight struct {
 }
 
 func foresee(s *Session, plugins []hook[Hooks]) foresight {
-	f := foresight{steady: true, rolePodOrder: true, localJobOrder: true, localQueueOrder: true}
+	f := foresight{steady: true, local: true, rolePodOrder: true, localJobOrder: true, localQueueOrder: true}
 	w, gangReady := s.world, false
 	f.recalls = s.evicts && s.options.Seed == nil && !s.options.ShareGPUs
 	for _, plugin := range plugins {
 		h := plugin.call
 		f.steady = f.steady && (h.Promises.Steady || !h.steersPlacement())
-		f.recalls = f.recalls && h.BestNode == nil && (h.Promises.Local || !h.steersPlacement())
+		f.local = f.local && (h.Promises.Local || !h.steersPlacement())
+		f.recalls = f.recalls && f.local && h.BestNode == nil
 		f.rolePodOrder = f.rolePodOrder && (h.PodOrder == nil || h.Promises.RolePodOrder)
 		f.localJobOrder = f.localJobOrder && (h.JobOrder == nil || h.Promises.LocalJobOrder)
 		f.localQueueOrder = f.localQueueOrder && (h.QueueOrder == nil || h.Promises.LocalQueueOrder)

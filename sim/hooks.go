@@ -17,6 +17,8 @@ type Action struct {
 	Open func(*Session) func()
 	// Evicts must be set if the action may evict or pipeline pods.
 	Evicts bool
+	// Preempts must be set too if it asks [Session.MayPreempt].
+	Preempts bool
 	// Steady actions act only on where the admitted jobs' pods are and on what the
 	// plugins say, and are skipped in a cycle that could only repeat an idle one.
 	Steady bool
@@ -129,8 +131,8 @@ type Promises struct {
 	Gang bool
 	// OnlyOverdue: Admit and Pipelined abstain unless the job is overdue.
 	OnlyOverdue bool
-	// PreemptsLower: Preemptable offers another job's pod only if that job has a
-	// lower priority.
+	// PreemptsLower: Preemptable offers a pod only if its job has a lower priority
+	// or, within one job, its role has.
 	PreemptsLower bool
 	// ReclaimsFrom is false of a queue from which Reclaimable would offer no pod. It
 	// changes only with the queue's allocation or [Session.Revision].
@@ -184,6 +186,9 @@ type Filter struct {
 	// Resolvable filters may pass once pods are evicted, so a rejection does not
 	// stop preempt or reclaim from trying the node.
 	Resolvable bool
+	// CountsPods promises that it rejects just the nodes whose [Node.Requested] pods
+	// have reached their capacity.
+	CountsPods bool
 	// Original, in a wrapped filter, is the filter as its plugin gave it.
 	Original *Filter
 }

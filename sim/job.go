@@ -46,17 +46,20 @@ type jobState struct {
 	overdue, awaited  bool // awaited: its deadline is among the events
 	touched, unbooked bool // it is in the session's list of that name
 	unfiled, failed   bool // it is out of line; its last attempt placed too little
+	held              bool // its last attempt left pods pipelined
 	everBooked        bool
 	// listedPhase, less 1, and listedPrint are what it was listed by.
 	listedPhase Phase
 	minimum     int32
 	nominees    int32 // pods with a nomination, standing or proposed
+	nomineeAt   int32 // its place among the lines' nominees, from 1
 	listed      [stageCount]int32
 	rank        int32 // its place in the group's heap
 	bookedPods  [bookCount]int32
 
 	// print is a fingerprint of its pods' statuses and nominations.
 	print, listedPrint uint64
+	slots              *slotCount // set while it is a foreseeable nominee
 	group              *group
 	prev, next         *Job
 	// fresh is the cycle in which it gets a turn without being filed: most jobs pass
@@ -79,7 +82,7 @@ type Role struct {
 	census
 	firstPod int32
 	// prospects are those that were last used for it.
-	prospects *[scopeCount]*prospect
+	prospects *[scopeCount]knownProspect
 }
 
 // Phase returns the job's phase.
@@ -99,9 +102,9 @@ func (j *Job) Allocated() Vector { return j.allocated }
 func (j *Job) RoleMinimums() bool { return j.roleMinimums }
 
 // Recall returns one for attempts on the job alone. It is nil, which [Session.Once]
-// accepts, unless the job has a nominated pod: others are parked when they fail.
+// accepts, unless the last attempt is likely to be made again.
 func (j *Job) Recall() *Recall {
-	if j.nominees == 0 {
+	if j.nominees == 0 || j.slots != nil && !j.held {
 		return nil
 	}
 	if j.recall == nil {

@@ -41,10 +41,11 @@ type lines struct {
 	// waiting has every job at each stage, in order of arrival unless shuffled.
 	waiting  [stageCount][]*Job
 	shuffled [stageCount]bool
-	// unfiled jobs are fresh or nominated, and get a turn whatever they need; or
+	// unfiled jobs are fresh or hard to foresee, and get a turn whatever they need; or
 	// they have changed, and are filed again before the next pass.
 	unfiled   []*Job
 	refiledIn int64 // the cycle in which they last were
+	nominees  []nominee
 
 	queues         [ToBackfill][]line // by queue
 	busy           [ToBackfill][]*line
@@ -109,6 +110,9 @@ func (l *lines) unfile(job *Job) {
 	if job.group != nil {
 		l.leave(job)
 	}
+	if job.nomineeAt > 0 {
+		l.removeNominee(job)
+	}
 	job.unfiled, l.unfiled = true, append(l.unfiled, job)
 }
 
@@ -144,15 +148,22 @@ func (l *lines) refile() {
 	l.refiledIn = l.s.cycle
 	loose := l.unfiled[:0]
 	for _, job := range l.unfiled {
-		// Even a failed attempt bears on what a nominated pod may preempt.
-		if job.fresh >= l.s.cycle || job.nominees > 0 && job.listed[ToPlace] > 0 {
+		nominee := l.s.preempts && job.nominees > 0 && job.listed[ToPlace] > 0
+		if job.fresh >= l.s.cycle || nominee && !l.foreseeable(job) {
 			loose = append(loose, job)
 			continue
 		}
-		for stage := range ToBackfill {
-			if job.listed[stage] > 0 {
-				l.file(job, stage)
-			}
+		if !nominee && job.slots != nil {
+			l.s.slots.unwatch(job.slots)
+			job.slots = nil
+		}
+		switch {
+		case nominee:
+			l.addNominee(job)
+		case job.listed[ToAdmit] > 0:
+			l.file(job, ToAdmit)
+		case job.listed[ToPlace] > 0:
+			l.file(job, ToPlace)
 		}
 		job.unfiled, job.failed = false, false
 	}

@@ -22,11 +22,11 @@ var footprints = [statusCount]footprint{
 	PodReleasing: onNode | inUsed | inRequest | releasing,
 }
 
-// times returns sign if the footprint has the total, and otherwise 0.
-func (in footprint) times(total footprint, sign int64) int64 { return int64(in&total/total) * sign }
-
 // onNode is what a pod of the status weighs in its node's fingerprint.
 func (status Status) onNode() uint64 { return uint64(footprints[status]&onNode) * uint64(status) }
+
+// holds is 1 for a status that is a tentative placement, and otherwise 0.
+func (status Status) holds() int32 { return (1<<PodAllocated | 1<<PodPipelined) >> status & 1 }
 
 // move gives a pod a new status and corrects every total for it. No status
 // changes in any other way. A pod that comes onto a node has that node set first.
@@ -54,6 +54,7 @@ func (s *Session) move(pod *Pod, to Status) {
 	pod.Job.print += pod.id * uint64(int(to)-int(pod.status))
 	if pod.node != nil {
 		pod.node.standing += pod.id * (to.onNode() - pod.status.onNode())
+		pod.node.holds += to.holds() - pod.status.holds()
 	}
 	pod.Job.move(pod, to)
 	pod.Role.move(pod, to)
@@ -93,26 +94,29 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 	if node.devices != nil {
 		node.devices.count(pod, in, sign)
 	}
-	used, share, requested := in.times(inUsed, sign), in.times(inShare, sign), in.times(inRequest, sign)
 	width := len(requests)
-	inUse, asked, free := node.used[:width], node.requested[:width], node.free[:width]
-	for r, amount := range requests {
-		inUse[r] += used * amount
-		asked[r] += requested * amount
-		free[r] -= share * amount
+	if in&inUsed != 0 {
+		used, fleet := node.used[:width], s.used[:width]
+		for r, amount := range requests {
+			used[r] += sign * amount
+			fleet[r] += sign * amount
+		}
 	}
-	node.assumed[CPU] += requested * pod.Shape.Assumed[CPU]
-	node.assumed[Memory] += requested * pod.Shape.Assumed[Memory]
-	fleet, job, queue := s.used[:width], pod.Job.allocated[:width], pod.Job.Queue.allocated[:width]
-	for r, amount := range requests {
-		fleet[r] += used * amount
-		job[r] += share * amount
-		queue[r] += share * amount
-	}
-	if share != 0 {
+	if in&inShare != 0 {
+		free, job, queue := node.free[:width], pod.Job.allocated[:width], pod.Job.Queue.allocated[:width]
+		for r, amount := range requests {
+			free[r] -= sign * amount
+			job[r] += sign * amount
+			queue[r] += sign * amount
+		}
 		s.prospects.reassess(pod.Job.Queue)
-		s.slots.invalidate(node)
 	}
+	if in&inRequest != 0 {
+		node.requested.Add(requests, sign)
+		node.assumed[CPU] += sign * pod.Shape.Assumed[CPU]
+		node.assumed[Memory] += sign * pod.Shape.Assumed[Memory]
+	}
+	s.slots.invalidate(node)
 	if in&releasing != 0 {
 		switch node.releasing += int32(sign); {
 		case node.releasing == 0:
@@ -169,6 +173,9 @@ func (p *Pod) nominationPrint() (sum uint64) {
 
 // setNomination keeps the job's count of nominees in step with the pod.
 func (p *Pod) setNomination(nominated, proposed *Node) {
+	if proposed == nominated {
+		proposed = nil
+	}
 	if p.nominated != nil || p.proposed != nil {
 		p.Job.nominees--
 	}

@@ -17,6 +17,7 @@ type Node struct {
 	devices   *devices // nil unless GPUs are shared
 	pods      []*Pod
 	releasing int32
+	holds     int32 // its pods that are allocated or pipelined
 	present   bool
 	sorted    bool // pods is in order of name
 	stale     bool // the search's pools may lag behind it
@@ -25,7 +26,7 @@ type Node struct {
 	// standing is one that tells all statuses apart.
 	print, standing uint64
 	synced          uint64 // the print that the pools last saw
-	readIn          int64  // the last recording that read it
+	readIn, takenIn int64  // the last recordings that read it whole, and as taken
 	counted         Vector // what the slot counts take to be free
 }
 

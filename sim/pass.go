@@ -9,7 +9,8 @@ import (
 // A Pass hands an action the jobs of a stage as Volcano's enqueue and allocate
 // take them: always the first job of the first queue, each job once. It leaves
 // out jobs on which an attempt is sure to fail without a trace, which presumes
-// that the action heeds the plugins' limits and frees no room meanwhile.
+// that the action heeds the plugins' limits, tries a job's pods in order, and
+// frees no room meanwhile.
 type Pass struct {
 	s     *Session
 	stage Stage
@@ -24,6 +25,11 @@ type Pass struct {
 	room   Vector
 	roomOf *Queue
 	limits []func(*Queue, Vector)
+
+	doomed   []doomed
+	outlooks []outlook // by queue
+	// version counts the passes and the turns that changed something, and turn all turns.
+	version, turn int64
 
 	floor floor // scratch space
 	// fleetFloors are under all queues' jobs to admit, by the resources they ask for.
@@ -46,7 +52,7 @@ type fleetFloor struct {
 }
 
 func (p *Pass) init(s *Session) {
-	p.s, p.room = s, s.world.Vector(nil)
+	p.s, p.room, p.outlooks = s, s.world.Vector(nil), make([]outlook, len(s.queues))
 	p.compareLines = func(a, b *line) int { return s.CompareQueues(a.queue, b.queue) }
 	p.compareTurns = func(a, b turn) int { return s.CompareJobs(a.job, b.job) }
 }
@@ -59,20 +65,18 @@ func (s *Session) Pass(stage Stage) *Pass {
 	for _, in := range p.lines {
 		in.turns = in.turns[:0]
 	}
-	p.stage, p.lines, p.within = stage, p.lines[:0], nil
+	p.stage, p.lines, p.doomed, p.within = stage, p.lines[:0], p.doomed[:0], nil
 	for _, job := range s.lines.unfiled {
 		if job.listed[stage] > 0 {
-			in := &s.lines.queues[stage][job.Queue.Index]
-			keep(&p.lines, in, len(in.turns) == 0)
-			in.turns, job.fresh = append(in.turns, turn{job: job}), 0
+			p.giveTurn(job)
 		}
+	}
+	if p.version++; stage == ToPlace && len(s.lines.nominees) > 0 {
+		p.gatherNominees()
 	}
 	local := s.plugins.foresight.localQueueOrder
 	if stage == ToPlace || !local || p.fleetMayAdmit() {
 		p.gatherLines(local)
-	}
-	if stage == ToPlace && local && s.plugins.foresight.recalls && len(s.prospects.stillEvicted()) == 0 {
-		p.lines = slices.DeleteFunc(p.lines, p.settleInert)
 	}
 	for _, in := range p.lines {
 		heapify(in.turns, p.compareTurns)
@@ -84,6 +88,12 @@ func (s *Session) Pass(stage Stage) *Pass {
 	}
 	heapify(p.lines, p.compareLines)
 	return p
+}
+
+func (p *Pass) giveTurn(job *Job) {
+	in := &p.s.lines.queues[p.stage][job.Queue.Index]
+	keep(&p.lines, in, len(in.turns) == 0)
+	in.turns, job.fresh = append(in.turns, turn{job: job}), 0
 }
 
 // fleetMayAdmit reports whether the limits that all queues share leave room for
@@ -185,7 +195,7 @@ func (p *Pass) Jobs() iter.Seq[*Job] {
 			phase := job.phase
 			more := yield(job)
 			p.changed = job.allocated[Pods] != held || job.phase != phase
-			job.failed = p.stage == ToPlace && !p.changed
+			job.failed, job.held = p.stage == ToPlace && !p.changed, job.Count(PodPipelined) > 0
 			if !more {
 				break
 			}
@@ -203,8 +213,17 @@ func (p *Pass) Again(job *Job) {
 func (p *Pass) next() *Job {
 	if p.changed {
 		p.within = nil
+		p.version++
 		p.reorder()
 	}
+	job := p.first()
+	if len(p.doomed) > 0 {
+		p.passOver(job)
+	}
+	return job
+}
+
+func (p *Pass) first() *Job {
 	p.roomOf = nil
 	for len(p.lines) > 0 {
 		in := p.lines[0]
@@ -248,7 +267,7 @@ func (p *Pass) meets(in *line, n *need) bool {
 func (p *Pass) take(in *line) *Job {
 	for len(in.turns) > 0 {
 		first := in.turns[0]
-		met := p.meets(in, first.need)
+		met := p.meets(in, first.need) && !p.fails(first.job)
 		if met {
 			p.s.lines.release(first.job)
 		}

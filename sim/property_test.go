@@ -23,6 +23,7 @@ func TestRandomScenarios(t *testing.T) {
 		{"plain", dice{}, 60, 5, 50, 5},
 		{"churn", dice{churn: true}, 40, 5, 50, 5},
 		{"evictions", dice{evictions: true}, 40, 5, 30, 4},
+		{"gangs", dice{evictions: true, gangs: true}, 80, 8, 40, 6},
 		{"hierarchy", dice{evictions: true, hierarchy: true}, 20, 5, 30, 4},
 		{"everything", dice{evictions: true, hierarchy: true, churn: true}, 20, 5, 30, 4},
 		{"sampled", dice{churn: true}, 6, 130, 70, 40},

@@ -17,11 +17,30 @@ type prospect struct {
 	// fits has a bit for each such node, and yields for those of them that have victims.
 	fits, yields []uint64
 	// print changes whenever either does.
-	print  uint64
-	readIn int64 // the last recording that read it
-	count  int
+	print uint64
+	// readIn is the last recording that read it, and readAt its place there.
+	readIn int64
+	readAt int
+	counts [2]int // of fits and yields
 	// seen counts the changes that it has taken in, or is negative if it is new.
 	seen int64
+}
+
+// nodes yields those that it has, or only those that have victims.
+func (p *prospect) nodes(withVictims bool) iter.Seq[int] {
+	set, left := p.fits, p.counts[0]
+	if withVictims {
+		set, left = p.yields, p.counts[1]
+	}
+	return func(yield func(int) bool) {
+		for at := 0; left > 0; at++ {
+			for word := set[at]; word != 0; word, left = word&(word-1), left-1 {
+				if !yield(at*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // A prospectKey is a shape, with a bound on its victims.
@@ -62,12 +81,13 @@ type prospects struct {
 	evicted []*Pod
 
 	// yields and others say which queues might be reclaimed from, unassessed aside.
-	yields     []byte
-	others     string
-	unassessed []*Queue
-	revision   int64
+	yields              []byte
+	others              string
+	unassessed          []*Queue
+	revision, turnovers int64
 
-	room Vector
+	lowest int32 // of the jobs' priorities
+	room   Vector
 }
 
 const (
@@ -80,6 +100,10 @@ func (k *prospects) init(s *Session) {
 	if k.s = s; s.evicts {
 		k.byKey, k.suited = map[prospectKey]*prospect{}, map[*Shape][]uint64{}
 		k.recent, k.yields = make([]nodeChange, ringSize), make([]byte, len(s.queues))
+		k.room, k.lowest = s.world.Vector(nil), math.MaxInt32
+		for i := range s.world.Jobs {
+			k.lowest = min(k.lowest, s.world.Jobs[i].Priority)
+		}
 	}
 }
 
@@ -99,16 +123,20 @@ func (k *prospects) reassess(queue *Queue) {
 	}
 }
 
-// yielding returns a byte for each queue: whether its pods might be reclaimed.
-func (k *prospects) yielding() string {
+// yielding works out which queues might be reclaimed from, and returns how often that has changed.
+func (k *prospects) yielding() int64 {
+	if k.revision != k.s.revision || len(k.unassessed) > 0 {
+		k.assessQueues()
+	}
+	return k.turnovers
+}
+
+func (k *prospects) assessQueues() {
 	if k.revision != k.s.revision {
 		k.revision = k.s.revision
 		for _, queue := range k.s.active {
 			k.reassess(queue)
 		}
-	}
-	if len(k.unassessed) == 0 {
-		return k.others
 	}
 	for _, queue := range k.unassessed {
 		queue.unassessed, k.yields[queue.Index] = false, 0
@@ -118,24 +146,21 @@ func (k *prospects) yielding() string {
 	}
 	if k.unassessed = k.unassessed[:0]; k.others != string(k.yields) {
 		k.others = string(k.yields)
+		k.turnovers++
 	}
-	return k.others
 }
 
 func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 	foresight, job := &k.s.plugins.foresight, pod.Job
-	if job.Count(PodBound) > 0 {
-		k.s.stirs++ // its key may be another once they run
-	}
 	switch {
 	case scope == OtherQueues:
-		key := prospectKey{shape: pod.Shape, others: k.yielding()}
-		k.s.readYielding(key.others)
+		key := prospectKey{shape: pod.Shape, others: k.others}
 		if key.others != "" && key.others[job.Queue.Index] != 0 {
 			key.queue = job.Queue
 		}
 		return key
-	case scope == nobody, len(foresight.preempts) == 0, scope == OwnJob && job.Count(PodRunning) == 0:
+	case scope == nobody, scope == OwnQueue && foresight.preemptsLower && job.Spec.Priority == k.lowest, len(foresight.preempts) == 0,
+		scope == OwnJob && (job.Count(PodRunning) == 0 || foresight.preemptsLower && len(job.Roles) == 1):
 		return prospectKey{shape: pod.Shape}
 	case scope == OwnQueue && foresight.preemptsLower:
 		return prospectKey{shape: pod.Shape, queue: job.Queue, below: int64(job.Spec.Priority)}
@@ -146,20 +171,47 @@ func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 
 // of returns the pod's prospect, up to date.
 func (k *prospects) of(pod *Pod, scope Scope) *prospect {
-	if pod.Role.prospects == nil {
-		pod.Role.prospects = new([scopeCount]*prospect)
-	}
-	key, p := k.keyOf(pod, scope), pod.Role.prospects[scope]
-	if p == nil || p.prospectKey != key {
-		p = k.find(key, pod)
-		pod.Role.prospects[scope] = p
-	}
+	p := k.lookUp(pod, scope)
 	k.catchUp(p)
-	k.s.readProspect(p)
 	return p
 }
 
+func (k *prospects) lookUp(pod *Pod, scope Scope) *prospect {
+	role, job := pod.Role, pod.Job
+	if role.prospects == nil {
+		role.prospects = new([scopeCount]knownProspect)
+	}
+	if job.Count(PodBound) > 0 {
+		k.s.stirs++ // its key may be another once they run
+	}
+	var when int64
+	switch scope {
+	case OtherQueues:
+		k.s.spoil()
+		when = k.yielding()
+	case OwnJob:
+		when = int64(min(job.Count(PodRunning), 1))
+	}
+	known := &role.prospects[scope]
+	if known.prospect == nil || known.when != when {
+		*known = knownProspect{k.find(k.keyOf(pod, scope), pod), when}
+	}
+	return known.prospect
+}
+
+// A knownProspect is a role's for as long as the part of its key that can change does not.
+type knownProspect struct {
+	*prospect
+	when int64
+}
+
 func (k *prospects) catchUp(p *prospect) {
+	if p.seen != k.changes {
+		k.takeIn(p)
+	}
+}
+
+func (k *prospects) takeIn(p *prospect) {
 	if p.seen < 0 || k.changes-p.seen > int64(min(2*len(k.s.nodes), ringSize)) {
 		for i := range members(p.suited) {
 			k.update(p, k.s.nodes[i])
@@ -206,58 +258,99 @@ func (k *prospects) suitedTo(pod *Pod) []uint64 {
 	return suited
 }
 
-func (k *prospects) update(p *prospect, node *Node) {
-	var fits, yields bool
-	if node.present {
-		k.room = append(k.room[:0], node.free...)
-		for _, pod := range node.pods {
-			switch pod.status {
-			case PodAllocated, PodPipelined:
-				k.room.Add(pod.Shape.Requests, 1)
-			case PodBound, PodRunning:
-				if p.allows(pod) {
-					k.room.Add(pod.Shape.Requests, 1)
-					yields = true
-				}
-			case PodEvicted:
-				yields = yields || p.allows(pod)
-			}
-		}
-		fits = p.shape.Requests.Fits(k.room)
+// assess reports whether the shape would fit on the node once its victims are gone,
+// and whether it has any. Tentative placements count only if held is set.
+func (k *prospects) assess(p *prospect, node *Node, held bool) (fits, yields bool) {
+	if !node.present {
+		return false, false
 	}
+	room := k.room
+	for r, free := range node.free[:len(room)] {
+		room[r] = free
+	}
+	if p.queue == nil && p.others == "" && (held || node.holds == 0) {
+		return p.shape.Requests.Fits(room), false
+	}
+	for _, pod := range node.pods {
+		switch pod.status {
+		case PodAllocated, PodPipelined:
+			if !held {
+				room.Add(pod.Shape.Requests, 1)
+			}
+		case PodBound, PodRunning:
+			if p.allows(pod) {
+				room.Add(pod.Shape.Requests, 1)
+				yields = true
+			}
+		case PodEvicted:
+			yields = yields || p.allows(pod)
+		}
+	}
+	return p.shape.Requests.Fits(room), yields
+}
+
+// taken reports whether tentative placements leave no hope of one of a prospect's nodes.
+func (k *prospects) taken(p *prospect, node *Node) bool {
+	if node.holds == 0 {
+		return false
+	}
+	fits, _ := k.assess(p, node, true)
+	return !fits
+}
+
+func (k *prospects) update(p *prospect, node *Node) {
+	fits, yields := k.assess(p, node, false)
 	word, bit := node.Index/64, uint64(1)<<(node.Index%64)
 	if fits == (p.fits[word]&bit != 0) && (fits && yields) == (p.yields[word]&bit != 0) {
 		return
 	}
 	p.print++
-	p.count -= bits.OnesCount64(p.fits[word] & bit)
-	p.fits[word] &^= bit
-	p.yields[word] &^= bit
-	if fits {
-		p.fits[word] |= bit
-		p.count++
-		if yields {
-			p.yields[word] |= bit
+	for i, set := range [2][]uint64{p.fits, p.yields} {
+		p.counts[i] -= bits.OnesCount64(set[word] & bit)
+		if set[word] &^= bit; fits && (yields || i == 0) {
+			set[word] |= bit
+			p.counts[i]++
 		}
 	}
 }
 
 // promising appends the nodes that are worth an attempt, in the fleet's order.
 func (k *prospects) promising(pod *Pod, scope Scope, nodes []*Node) []*Node {
-	p := k.of(pod, scope)
-	if p.count > 0 {
-		set := p.fits
-		if scope != OtherQueues && !k.s.Allocatable(pod) {
-			// Only an eviction can bring the queue back within its limit.
-			set = p.yields
-		}
-		for i := range members(set) {
-			nodes = append(nodes, k.s.nodes[i])
-		}
+	// Only an eviction can bring a queue back within its limit.
+	p, overLimit := k.lookUp(pod, scope), scope != OtherQueues && !k.s.Allocatable(pod)
+	if !overLimit || p.queue != nil {
+		k.catchUp(p)
+		nodes = k.appendOpen(nodes, p, overLimit)
 	}
 	for _, victim := range k.stillEvicted() {
-		if at, found := slices.BinarySearchFunc(nodes, victim.node, byIndex); !found {
+		// Work that is being recorded has read the node, since it began with no pod evicted.
+		if at, found := slices.BinarySearchFunc(nodes, victim.node, byIndex); !found && !k.taken(p, victim.node) {
 			nodes = slices.Insert(nodes, at, victim.node)
+		}
+	}
+	return nodes
+}
+
+// offersAny is false if no node is worth an attempt.
+func (k *prospects) offersAny(pod *Pod, scope Scope) bool {
+	p := k.of(pod, scope)
+	for i := range p.nodes(false) {
+		if !k.taken(p, k.s.nodes[i]) {
+			return true
+		}
+	}
+	return len(k.stillEvicted()) > 0
+}
+
+// appendOpen appends those of a prospect's nodes that are not taken.
+func (k *prospects) appendOpen(nodes []*Node, p *prospect, withVictims bool) []*Node {
+	k.s.readProspect(p, withVictims)
+	for i := range p.nodes(withVictims) {
+		if node := k.s.nodes[i]; k.taken(p, node) {
+			k.s.readTaken(node)
+		} else {
+			k.s.readNode(node)
+			nodes = append(nodes, node)
 		}
 	}
 	return nodes

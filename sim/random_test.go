@@ -15,6 +15,8 @@ import (
 type dice struct {
 	*rand.Rand
 	evictions, hierarchy, churn bool
+	// gangs are rigid and may be preempted, so that many wait with nominated pods.
+	gangs bool
 }
 
 func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
@@ -34,6 +36,9 @@ func (d dice) nodes(count int) (nodes []sim.NodeSpec) {
 			Name:     fmt.Sprint("n", i),
 			Capacity: append(pick(d, amounts(8, 32, 0), amounts(16, 32, 0), amounts(16, 64, 4)), sim.Amount{Resource: "pods", Value: pick[int64](d, 3, 110, 110)}),
 			Labels:   map[string]string{"zone": pick(d, "a", "b")},
+		}
+		if d.gangs {
+			node.Capacity[len(node.Capacity)-1].Value = pick[int64](d, 2, 3, 110) // pods, as a limit that bites
 		}
 		if taints && d.oneIn(4) {
 			node.Taints = []corev1.Taint{{Key: "spot", Effect: pick(d, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoSchedule)}}
@@ -96,6 +101,12 @@ func (d dice) jobs(count int, widest int32) (jobs []sim.JobSpec) {
 		if d.oneIn(10) {
 			job.MinAvailable = d.Int32N(job.MinAvailable + 1)
 		}
+		if d.gangs {
+			role := job.Roles[0]
+			role.Replicas = 1 + d.Int32N(widest)
+			role.MinAvailable, job.MinAvailable = role.Replicas, role.Replicas
+			job.Roles = []sim.RoleSpec{role}
+		}
 		jobs = append(jobs, job)
 	}
 	return jobs
@@ -117,7 +128,9 @@ func (d dice) config() (text string, gang bool) {
 		}
 	}
 	first := d.some("{name: priority}", "{name: gang"+off("enablePreemptable")+off("enableReclaimable")+pick(d, "", "", "", ", enableJobPipelined: false")+"}", "{name: conformance}")
-	if d.oneIn(5) {
+	if d.gangs {
+		first = "{name: priority}, {name: gang, enablePreemptable: false" + off("enableReclaimable") + "}"
+	} else if d.oneIn(5) {
 		first = pick(d, "{name: sla, arguments: {sla-waiting-time: 2m}}]\n- plugins: ["+first, first+", {name: sla, arguments: {sla-waiting-time: 1m}}")
 	}
 	second := d.some("{name: overcommit, arguments: {overcommit-factor: "+pick(d, "1", "1.2", "3")+"}}", drf, queues,

@@ -14,15 +14,14 @@ type Recall struct {
 	jobs  []*Job
 	fleet int64
 
-	nodes     []reading[*Node]
-	others    []reading[*Job]
-	prospects []reading[*prospect]
+	nodes  []reading[*Node]
+	others []reading[*Job]
+	// The prospects may change, if each node that they gain is taken: see [prospects.taken].
+	prospects []prospectReading
+	taken     []reading[*Node]
 	// Allocatable gives the same answers while the queue's room is within these.
 	least, most Vector
 	limited     bool
-	// For reclaim, yielding is who might be reclaimed from, and preemptive the answers.
-	yielding   *string
-	preemptive []reading[*Pod]
 
 	effects []effect
 }
@@ -30,6 +29,13 @@ type Recall struct {
 type reading[T any] struct {
 	of    T
 	print uint64
+}
+
+// A prospectReading is of all its nodes, or only of those that have victims.
+type prospectReading struct {
+	of          *prospect
+	print       uint64
+	withVictims bool
 }
 
 // An effect is how the work left a pod.
@@ -71,8 +77,8 @@ func (s *Session) Once(r *Recall, jobs []*Job, work func()) {
 func (s *Session) startRecording(r *Recall, jobs []*Job) {
 	*r = Recall{
 		valid: true, jobs: append(r.jobs[:0], jobs...), fleet: s.fleetChanges,
-		nodes: r.nodes[:0], others: r.others[:0], prospects: r.prospects[:0], least: r.least, most: r.most,
-		preemptive: r.preemptive[:0], effects: r.effects[:0],
+		nodes: r.nodes[:0], taken: r.taken[:0], others: r.others[:0], prospects: r.prospects[:0], least: r.least, most: r.most,
+		effects: r.effects[:0],
 	}
 	c := &s.recording
 	c.Recall, c.allocated = r, append(c.allocated[:0], jobs[0].Queue.allocated...)
@@ -93,11 +99,11 @@ func (r *Recall) noteEffects(s *Session, moved []*Pod) bool {
 		}
 		for i := range job.Pods {
 			pod := &job.Pods[i]
-			e := effect{pod: pod, proposed: pod.proposed, filtered: pod.filtered == s.cycle, moved: pod.placedIn == s.recording.serial}
+			e := effect{pod: pod, proposed: pod.proposed, filtered: s.noting && pod.filtered == s.cycle, moved: pod.placedIn == s.recording.serial}
 			if e.moved && pod.status == PodPipelined {
 				e.node = pod.node
 			}
-			keep(&r.effects, e, e.moved || e.filtered && pod.nominated != nil)
+			keep(&r.effects, e, e.moved || e.filtered)
 		}
 	}
 	return true
@@ -110,6 +116,7 @@ func (r *Recall) repeat(s *Session) {
 		case e.node != nil:
 			s.Begin().place(pod, e.node, PodPipelined, e.proposed)
 		case e.moved && pod.proposed != e.proposed:
+			s.lines.release(pod.Job)
 			pod.setNomination(pod.nominated, e.proposed)
 			s.tentative = append(s.tentative, pod)
 		}
@@ -117,25 +124,6 @@ func (r *Recall) repeat(s *Session) {
 			s.filter(pod)
 		}
 	}
-}
-
-// settleInert repeats allocate's attempts in a line if none met a node or would now,
-// and reports whether it did. No other line can change that, so they need no order.
-func (p *Pass) settleInert(in *line) bool {
-	meetsNodes := func(t turn) bool {
-		r := t.job.recall
-		return t.lane != nil || r == nil || !r.valid || len(r.nodes) > 0
-	}
-	if slices.ContainsFunc(in.turns, meetsNodes) || slices.ContainsFunc(in.turns, func(t turn) bool { return !t.job.recall.holds(p.s) }) {
-		return false
-	}
-	if !p.s.Overused(in.queue) {
-		for _, t := range in.turns {
-			t.job.recall.repeat(p.s)
-		}
-	}
-	in.turns = in.turns[:0]
-	return true
 }
 
 // holds reports whether all that the work read is as it was.
@@ -150,18 +138,19 @@ func (r *Recall) holds(s *Session) bool {
 			return false
 		}
 	}
-	if r.fleet != s.fleetChanges || r.yielding != nil && *r.yielding != s.prospects.yielding() {
+	if r.fleet != s.fleetChanges {
 		return false
 	}
+	same := true
 	for _, read := range r.prospects {
-		if s.prospects.catchUp(read.of); read.of.print != read.print {
-			return false
-		}
+		s.prospects.catchUp(read.of)
+		same = same && read.of.print == read.print
 	}
-	for _, read := range r.preemptive {
-		if all(s.plugins.preemptive, read.of) != (read.print != 0) {
-			return false
-		}
+	for _, read := range r.taken {
+		same = same && read.of.standing == read.print
+	}
+	if !same && !r.offersNoMore(s) {
+		return false
 	}
 	if r.limited {
 		s.recording.now = s.allocateRoom(r.jobs[0].Queue, s.recording.now)
@@ -174,8 +163,34 @@ func (r *Recall) holds(s *Session) bool {
 	return true
 }
 
+// offersNoMore reports whether every node of the prospects was read or is taken, and
+// brings those readings up to date.
+func (r *Recall) offersNoMore(s *Session) bool {
+	c := &s.recording
+	c.Recall, r.taken = r, r.taken[:0]
+	c.serial++
+	for _, read := range r.nodes {
+		read.of.readIn = c.serial
+	}
+	for i := range r.prospects {
+		read := &r.prospects[i]
+		read.print = read.of.print
+		for at := range read.of.nodes(read.withVictims) {
+			if node := s.nodes[at]; node.readIn != c.serial {
+				r.valid = r.valid && s.prospects.taken(read.of, node)
+				s.readTaken(node)
+			}
+		}
+	}
+	c.Recall = nil
+	return r.valid
+}
+
+// unlimited is more than any amount, and can be added to.
+const unlimited = math.MaxInt64 / 2
+
 func (s *Session) allocateRoom(queue *Queue, room Vector) Vector {
-	room = filled(room, len(s.capacity), math.MaxInt64/2)
+	room = filled(room, len(s.capacity), unlimited)
 	for _, limit := range s.plugins.foresight.room[ToPlace] {
 		limit(queue, room)
 	}
@@ -198,14 +213,15 @@ func (s *Session) jobPrint(job *Job) uint64 {
 	return job.print
 }
 
-// filter notes that an action is filtering nodes for the pod.
+// filter notes that an action is filtering nodes for the pod, if an action may yet ask.
 func (s *Session) filter(pod *Pod) {
-	if job := pod.Job; pod.nominated != nil && pod.filtered != s.cycle {
+	if s.current = pod; pod.nominated != nil && pod.filtered != s.cycle && (s.noting || s.preempting) {
+		job := pod.Job
 		if job.filtered != s.cycle {
 			job.filtered, job.filteredPrint = s.cycle, 0
 		}
 		job.filteredPrint += pod.id << 8
 		s.filteredPrint += pod.id
+		pod.filtered = s.cycle
 	}
-	s.current, pod.filtered = pod, s.cycle
 }

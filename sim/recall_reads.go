@@ -20,23 +20,32 @@ func (s *Session) readNode(node *Node) {
 	}
 }
 
+// readTaken notes that a node is taken. If the work has not read it whole, it has not
+// changed it either.
+func (s *Session) readTaken(node *Node) {
+	if c := &s.recording; c.Recall != nil && node.readIn != c.serial && node.takenIn != c.serial {
+		node.takenIn, c.taken = c.serial, append(c.taken, reading[*Node]{node, node.standing})
+	}
+}
+
 func (s *Session) readJob(job *Job) {
 	if c := &s.recording; c.Recall != nil && job.readIn != c.serial {
 		job.readIn, c.others = c.serial, append(c.others, reading[*Job]{job, s.jobPrint(job)})
 	}
 }
 
-func (s *Session) readProspect(p *prospect) {
-	if c := &s.recording; c.Recall != nil && p.readIn != c.serial {
-		p.readIn, c.prospects = c.serial, append(c.prospects, reading[*prospect]{p, p.print})
+func (s *Session) readProspect(p *prospect, withVictims bool) {
+	switch c := &s.recording; {
+	case c.Recall == nil:
+	case p.readIn != c.serial:
+		p.readIn, p.readAt, c.prospects = c.serial, len(c.prospects), append(c.prospects, prospectReading{p, p.print, withVictims})
+	case !withVictims:
+		c.prospects[p.readAt].withVictims = false
 	}
 }
 
-func (s *Session) readYielding(yielding string) {
-	if r := s.recording.Recall; r != nil && r.yielding == nil {
-		r.yielding = new(yielding)
-	}
-}
+// Of more nodes than mostRoomy, one would soon change, and a ranking finds the best sooner.
+const mostRoomy = 16
 
 // readRoomFor notes and returns the nodes that may have room for the pod, if the
 // work is being recorded and they are known.
@@ -44,34 +53,13 @@ func (s *Session) readRoomFor(pod *Pod) (nodes []*Node, known bool) {
 	if s.recording.Recall == nil {
 		return nil, false
 	}
-	if pod.Shape.BestEffort {
+	p := s.prospects.of(pod, nobody)
+	if pod.Shape.BestEffort || p.counts[0] > mostRoomy {
 		s.spoil()
 		return nil, false
 	}
-	nodes = s.eviction.nodes[:0]
-	for i := range members(s.prospects.of(pod, nobody).fits) {
-		s.readNode(s.nodes[i])
-		nodes = append(nodes, s.nodes[i])
-	}
-	s.eviction.nodes = nodes
-	return nodes, true
-}
-
-func (s *Session) readPreemptive(pod *Pod, answer bool) {
-	c := &s.recording
-	if c.Recall == nil {
-		return
-	}
-	if pod.Job.Queue.allocated[Pods] != c.allocated[Pods] {
-		// It can be asked again only of the queue as the work found it.
-		s.spoil()
-	} else if n := len(c.preemptive); n == 0 || c.preemptive[n-1].of.Role != pod.Role {
-		read := reading[*Pod]{of: pod}
-		if answer {
-			read.print = 1
-		}
-		c.preemptive = append(c.preemptive, read)
-	}
+	s.eviction.nodes = s.prospects.appendOpen(s.eviction.nodes[:0], p, false)
+	return s.eviction.nodes, true
 }
 
 // readAllocatable narrows the room, at the start of the work, that gives this answer.

@@ -50,6 +50,7 @@ func (s *Session) open(scheduler Scheduler) *cycle {
 	s.plugins = openPlugins(s, scheduler.Tiers)
 	s.shareGPUs()
 	s.lines.init(s)
+	s.slots.init(s)
 	s.search.init(s)
 	s.prospects.init(s)
 	return s.openCycle(scheduler.Actions)

@@ -111,11 +111,13 @@ func (s *Session) BestNode(pod *Pod) *Node {
 	if !r.cacheable {
 		return x.scan(&r.plan, pod, nil)
 	}
-	roomy, known := s.readRoomFor(pod)
+	if pod.nominated != nil {
+		s.readNode(pod.nominated)
+	}
 	if x.takesNominated(&r.plan, pod) {
 		return pod.nominated
 	}
-	if known {
+	if roomy, known := s.readRoomFor(pod); known {
 		return x.bestAmong(r, pod, roomy)
 	}
 	x.catchUp(r, pod)
@@ -128,7 +130,10 @@ func (s *Session) BestNode(pod *Pod) *Node {
 		s.chance = start
 		return x.scan(&r.plan, pod, nil)
 	}
-	s.eviction.nodes = append(s.eviction.nodes[:0], s.releasing...)
+	s.eviction.nodes = s.eviction.nodes[:0]
+	for _, node := range s.releasing {
+		keep(&s.eviction.nodes, node, pod.Shape.BestEffort || pod.Shape.Requests.Fits(node.free))
+	}
 	slices.SortFunc(s.eviction.nodes, byIndex)
 	return x.bestAmong(r, pod, s.eviction.nodes)
 }

@@ -11,9 +11,10 @@ type Session struct {
 	world   *World
 	options Options
 	actions []string
-	evicts  bool
-	plugins plugins
-	record  *Record
+	// evicts and preempts are set if any action does.
+	evicts, preempts bool
+	plugins          plugins
+	record           *Record
 
 	now      Time
 	cycle    int64
@@ -25,8 +26,10 @@ type Session struct {
 	starts int64
 	// filteredPrint is a fingerprint of the nominated pods filtered in this cycle.
 	filteredPrint uint64
-	pending       int  // jobs in that phase
-	progress      bool // this cycle has bound, evicted or changed a phase
+	// preempting is set during an action that preempts, and noting before one.
+	preempting, noting bool
+	pending            int  // jobs in that phase
+	progress           bool // this cycle has bound, evicted or changed a phase
 
 	nodes          []*Node
 	print          uint64 // a fingerprint of which pods are on which nodes
@@ -74,7 +77,7 @@ func newSession(w *World, scheduler Scheduler, options Options) *Session {
 	}
 	for _, action := range scheduler.Actions {
 		s.actions = append(s.actions, action.Name)
-		s.evicts = s.evicts || action.Evicts
+		s.evicts, s.preempts = s.evicts || action.Evicts, s.preempts || action.Preempts
 	}
 	return s
 }

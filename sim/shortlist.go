@@ -54,11 +54,12 @@ func (l *shortlist) admit(x *search, totals []float64, nodes []uint32) {
 		if l.bar.beats(e) {
 			continue
 		}
-		entries, at := append(l.entries, e), len(l.entries)
+		l.entries = append(l.entries, e)
+		entries, at := l.entries, len(l.entries)-1
 		for ; at > 0 && entries[at-1].beats(e); at-- {
 			entries[at] = entries[at-1]
 		}
-		if entries[at], l.entries = e, entries; len(entries) > 2*l.size {
+		if entries[at] = e; len(entries) > 2*l.size {
 			l.trim(x.versions)
 		}
 	}

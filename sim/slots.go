@@ -6,7 +6,7 @@ import (
 )
 
 // A slotCount is how many more pods of a shape the nodes have room for, heeding
-// only the filters that read specs. No more than that can be placed.
+// only the filters that read specs or count pods. No more than that can be placed.
 type slotCount struct {
 	free     int64
 	requests Vector
@@ -14,6 +14,7 @@ type slotCount struct {
 	// scarcest is the resource of which it takes the most of the fleet, and so the
 	// one that most often rules a node out.
 	scarcest Resource
+	least    int64 // its request for that
 	shape    int
 	users    int
 	at       int // its place in slots.counts
@@ -26,20 +27,31 @@ type slots struct {
 	// gains changes whenever a count has risen.
 	gains int64
 	stale []*Node
+	// countsPods is set if such a filter applies to every shape.
+	countsPods bool
+	free       Vector // scratch space
+}
+
+func (t *slots) init(s *Session) {
+	t.countsPods = slices.ContainsFunc(s.plugins.filters, func(f *hook[Filter]) bool {
+		return f.call.CountsPods && !slices.ContainsFunc(s.world.Shapes, func(shape *Shape) bool { return !applies(f.call.Applies, shape) })
+	})
+}
+
+// exactFor reports whether as many pods of the shape can be placed as its count says.
+func (t *slots) exactFor(s *Session, shape *Shape) bool {
+	return !slices.ContainsFunc(s.plugins.filters, func(f *hook[Filter]) bool {
+		heeded := f.call.Reads == ReadsSpecs || f.call.CountsPods && t.countsPods
+		return !heeded && applies(f.call.Applies, shape)
+	})
 }
 
 func (c *slotCount) on(node *Node, free Vector) int64 {
-	if free == nil || free[c.scarcest] < c.requests[c.scarcest] || !c.requests.Fits(free) || c.barred != nil && c.barred[node.Index] {
+	if free[c.scarcest] < c.least || c.barred != nil && c.barred[node.Index] {
 		return 0
 	}
 	// The limit keeps the sum over all nodes from overflowing.
-	count := int64(math.MaxInt32)
-	for r, amount := range c.requests {
-		if amount > 0 {
-			count = min(count, free[r]/amount)
-		}
-	}
-	return count
+	return c.requests.times(free, min(free[c.scarcest]/c.least, math.MaxInt32))
 }
 
 // watch starts or joins the count for a pod's shape.
@@ -52,6 +64,10 @@ func (t *slots) watch(s *Session, pod *Pod) *slotCount {
 	if c == nil {
 		c = &slotCount{requests: pod.Shape.Requests, barred: s.search.classOf(pod).barred, shape: pod.Shape.Index, at: len(t.counts)}
 		_, c.scarcest = c.requests.DominantShare(s.capacity)
+		if c.requests[c.scarcest] == 0 {
+			c.scarcest = Pods // the fleet has none of what it asks for
+		}
+		c.least = c.requests[c.scarcest]
 		for _, node := range s.nodes {
 			c.free += c.on(node, node.counted)
 		}
@@ -81,18 +97,24 @@ func (t *slots) sync() {
 	for _, node := range t.stale {
 		node.uncounted = false
 		free := node.free
-		if !node.present {
-			free = nil
-		} else if slices.Equal(free, node.counted) {
+		if seats := node.capacity[Pods] - node.requested[Pods]; !node.present || t.countsPods && seats < free[Pods] {
+			t.free = append(t.free[:0], free...)
+			if free, t.free[Pods] = t.free, seats; !node.present {
+				clear(free)
+			}
+		}
+		counted := node.counted[:len(free)]
+		if slices.Equal(free, counted) {
 			continue
 		}
 		for _, c := range t.counts {
-			if change := c.on(node, free) - c.on(node, node.counted); change != 0 {
+			if max(free[c.scarcest], counted[c.scarcest]) >= c.least {
+				change := c.on(node, free) - c.on(node, counted)
 				c.free += change
 				t.gains += max(change, 0)
 			}
 		}
-		clear(node.counted[copy(node.counted, free):])
+		copy(counted, free)
 	}
 	t.stale = t.stale[:0]
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"math/bits"
 	"strings"
 )
 
@@ -99,6 +100,17 @@ func (v Vector) Exceeds(room Vector) (Resource, bool) {
 func (v Vector) Fits(room Vector) bool {
 	_, exceeds := v.Exceeds(room)
 	return !exceeds
+}
+
+// times returns how often v fits in room, up to most.
+func (v Vector) times(room Vector, most int64) int64 {
+	room = room[:len(v)]
+	for r, amount := range v {
+		if high, low := bits.Mul64(uint64(most), uint64(amount)); high != 0 || low > uint64(max(room[r], 0)) {
+			most = max(room[r], 0) / amount
+		}
+	}
+	return most
 }
 
 // DominantShare returns the highest share of total that v takes, and of which

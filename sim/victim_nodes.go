@@ -61,9 +61,6 @@ func (s *Session) evictionCandidates(pod *Pod, scope Scope) []Candidate {
 	if e.nodes = s.prospects.promising(pod, scope, e.nodes[:0]); len(e.nodes) == 0 {
 		return nil
 	}
-	for _, node := range e.nodes {
-		s.readNode(node)
-	}
 	r := s.search.rankings.of(s, pod)
 	if r.volatile {
 		e.last = try{}

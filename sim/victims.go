@@ -1,6 +1,9 @@
 package sim
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // An Eviction is one pod made to give way to another.
 type Eviction struct {
@@ -34,9 +37,22 @@ func (s *Session) starving(job *Job) bool {
 // Preemptive reports whether the pod's queue may reclaim for it.
 func (s *Session) Preemptive(pod *Pod) bool {
 	s.current = pod
-	answer := all(s.plugins.preemptive, pod)
-	s.readPreemptive(pod, answer)
-	return answer
+	s.spoil()
+	return all(s.plugins.preemptive, pod)
+}
+
+// MayReclaim is false of a job for which an attempt to reclaim is sure to leave no trace.
+func (s *Session) MayReclaim(job *Job) bool {
+	if s.options.Exhaustive || s.noting && job.nominees > 0 {
+		return true
+	}
+	for i := range job.Roles {
+		role := &job.Roles[i]
+		if pod := &job.Pods[role.firstPod]; role.Count(PodPending) > 0 && s.Preemptive(pod) && s.prospects.offersAny(pod, OtherQueues) {
+			return true
+		}
+	}
+	return false
 }
 
 // A Scope is whose pods an action may evict for a pod.
@@ -166,6 +182,9 @@ func (s *Session) CompareVictims(a, b *Pod, evictor *Queue) int {
 
 // MayPreempt reports whether the pod's policy and its nomination let it preempt.
 func (s *Session) MayPreempt(pod *Pod) bool {
+	if !s.preempting {
+		panic(errors.New("an action asked whether the pod may preempt, but does not declare Preempts"))
+	}
 	node := pod.nominated
 	if pod.Role.Spec.NeverPreempts || node != nil && !node.present {
 		return false

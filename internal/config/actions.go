@@ -50,7 +50,7 @@ func (c *Config) loadAction(name string, line int, configurations place) *action
 		a.arguments.at = configurations.item(i).get("arguments")
 		c.loadArguments(a.arguments, c.configurations[i].Arguments, volcanoActions[name])
 	}
-	a.evicts, a.steady = declared.Evicts, declared.Steady
+	a.evicts, a.preempts, a.steady = declared.Evicts, declared.Preempts, declared.Steady
 	a.open = construct(c, declared.New, a.arguments, line)
 	return a
 }

@@ -40,10 +40,10 @@ type Config struct {
 
 // An action is one name in the list of actions.
 type action struct {
-	name           string
-	line           int
-	arguments      *arguments
-	evicts, steady bool
+	name                     string
+	line                     int
+	arguments                *arguments
+	evicts, preempts, steady bool
 	// open is nil if the action is not modelled.
 	open func(*sim.Session) func()
 }

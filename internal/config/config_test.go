@@ -196,6 +196,21 @@ func TestBuiltInHooksRunBare(t *testing.T) {
 	}
 }
 
+func TestOnlyBuiltInPluginsAreTrustedToForgetJobs(t *testing.T) {
+	registry := builtin.Registry()
+	nodeorder, _ := registry.Plugin("nodeorder")
+	wrapped := policies.Wrap(nodeorder, policies.Wrapper{Target: "leastrequested", Open: func(*sim.Session) policies.Around { return policies.Around{} }})
+	wrapped.Name = "wrapped"
+	registry.Plugins = append(registry.Plugins, wrapped,
+		policies.Plugin{Name: "mine", New: policies.Fixed(func(*sim.Session) sim.Hooks { return sim.Hooks{} })})
+	for plugin, want := range map[string]bool{"binpack": true, "mine": false, "wrapped": false} {
+		scheduler, err := config.Parse("test", []byte(pt.With("name: "+plugin)), registry).Scheduler()
+		if err != nil || scheduler.Forgets != want {
+			t.Errorf("with %s, Forgets is %v, and the error %v", plugin, scheduler.Forgets, err)
+		}
+	}
+}
+
 func TestAPluginListedTwice(t *testing.T) {
 	opened, asked, placed := 0, 0, 0
 	s := pt.Scenario{

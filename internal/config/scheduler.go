@@ -17,7 +17,7 @@ func (c *Config) Scheduler() (sim.Scheduler, error) {
 	for _, a := range c.actions {
 		if a.open != nil {
 			open := guard{culprit: "action " + a.name}.action(a.open)
-			scheduler.Actions = append(scheduler.Actions, sim.Action{Name: a.name, Open: open, Evicts: a.evicts, Steady: a.steady})
+			scheduler.Actions = append(scheduler.Actions, sim.Action{Name: a.name, Open: open, Evicts: a.evicts, Preempts: a.preempts, Steady: a.steady})
 		}
 	}
 	scheduler.Tiers = c.openTiers()

@@ -35,8 +35,8 @@ func newEvictor(s *sim.Session) *evictor {
 	return e
 }
 
-// eachQueue passes each queue's starving jobs to serve, the first queue first.
-func (e *evictor) eachQueue(serve func(*hunger)) {
+// gather finds the jobs that wait for a node, in order of arrival.
+func (e *evictor) gather() {
 	s := e.s
 	e.jobs = s.Waiting(sim.ToPlace, e.jobs[:0])
 	placing := len(e.jobs)
@@ -44,6 +44,11 @@ func (e *evictor) eachQueue(serve func(*hunger)) {
 		slices.SortFunc(e.jobs, func(a, b *sim.Job) int { return a.Index - b.Index })
 		e.jobs = slices.Compact(e.jobs)
 	}
+}
+
+// eachQueue passes those of each queue that are starving to serve, the first queue first.
+func (e *evictor) eachQueue(serve func(*hunger)) {
+	s := e.s
 	for _, job := range e.jobs {
 		if s.Starving(job) && s.Valid(job) {
 			h := &e.queues[job.Queue.Index]

@@ -18,14 +18,16 @@ func Preempt() policies.Action {
 			{Name: "minCandidateNodesAbsolute", Default: "1", Unmodelled: true},
 			{Name: "maxCandidateNodesAbsolute", Default: "100", Unmodelled: true},
 		},
-		Evicts: true,
-		Steady: true,
-		New:    policies.Fixed(func(s *sim.Session) func() { return newEvictor(s).preempt }),
+		Evicts:   true,
+		Preempts: true,
+		Steady:   true,
+		New:      policies.Fixed(func(s *sim.Session) func() { return newEvictor(s).preempt }),
 	}
 }
 
 func (e *evictor) preempt() {
 	try := func(pod *sim.Pod) bool { return e.s.MayPreempt(pod) && e.place(pod, sim.OwnQueue) }
+	e.gather()
 	e.eachQueue(func(h *hunger) {
 		e.s.Once(&h.recall, h.jobs, func() {
 			e.eachJob(h, func(job *sim.Job) { e.feed(job, try) })

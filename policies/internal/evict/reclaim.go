@@ -1,6 +1,8 @@
 package evict
 
 import (
+	"slices"
+
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -21,11 +23,12 @@ func (e *evictor) reclaim() {
 	try := func(pod *sim.Pod) bool {
 		return !pod.Role.Spec.NeverPreempts && e.s.Preemptive(pod) && e.place(pod, sim.OtherQueues)
 	}
+	if e.gather(); !slices.ContainsFunc(e.jobs, e.s.MayReclaim) {
+		return
+	}
 	e.eachQueue(func(h *hunger) {
-		if !e.s.Overused(h.queue) {
-			e.s.Once(&h.recall, h.jobs, func() {
-				e.eachJob(h, func(job *sim.Job) { e.feed(job, try) })
-			})
+		if slices.ContainsFunc(h.jobs, e.s.MayReclaim) && !e.s.Overused(h.queue) {
+			e.eachJob(h, func(job *sim.Job) { e.feed(job, try) })
 		}
 	})
 }

@@ -87,7 +87,7 @@ func unless(passed bool, reason string) string {
 
 func podCount(s *sim.Session, _ *sim.Hooks) sim.Filter {
 	return sim.Filter{
-		Name: "podcount", Reads: sim.ReadsUsage, Resolvable: true,
+		Name: "podcount", Reads: sim.ReadsUsage, Resolvable: true, CountsPods: true,
 		// Otherwise the test for room has already said the same.
 		Applies: func(shape *sim.Shape) bool { return shape.BestEffort || s.Evicts() },
 		Check: func(_ *sim.Pod, node *sim.Node) string {

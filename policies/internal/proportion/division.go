@@ -11,8 +11,9 @@ import (
 // float64 and in Volcano's order, since exact arithmetic decides some cases
 // differently, and only when asked for after the demand has changed.
 type division struct {
-	s        *sim.Session
-	revision int64
+	s *sim.Session
+	// revision is the one that was divided, and now the session's.
+	revision, now int64
 	// weights is the active queues' total as of the revision weighed.
 	weights, weighed  int64
 	width             int
@@ -59,9 +60,9 @@ func newDivision(s *sim.Session) *division {
 	return d
 }
 
-// fitToFleet corrects the queues' limits if the fleet has changed.
-func (d *division) fitToFleet() {
-	if slices.Equal(d.fleet, d.s.Capacity()) {
+// beginCycle corrects the queues' limits if the fleet has changed.
+func (d *division) beginCycle() {
+	if d.now = d.s.Revision(); slices.Equal(d.fleet, d.s.Capacity()) {
 		return
 	}
 	d.fleet = slices.Clone(d.s.Capacity())
@@ -73,7 +74,7 @@ func (d *division) fitToFleet() {
 }
 
 func (d *division) deserved(queue *sim.Queue) []float64 {
-	if d.revision != d.s.Revision() {
+	if d.revision != d.now {
 		d.divide()
 	}
 	return d.amounts[queue.Index*d.width:][:d.width]
@@ -82,8 +83,8 @@ func (d *division) deserved(queue *sim.Queue) []float64 {
 // assured returns the least that a queue deserves of a resource, without dividing:
 // what the first round gives it, which is often enough to settle a question.
 func (d *division) assured(queue *sim.Queue, r int) float64 {
-	if d.weighed != d.s.Revision() {
-		d.weighed, d.weights = d.s.Revision(), 0
+	if d.weighed != d.now {
+		d.weighed, d.weights = d.now, 0
 		for _, active := range d.s.ActiveQueues() {
 			d.weights += int64(active.Spec.Weight)
 		}
@@ -96,7 +97,7 @@ func (d *division) assured(queue *sim.Queue, r int) float64 {
 }
 
 func (d *division) divide() {
-	d.revision = d.s.Revision()
+	d.revision = d.now
 	for r, capacity := range d.s.Capacity() {
 		d.remaining[r] = float64(capacity)
 	}

@@ -21,38 +21,45 @@ func Plugin() policies.Plugin {
 type plugin struct {
 	s *sim.Session
 	*division
-	admitted *quota.Admissions
-	shares   []knownShare
-	scratch  sim.Vector
+	admitted  *quota.Admissions
+	standings []*standing // by queue
+	scratch   sim.Vector
 }
 
-// A knownShare holds for one revision, or until the queue's allocation changes.
-type knownShare struct {
-	share    float64
+// A standing is how a queue's allocation compares with what it deserves. It holds for
+// one revision, or until the allocation changes.
+type standing struct {
+	queue    *sim.Queue
 	revision int64
+	// share is the highest fraction that the queue has of anything that it deserves.
+	share             float64
+	overused, exceeds bool
+	room              sim.Vector
 }
 
 func open(s *sim.Session) sim.Hooks {
 	p := &plugin{s: s, division: newDivision(s), admitted: quota.NewAdmissions(s), scratch: s.World().Vector(nil)}
-	p.shares = make([]knownShare, len(s.Queues()))
-	forget := func(pod *sim.Pod) { p.shares[pod.Job.Queue.Index].revision = -1 }
+	for _, queue := range s.Queues() {
+		p.standings = append(p.standings, &standing{queue: queue, revision: -1, room: s.World().Vector(nil)})
+	}
+	forget := func(pod *sim.Pod) { p.standings[pod.Job.Queue.Index].revision = -1 }
 	return sim.Hooks{
 		Placed:      forget,
 		Removed:     forget,
-		BeginCycle:  p.fitToFleet,
+		BeginCycle:  p.beginCycle,
 		QueueOrder:  p.order,
 		Admit:       p.admit,
 		Overused:    p.overused,
 		Allocatable: p.allocatable,
-		Preemptive:  func(pod *sim.Pod) bool { return p.allocatable(pod).Vote == sim.Permit },
+		Preemptive:  p.allows,
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
 			Local:           true,
 			Steady:          true,
 			LocalQueueOrder: true,
-			ReclaimsFrom:    func(q *sim.Queue) bool { return !allWithin(q.Allocated(), p.deserved(q)) },
+			ReclaimsFrom:    func(q *sim.Queue) bool { return p.standingOf(q).exceeds },
 			AdmitRoom:       func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.admitRoom(q)) },
-			AllocateRoom:    func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.allocateRoom(q)) },
+			AllocateRoom:    func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.standingOf(q).room) },
 		},
 	}
 }
@@ -61,25 +68,32 @@ func (p *plugin) order(a, b *sim.Queue) int {
 	if a.Spec.Priority != b.Spec.Priority {
 		return cmp.Compare(b.Spec.Priority, a.Spec.Priority)
 	}
-	return cmp.Compare(p.share(a), p.share(b))
+	return cmp.Compare(p.standingOf(a).share, p.standingOf(b).share)
 }
 
-// share is the highest fraction that the queue has of anything that it deserves.
-func (p *plugin) share(queue *sim.Queue) float64 {
-	known := &p.shares[queue.Index]
-	if known.revision == p.s.Revision() {
-		return known.share
+func (p *plugin) standingOf(queue *sim.Queue) *standing {
+	st := p.standings[queue.Index]
+	if st.revision != p.now {
+		p.measure(st)
 	}
-	highest, allocated := 0.0, queue.Allocated()
-	for r, deserved := range p.deserved(queue) {
-		if deserved >= quota.Slack {
-			if share := float64(allocated[r]) / deserved; share > highest {
-				highest = share
-			}
+	return st
+}
+
+func (p *plugin) measure(st *standing) {
+	queue := st.queue
+	amounts := p.deserved(queue)
+	allocated, room := queue.Allocated()[:len(amounts)], st.room[:len(amounts)]
+	share, overused, exceeds := 0.0, true, false
+	for r, deserved := range amounts {
+		has := float64(allocated[r])
+		if deserved >= quota.Slack && has/deserved > share {
+			share = has / deserved
 		}
+		overused, exceeds = overused && within(deserved, has), exceeds || !within(has, deserved)
+		room[r] = int64(deserved) - allocated[r]
 	}
-	*known = knownShare{highest, p.s.Revision()}
-	return highest
+	room[sim.Pods] = quota.Unlimited
+	st.revision, st.share, st.overused, st.exceeds = p.now, share, overused, exceeds
 }
 
 func (p *plugin) overused(queue *sim.Queue) bool {
@@ -89,12 +103,7 @@ func (p *plugin) overused(queue *sim.Queue) bool {
 			return false
 		}
 	}
-	for r, deserved := range p.deserved(queue) {
-		if !within(deserved, float64(allocated[r])) {
-			return false
-		}
-	}
-	return true
+	return p.standingOf(queue).overused
 }
 
 func (p *plugin) admitRoom(queue *sim.Queue) sim.Vector {
@@ -117,27 +126,24 @@ func (p *plugin) admit(job *sim.Job) sim.Verdict {
 	return verdict
 }
 
-func (p *plugin) allocateRoom(queue *sim.Queue) sim.Vector {
-	allocated := queue.Allocated()
-	for r, deserved := range p.deserved(queue) {
-		p.scratch[r] = int64(deserved) - allocated[r]
-	}
-	return p.scratch
+func (p *plugin) allows(pod *sim.Pod) bool {
+	queue, requests := pod.Job.Queue, pod.Shape.Requests
+	return !queue.Spec.Closed && (p.mayForgo() && p.assures(queue, requests) || requests.Fits(p.standingOf(queue).room))
 }
 
 func (p *plugin) allocatable(pod *sim.Pod) sim.Verdict {
-	queue := pod.Job.Queue
-	if queue.Spec.Closed {
+	switch queue := pod.Job.Queue; {
+	case queue.Spec.Closed:
 		return quota.Closed(queue)
-	}
-	if p.mayForgo() && p.assures(queue, pod.Shape.Requests) {
+	case p.mayForgo() && p.assures(queue, pod.Shape.Requests):
 		return sim.Verdict{Vote: sim.Permit}
+	default:
+		return quota.Judge(p.s.World(), pod.Shape.Requests, p.standingOf(queue).room, queue)
 	}
-	return quota.Judge(p.s.World(), pod.Shape.Requests, p.allocateRoom(queue), queue)
 }
 
 // mayForgo reports whether it is worth trying to answer without dividing the fleet.
-func (p *plugin) mayForgo() bool { return p.revision != p.s.Revision() && !p.s.Exhaustive() }
+func (p *plugin) mayForgo() bool { return p.revision != p.now && !p.s.Exhaustive() }
 
 func (p *plugin) assures(queue *sim.Queue, requests sim.Vector) bool {
 	for r, amount := range requests {
