@@ -114,13 +114,19 @@ func (l *layout) newTable(rows int) table {
 
 func (l *layout) write(t *table, at int, node *Node) {
 	t.nodes[at] = uint32(node.Index)
+	l.refresh(t, at, node)
+	row := t.Row(at)
+	for _, k := range l.capacities {
+		capacity := node.amounts[k.place]
+		row[k.column], row[k.column.Next()] = float64(capacity), 1/float64(max(capacity, 1))
+	}
+}
+
+// refresh is write for a row that has the node already.
+func (l *layout) refresh(t *table, at int, node *Node) {
 	row, amounts := t.Row(at), node.amounts
 	for _, k := range l.amounts {
 		row[k.column] = float64(amounts[k.place])
-	}
-	for _, k := range l.capacities {
-		capacity := amounts[k.place]
-		row[k.column], row[k.column.Next()] = float64(capacity), 1/float64(max(capacity, 1))
 	}
 }
 

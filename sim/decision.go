@@ -24,9 +24,9 @@ func (o *Observer) watches() bool {
 	return o.Arrived != nil || o.Wants != nil || o.Bound != nil || o.Evicting != nil || o.Settled != nil
 }
 
-// NextEvent returns when something will next happen, or [Never]. Asked from
-// [Observer.Settled], that is how long the cluster stays as it is.
-func (s *Session) NextEvent() Time { return s.nextInstant() }
+// NextEvent is for [Observer.Settled]. It returns when something will next happen,
+// or [Never]: until then the cluster stays as it is.
+func (s *Session) NextEvent() Time { return s.events.next }
 
 // A Decision is how a node was chosen for a pod, noted by the code that chose it.
 type Decision struct {

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 )
 
@@ -25,14 +24,6 @@ type event struct {
 
 func (e *event) kind() eventKind { return eventKind(e.rank >> 32) }
 
-// before returns 1 if e happens before the other, and otherwise 0. A branch here
-// could not be predicted.
-func (e *event) before(other *event) int {
-	_, borrow := bits.Sub64(e.rank, other.rank, 0)
-	_, borrow = bits.Sub64(uint64(e.at), uint64(other.at), borrow)
-	return int(borrow)
-}
-
 // void reports whether the stay that the event was to end has ended otherwise.
 func (e *event) void() bool {
 	switch stay := int32(e.rank); e.kind() {
@@ -53,7 +44,9 @@ type nodeEvent struct {
 
 // events is all that is still to happen.
 type events struct {
-	heap     []event
+	agenda agenda
+	// next is the instant after this one, once this one has settled.
+	next     Time
 	nodes    []nodeEvent
 	arrived  int
 	finished int
@@ -74,42 +67,8 @@ func nodeEvents(nodes []*Node) []nodeEvent {
 	return all
 }
 
-// The heap is written out because it is on the path of every pod, where
-// container/heap would allocate for each event. Four children to a parent halve
-// its cache misses.
-const fanOut = 4
-
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
-	added := event{at, uint64(kind)<<32 | uint64(pod.stay), pod}
-	q.heap = append(q.heap, added)
-	heap, i := q.heap, len(q.heap)-1
-	for parent := (i - 1) / fanOut; i > 0 && added.before(&heap[parent]) != 0; parent = (i - 1) / fanOut {
-		heap[i], i = heap[parent], parent
-	}
-	heap[i] = added
-}
-
-func (q *events) pop() event {
-	heap, n := q.heap, len(q.heap)-1
-	first, last, i := heap[0], heap[n], 0
-	for child := 1; child < n; child = fanOut*i + 1 {
-		if child+fanOut <= n {
-			four := (*[fanOut]event)(heap[child:])
-			left, right := four[1].before(&four[0])&1, 2+four[3].before(&four[2])&1
-			child += left + (right-left)*four[right].before(&four[left])
-		} else {
-			for sibling := child + 1; sibling < n; sibling++ {
-				child += (sibling - child) * heap[sibling].before(&heap[child])
-			}
-		}
-		if heap[child].before(&last) == 0 {
-			break
-		}
-		heap[i], i = heap[child], child
-	}
-	heap[i], heap[n] = last, event{}
-	q.heap = heap[:n]
-	return first
+	q.agenda.add(event{at, uint64(kind)<<32 | uint64(pod.stay), pod})
 }
 
 // nextInstant returns the time of the next event, or Never.
@@ -118,27 +77,21 @@ func (s *Session) nextInstant() Time {
 	if q.finished == len(s.world.Jobs) {
 		return Never
 	}
-	for len(q.heap) > 0 && q.heap[0].void() {
-		q.pop()
-	}
 	next := Never
-	if len(q.heap) > 0 {
-		next = q.heap[0].at
-	}
 	if len(q.nodes) > 0 {
 		next = min(next, q.nodes[0].at)
 	}
 	if q.arrived < len(s.world.Jobs) {
 		next = min(next, s.world.Jobs[q.arrived].Submit)
 	}
-	return next
+	return q.agenda.advance(next)
 }
 
 // applyEvents lets all of this instant's events happen.
 func (s *Session) applyEvents() {
 	q := &s.events
-	for len(q.heap) > 0 && q.heap[0].at == s.now {
-		switch e := q.pop(); {
+	for _, e := range q.agenda.takeDue() {
+		switch {
 		case e.void():
 		case e.kind() == podFinishes:
 			s.finish(e.pod)

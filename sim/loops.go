@@ -84,7 +84,7 @@ func (s *Session) looping() bool {
 	if l.hopeless || l.longest < loopStrikes || q.arrived < len(s.world.Jobs) || len(q.nodes) > 0 {
 		return l.hopeless
 	}
-	return !slices.ContainsFunc(q.heap, func(e event) bool {
+	return !q.agenda.contains(func(e event) bool {
 		if e.kind() == jobOverdue {
 			return !e.pod.Job.gone()
 		}

@@ -21,6 +21,9 @@ type seat struct {
 	behind      bool
 }
 
+// mostRecent keeps a ring within the CPU's cache. A shape in common use is not that far behind.
+const mostRecent = 2048
+
 func (x *search) newPool(needs Resource) *pool {
 	p := &pool{needs: needs, seats: make([]seat, len(x.s.nodes))}
 	rows := 0
@@ -30,7 +33,7 @@ func (x *search) newPool(needs Resource) *pool {
 			rows++
 		}
 	}
-	p.fleet, p.recent = x.layout.newTable(rows), x.layout.newTable(rows)
+	p.fleet, p.recent = x.layout.newTable(rows), x.layout.newTable(min(rows, mostRecent))
 	for i, node := range x.s.nodes {
 		if row := p.seats[i].row; row >= 0 {
 			x.layout.write(&p.fleet, int(row), node)
@@ -39,7 +42,8 @@ func (x *search) newPool(needs Resource) *pool {
 	return p
 }
 
-func (p *pool) size() int { return len(p.fleet.nodes) }
+// span returns how many changes the ring holds.
+func (p *pool) span() int { return len(p.recent.nodes) }
 
 // note takes in a node that has changed.
 func (p *pool) note(l *layout, node *Node) {
@@ -57,7 +61,7 @@ func (p *pool) note(l *layout, node *Node) {
 	if at.recent = -1; p.needs == Pods || node.amounts[p.needs] > 0 {
 		at.recent = int32(p.nextRow)
 		l.write(&p.recent, p.nextRow, node)
-		if p.changes, p.nextRow = p.changes+1, p.nextRow+1; p.nextRow == p.size() {
+		if p.changes, p.nextRow = p.changes+1, p.nextRow+1; p.nextRow == p.span() {
 			p.nextRow = 0
 		}
 	}
@@ -67,11 +71,11 @@ func (p *pool) note(l *layout, node *Node) {
 func (x *search) wholeOf(p *pool) rows {
 	for _, node := range p.behind {
 		at := &p.seats[node.Index]
-		x.layout.write(&p.fleet, int(at.row), node)
+		x.layout.refresh(&p.fleet, int(at.row), node)
 		at.behind = false
 	}
 	p.behind = p.behind[:0]
-	return rows{&p.fleet, 0, p.size()}
+	return rows{&p.fleet, 0, len(p.fleet.nodes)}
 }
 
 // poolFor returns the smallest pool that has every node on which the shape fits.

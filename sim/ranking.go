@@ -97,13 +97,13 @@ func (k *rankings) vacate() *ranking {
 func (x *search) catchUp(r *ranking, pod *Pod) {
 	x.sync()
 	p := r.pool
-	if r.seen < 0 || p.changes-r.seen >= int64(p.size()) {
+	if r.seen < 0 || p.changes-r.seen >= int64(p.span()) {
 		x.restart(r, pod)
 	}
 	for r.seen < p.changes {
 		changed := rows{&p.recent, p.nextRow - int(p.changes-r.seen), p.nextRow}
 		if changed.from < 0 {
-			changed.from, changed.to = changed.from+p.size(), p.size()
+			changed.from, changed.to = changed.from+p.span(), p.span()
 		}
 		totals := x.evaluate(&r.plan, pod, changed)
 		if r.seen += int64(len(totals)); len(r.totals) == 0 {

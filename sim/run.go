@@ -57,8 +57,8 @@ func (s *Session) open(scheduler Scheduler) *cycle {
 }
 
 func (s *Session) replay(ctx context.Context, c *cycle) error {
-	for next := s.nextInstant(); next != Never; next = s.nextInstant() {
-		s.now = next
+	for s.events.next = s.nextInstant(); s.events.next != Never; {
+		s.now = s.events.next
 		s.spares.collect()
 		s.applyEvents()
 		for s.progress = true; s.progress; {
@@ -72,6 +72,7 @@ func (s *Session) replay(ctx context.Context, c *cycle) error {
 		if s.options.DropWaiting {
 			s.dropWaiting()
 		}
+		s.events.next = s.nextInstant()
 		if settled := s.options.Observer.Settled; settled != nil && !settled(s) {
 			return nil
 		}
