@@ -119,8 +119,10 @@ func firstOpinion[T any](orders []func(a, b T) int, a, b T) (opinion, from int) 
 // CompareJobs returns a negative number if a goes before b: by the plugins, then
 // by submit time and name.
 func (s *Session) CompareJobs(a, b *Job) int {
-	if opinion, _ := firstOpinion(s.plugins.jobOrder, a, b); opinion != 0 {
-		return opinion
+	for _, order := range s.plugins.jobOrder {
+		if opinion := order(a, b); opinion != 0 {
+			return opinion
+		}
 	}
 	return cmp.Compare(a.Index, b.Index)
 }
@@ -128,8 +130,10 @@ func (s *Session) CompareJobs(a, b *Job) int {
 // CompareQueues returns a negative number if a goes before b: by the plugins,
 // then by name.
 func (s *Session) CompareQueues(a, b *Queue) int {
-	if opinion, _ := firstOpinion(s.plugins.queueOrder, a, b); opinion != 0 {
-		return opinion
+	for _, order := range s.plugins.queueOrder {
+		if opinion := order(a, b); opinion != 0 {
+			return opinion
+		}
 	}
 	return cmp.Compare(a.Index, b.Index)
 }

@@ -24,7 +24,12 @@ func (s *Session) EvictionNodes(pod *Pod, scope Scope) iter.Seq[*Node] {
 			// The first usually does, so the rest are sorted only if it does not.
 			switch i {
 			case 0:
-				first := slices.Index(candidates, slices.MinFunc(candidates, bestFirst))
+				first := 0
+				for j, c := range candidates {
+					if c.Total > candidates[first].Total {
+						first = j
+					}
+				}
 				candidates[0], candidates[first] = candidates[first], candidates[0]
 			case 1:
 				slices.SortFunc(candidates[1:], bestFirst)
@@ -110,20 +115,23 @@ func (x *search) rescore(r *ranking, pod *Pod, nodes []*Node) []Candidate {
 	if r.memos == nil {
 		r.memos = make([]memo, len(x.s.nodes))
 	}
-	changed := x.nodes[:0]
+	x.candidates = slices.Grow(x.candidates[:0], len(nodes))
+	memos, changed := r.memos, x.nodes[:0]
 	for _, node := range nodes {
-		keep(&changed, node, r.memos[node.Index].print != node.print)
+		if memos[node.Index].print != node.print {
+			changed = append(changed, node)
+		}
 	}
 	if x.nodes = changed; len(changed) > 0 {
 		for _, c := range x.score(&r.plan, pod, changed, nil) {
-			r.memos[c.Node.Index] = memo{c.Node.print, c.Total}
+			memos[c.Node.Index] = memo{c.Node.print, c.Total}
 		}
 	}
-	x.candidates = x.candidates[:0]
-	for _, node := range nodes {
-		x.candidates = append(x.candidates, Candidate{node, r.memos[node.Index].total})
+	candidates := x.candidates[:len(nodes)]
+	for i, node := range nodes {
+		candidates[i] = Candidate{node, memos[node.Index].total}
 	}
-	return x.candidates
+	return candidates
 }
 
 func (x *search) planFor(pod *Pod) *plan {

@@ -58,22 +58,19 @@ func (e *evictor) eachQueue(serve func(*hunger)) {
 		}
 	}
 	order := func(a, b *hunger) int { return s.CompareQueues(a.queue, b.queue) }
-	for sorted := false; len(e.hungry) > 0; {
-		var h *hunger
-		if !s.LocalQueueOrder() {
-			h = takeFirst(&e.hungry, order)
-		} else {
-			if !sorted {
-				slices.SortFunc(e.hungry, order)
-			}
-			h = e.hungry[0]
-			e.hungry = slices.Delete(e.hungry, 0, 1)
+	for i, sorted := 0, false; i < len(e.hungry); i++ {
+		if left := e.hungry[i:]; !s.LocalQueueOrder() {
+			moveFirstToFront(left, order)
+		} else if !sorted {
+			slices.SortFunc(left, order)
 		}
 		// Only an eviction changes the rank of another queue than the one served.
+		h := e.hungry[i]
 		e.evicted = false
 		serve(h)
 		h.jobs, sorted = h.jobs[:0], !e.evicted
 	}
+	e.hungry = e.hungry[:0]
 }
 
 // eachJob passes the queue's starving jobs to serve, the first job first.
@@ -92,18 +89,18 @@ func (e *evictor) eachJob(h *hunger, serve func(*sim.Job)) {
 	}
 }
 
-// takeFirst removes the least element and returns it. Evictions change ranks, so
-// sorting once would not do.
-func takeFirst[T any](list *[]T, compare func(a, b T) int) T {
-	all, first := *list, 0
+// moveFirstToFront leaves the others in their order. Evictions change ranks, so sorting
+// once would not do.
+func moveFirstToFront[T any](all []T, compare func(a, b T) int) {
+	first := 0
 	for i := 1; i < len(all); i++ {
 		if compare(all[i], all[first]) < 0 {
 			first = i
 		}
 	}
-	taken := all[first]
-	*list = slices.Delete(all, first, first+1)
-	return taken
+	least := all[first]
+	copy(all[1:], all[:first])
+	all[0] = least
 }
 
 // makeRoom evicts victims until the pod fits, and pipelines it. If it never
@@ -116,7 +113,9 @@ func (e *evictor) makeRoom(outcome sim.Outcome, pod *sim.Pod, node *sim.Node, vi
 			st.Discard()
 			return false
 		}
-		victim := takeFirst(&victims, func(a, b *sim.Pod) int { return s.CompareVictims(a, b, pod.Job.Queue) })
+		moveFirstToFront(victims, func(a, b *sim.Pod) int { return s.CompareVictims(a, b, pod.Job.Queue) })
+		victim := victims[0]
+		victims = victims[1:]
 		st.Evict(victim, pod, outcome)
 		e.evicted = true
 		nominate = nominate || outcome == sim.Reclaimed || !victim.Shape.BestEffort
