@@ -101,6 +101,7 @@ func (a *action) run() {
 	}
 	a.passedAt, a.revision = s.Now(), s.Revision()
 	if a.advance() {
+		a.upsets++
 		for len(a.holders) > 0 {
 			a.release(a.holders[len(a.holders)-1])
 		}
@@ -123,7 +124,7 @@ func (a *action) pass() (started bool) {
 	reserved, i := 0, a.order(0)
 	for i < len(a.entries) {
 		e := a.entries[i]
-		if e.crowdedOut == a.plan.open.count && reserved >= a.depth && !a.strict {
+		if reserved >= a.depth && !a.strict && a.stillBlocked(e) {
 			i++
 			continue
 		}

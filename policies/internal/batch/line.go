@@ -18,8 +18,10 @@ type entry struct {
 	stuck bool
 	// vetted is the plan's era in which it was last seen to fit in the empty fleet.
 	vetted int
-	// crowdedOut is the count of vacancies at which no node had room for it, or -1.
-	crowdedOut int64
+	// shortage is what last kept it from starting, if that was a lack of free room.
+	shortage shortage
+	// refused is the plan's outlook when it last had free room but no spots, or 0.
+	refused int64
 
 	// spots is its reservation, from start, or nil. It was the earliest possible
 	// when the plan's gains were planned.
@@ -133,7 +135,7 @@ func (l *line) entryFor(job *sim.Job) *entry {
 	}
 	e := reuse(&l.spares)
 	// A job that takes no time still needs its room for an instant.
-	*e = entry{job: job, length: max(estimate.Of(job.Spec), 1), planned: -1, crowdedOut: -1}
+	*e = entry{job: job, length: max(estimate.Of(job.Spec), 1), planned: -1}
 	if pending := l.session.PendingPods(job, e.firstPod[:0]); len(pending) == 1 {
 		e.wants = append(e.firstWant[:0], want{shape: pending[0].Shape, pods: pending})
 	} else {

@@ -27,6 +27,9 @@ type plan struct {
 	// gains grows whenever the future gets room back. Until then, no job can be
 	// planned earlier.
 	gains int64
+	// upsets counts the times that the reservations were broken.
+	upsets   int64
+	lastJoin sim.Time
 
 	// shifts are the instants at which nodes come and go, of which era is the next.
 	shifts []shift
@@ -70,6 +73,7 @@ func newPlan(s *sim.Session, forecasts bool) plan {
 	}
 	for _, node := range s.Nodes() {
 		p.timelines = append(p.timelines, newTimeline(node))
+		p.lastJoin = max(p.lastJoin, node.Spec.Join)
 		if node.Spec.Leave > 0 {
 			p.shifts = append(p.shifts, shift{at: node.Spec.Leave})
 		}
@@ -154,7 +158,7 @@ func (p *plan) bookSpots(spots []spot, sign int, from, length sim.Time) {
 }
 
 func (p *plan) reserve(e *entry, start sim.Time, spots []spot) {
-	e.start, e.spots, e.holder = start, spots, len(p.holders)
+	e.start, e.spots, e.holder, e.refused = start, spots, len(p.holders), 0
 	p.holders = append(p.holders, e)
 	p.bookSpots(spots, -1, start, e.length)
 }

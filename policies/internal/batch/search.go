@@ -11,12 +11,28 @@ func (p *plan) mayStart(e *entry) bool {
 	for _, w := range e.wants {
 		if p.open.next(w, 0) == len(p.timelines) {
 			if !p.state.Exhaustive() {
-				e.crowdedOut = p.open.count
+				e.shortage = shortage{w.shape.Requests, p.open.count}
 			}
 			return false
 		}
 	}
 	return true
+}
+
+// outlook is above 0, and grows whenever like pods that had no spots may have come to
+// have some. Time alone gives them none, once every node has joined.
+func (p *plan) outlook() int64 { return 1 + p.gains + p.open.count + p.upsets }
+
+// noteRefusal remembers that a job has no spots now.
+func (p *plan) noteRefusal(e *entry) {
+	if len(e.wants) == 1 && e.spots == nil && p.state.Now() >= p.lastJoin && !p.state.Exhaustive() {
+		e.refused = p.outlook()
+	}
+}
+
+// stillBlocked is a quick test that a job cannot start, for the reason that it last could not.
+func (p *plan) stillBlocked(e *entry) bool {
+	return e.refused == p.outlook() || p.open.lasts(&e.shortage)
 }
 
 // assign returns spots for a job's pods from an instant on, by first fit, or nil.

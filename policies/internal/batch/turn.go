@@ -28,7 +28,9 @@ func (a *action) turn(e *entry, mayReserve bool, displaced *entry) outcome {
 	}
 	var spots []spot
 	if !leads || e.spots == nil && displaced == nil {
-		spots = a.assign(e, a.s.Now())
+		if spots = a.assign(e, a.s.Now()); spots == nil && !leads {
+			a.noteRefusal(e)
+		}
 	}
 	switch {
 	case spots != nil && a.start(e, spots):
