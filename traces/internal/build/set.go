@@ -65,11 +65,11 @@ func NewSet() *Set {
 	}
 }
 
-// ExpectNodes makes room for about so many more nodes.
+// ExpectNodes makes room for about so many nodes, if there are none yet.
 func (s *Set) ExpectNodes(count int) {
-	s.Nodes = slices.Grow(s.Nodes, min(count+count/16, limit.Nodes))
-	if len(s.nodeIndex) == 0 {
-		s.nodeIndex = make(map[string]int32, cap(s.Nodes))
+	if len(s.Nodes) == 0 {
+		room := min(count+count/16, limit.Nodes)
+		s.Nodes, s.nodeIndex = make([]sim.NodeSpec, 0, room), make(map[string]int32, room)
 	}
 }
 
