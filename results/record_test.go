@@ -110,12 +110,3 @@ func tabulate(record *sim.Record, options Options) (*Summary, []table.Table, err
 	}
 	return summary, views, err
 }
-
-func TestPlacementsNamePodsAsTheEngineDoes(t *testing.T) {
-	spec := sim.JobSpec{Name: "j", Roles: []sim.RoleSpec{{Name: "worker", Replicas: 12}, {Replicas: 1, Pods: []sim.PodSpec{{Name: "own"}}}}}
-	for _, stay := range []sim.Stay{{Role: 0, Pod: 11}, {Role: 1}} {
-		if got, want := string(appendPodName(nil, &spec, &stay)), spec.PodName(int(stay.Role), int(stay.Pod)); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"strconv"
 	"sync"
 
 	"github.com/scoria-sim/scoria/internal/table"
@@ -142,7 +141,9 @@ func (r *run) outcome(job int) string {
 func (r *run) placementsTable() table.Table {
 	w, stays := r.World, r.Stays
 	return table.Table{Rows: len(stays), Columns: []table.Column{
-		table.Joined("pod", func(text []byte, i int) []byte { return appendPodName(text, &w.Jobs[stays[i].Job], &stays[i]) }),
+		table.Joined("pod", func(text []byte, i int) []byte {
+			return w.Jobs[stays[i].Job].AppendPodName(text, int(stays[i].Role), int(stays[i].Pod))
+		}),
 		table.Text("node", func(i int) string { return w.Nodes[stays[i].Node].Name }),
 		timeColumn("start", func(i int) sim.Time { return stays[i].Start }),
 		timeColumn("end", func(i int) sim.Time { return stays[i].End }),
@@ -150,17 +151,6 @@ func (r *run) placementsTable() table.Table {
 		table.Text("job", func(i int) string { return w.Jobs[stays[i].Job].Name }),
 		table.Text("queue", func(i int) string { return r.queueName(int(stays[i].Job)) }),
 	}}
-}
-
-// appendPodName is [sim.JobSpec.PodName] without an allocation.
-func appendPodName(text []byte, job *sim.JobSpec, stay *sim.Stay) []byte {
-	role := &job.Roles[stay.Role]
-	if role.Pods != nil {
-		return append(text, role.Pods[stay.Pod].Name...)
-	}
-	text = append(append(text, job.Name...), '-')
-	text = append(append(text, role.Name...), '-')
-	return strconv.AppendInt(text, int64(stay.Pod), 10)
 }
 
 // groupsTable returns the table by_KEY.

@@ -37,34 +37,42 @@ func (e *event) void() bool {
 }
 
 type nodeEvent struct {
-	at    Time
-	joins bool
-	node  *Node
+	at Time
+	// An outage is any absence but those before the node first joins and after it last leaves.
+	joins, outage bool
+	node          *Node
 }
 
 // events is all that is still to happen.
 type events struct {
 	agenda agenda
 	// next is the instant after this one, once this one has settled.
-	next     Time
-	nodes    []nodeEvent
-	arrived  int
-	finished int
+	next  Time
+	nodes []nodeEvent
+	// fleetSettles is when the last node joins or leaves, outages aside.
+	fleetSettles Time
+	arrived      int
+	finished     int
 }
 
-func nodeEvents(nodes []*Node) []nodeEvent {
+func (q *events) scheduleNodes(nodes []*Node) {
 	var leaves, joins []nodeEvent
 	for _, node := range nodes {
-		for _, span := range node.Spec.Presence() {
-			joins = append(joins, nodeEvent{span.Start, true, node})
+		spans := node.Spec.Presence()
+		for i, span := range spans {
+			joins = append(joins, nodeEvent{span.Start, true, i > 0, node})
 			if span.End != Never {
-				leaves = append(leaves, nodeEvent{span.End, false, node})
+				leaves = append(leaves, nodeEvent{span.End, false, i < len(spans)-1, node})
 			}
 		}
 	}
-	all := slices.Concat(leaves, joins)
-	slices.SortStableFunc(all, func(a, b nodeEvent) int { return cmp.Compare(a.at, b.at) })
-	return all
+	q.nodes = slices.Concat(leaves, joins)
+	slices.SortStableFunc(q.nodes, func(a, b nodeEvent) int { return cmp.Compare(a.at, b.at) })
+	for _, e := range q.nodes {
+		if !e.outage {
+			q.fleetSettles = e.at
+		}
+	}
 }
 
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
@@ -109,6 +117,7 @@ func (s *Session) applyEvents() {
 		s.lines.unfileHolders()
 	}
 	for ; len(q.nodes) > 0 && q.nodes[0].at == s.now; q.nodes = q.nodes[1:] {
+		s.loops.comesOrGoes(q.nodes[0])
 		s.setPresent(q.nodes[0].node, q.nodes[0].joins)
 	}
 	for ; q.arrived < len(s.world.Jobs) && s.world.Jobs[q.arrived].Submit == s.now; q.arrived++ {
@@ -125,7 +134,6 @@ func (s *Session) setPresent(node *Node, present bool) {
 		}
 	}
 	node.present = present
-	s.loops.headway()
 	s.present += int(sign)
 	s.capacity.Add(node.capacity, sign)
 	s.used.Add(node.used, sign)

@@ -37,13 +37,43 @@ type loops struct {
 	streaks  map[*Pod]*streak
 	longest  int
 	hopeless bool
+	// began is when the first of the streaks did.
+	began Time
+	// away has the start of each outage that goes on, or 0 if it is waited for in any case.
+	away map[*Node]Time
 }
 
 // headway notes that work was finished or saved, or that something new happened.
 func (l *loops) headway() {
-	if l.longest > 0 {
+	if len(l.streaks) > 0 {
 		clear(l.streaks)
 		l.longest = 0
+	}
+}
+
+// comesOrGoes notes a change that the fleet is about to have. Random outages never cease,
+// so one is no headway. Its end is waited for if it began before the evictions, which
+// it may have caused, or if it takes a pod that they spare.
+func (l *loops) comesOrGoes(e nodeEvent) {
+	switch {
+	case !e.outage:
+		l.headway()
+	case !e.joins:
+		if l.away == nil {
+			l.away = map[*Node]Time{}
+		}
+		l.away[e.node] = e.at
+		if slices.ContainsFunc(e.node.pods, func(pod *Pod) bool { return l.streaks[pod] == nil }) {
+			l.away[e.node] = 0
+		}
+	default:
+		if l.away[e.node] <= l.began {
+			for _, run := range l.streaks {
+				run.count = 0
+			}
+			l.longest = 0
+		}
+		delete(l.away, e.node)
 	}
 }
 
@@ -59,6 +89,9 @@ func include[T comparable](list []T, items ...T) []T {
 func (l *loops) evicted(e *Eviction, now Time) {
 	if l.streaks == nil {
 		l.streaks = map[*Pod]*streak{}
+	}
+	if len(l.streaks) == 0 {
+		l.began = now
 	}
 	run := l.streaks[e.Victim]
 	if run == nil {
@@ -81,8 +114,13 @@ func (l *Loop) join(other Loop) {
 // looping reports whether nothing is left to happen but more of the same evictions.
 func (s *Session) looping() bool {
 	l, q := &s.loops, &s.events
-	if l.hopeless || l.longest < loopStrikes || q.arrived < len(s.world.Jobs) || len(q.nodes) > 0 {
+	if l.hopeless || l.longest < loopStrikes || q.arrived < len(s.world.Jobs) || s.now < q.fleetSettles {
 		return l.hopeless
+	}
+	for _, since := range l.away {
+		if since <= l.began {
+			return false
+		}
 	}
 	return !q.agenda.contains(func(e event) bool {
 		if e.kind() == jobOverdue {

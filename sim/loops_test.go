@@ -33,11 +33,13 @@ func TestEvictionLoopsEndTheRun(t *testing.T) {
 	}
 }
 
-// A bystander on a node of its own keeps the run going for thousands of evictions.
+// A bystander on a node of its own keeps the run going for thousands of evictions, even
+// while that node is down.
 func TestRepeatedEvictionsAreNoLoopWhileAJobCanFinish(t *testing.T) {
 	world, scheduler := loadCase(t, "testdata/reference/loops/reclaim-130")
 	token := sim.Amounts{{Resource: "example.com/token", Value: 1000}}
 	nodes := append(slices.Clone(world.Nodes), sim.NodeSpec{Name: "aside", Capacity: append(token, sim.Amount{Resource: "pods", Value: 1})})
+	nodes[len(nodes)-1].Outages = []sim.Span{{Start: 12 * sim.Hour, End: sim.Day}}
 	jobs := append(slices.Clone(world.Jobs), sim.JobSpec{Name: "bystander", MinAvailable: 1, Roles: []sim.RoleSpec{
 		{Name: "main", Replicas: 1, MinAvailable: 1, Duration: sim.Day, Template: &sim.Template{Requests: token}, Unpreemptable: true},
 	}})
@@ -45,10 +47,35 @@ func TestRepeatedEvictionsAreNoLoopWhileAJobCanFinish(t *testing.T) {
 	record := must(sim.Run(t.Context(), world, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
 
 	bystander := slices.IndexFunc(world.Jobs, func(job sim.JobSpec) bool { return job.Name == "bystander" })
-	if end := record.Jobs[bystander].End; end != sim.Day {
-		t.Errorf("the bystander ended at %v, not after its day", end)
+	if end := record.Jobs[bystander].End; end != 2*sim.Day {
+		t.Errorf("the bystander ended at %v, not a day after the outage", end)
 	}
-	if len(record.Stays) < 1000 || len(record.Loops) == 0 || record.Loops[0].Start < sim.Day {
-		t.Errorf("%d stays and the loops %+v: want evictions all day, and a loop only after it", len(record.Stays), record.Loops)
+	if len(record.Stays) < 1000 || len(record.Loops) == 0 || record.Loops[0].Start < 2*sim.Day {
+		t.Errorf("%d stays and the loops %+v: want evictions all along, and a loop only afterwards", len(record.Stays), record.Loops)
+	}
+}
+
+func TestALoopWaitsOnlyForWhatMightEndIt(t *testing.T) {
+	world, scheduler := loadCase(t, "testdata/reference/loops/reclaim-130")
+	var endless []sim.Span
+	for at := 10 * sim.Minute; at < 30*sim.Day; at += 10 * sim.Minute {
+		endless = append(endless, sim.Span{Start: at, End: at + sim.Minute})
+	}
+	for name, c := range map[string]struct {
+		spare  sim.NodeSpec
+		waited sim.Time
+	}{
+		"outages that go on": {spare: sim.NodeSpec{Outages: endless}},
+		"an earlier outage":  {sim.NodeSpec{Outages: []sim.Span{{Start: 1, End: 2 * sim.Day}}}, 2 * sim.Day},
+		"a node that joins":  {sim.NodeSpec{Join: 3 * sim.Day}, 3 * sim.Day},
+		"a node that leaves": {sim.NodeSpec{Leave: 4*sim.Day + 5*sim.Minute, Outages: endless}, 4 * sim.Day},
+	} {
+		c.spare.Name = "holds nothing"
+		changed := must(sim.NewWorld(append(slices.Clone(world.Nodes), c.spare), world.Jobs, world.Queues))(t)
+		record := must(sim.Run(t.Context(), changed, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
+		end := record.Stays[record.Ends[len(record.Ends)-1]].End
+		if len(record.Loops) == 0 || end < c.waited+30*sim.Minute || end > c.waited+sim.Day {
+			t.Errorf("with %s, the run ended at %v s with %d loops", name, end.Seconds(), len(record.Loops))
+		}
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"strconv"
 )
 
-var errClockOverflow = errors.New("the jobs run on for longer than the clock can count")
+// ErrClockOverflow ends a run whose jobs would go on for thousands of years.
+var ErrClockOverflow = errors.New("the jobs run on for longer than the clock can count")
 
 // cyclesPerCheck is how often a run looks at its context and reports progress.
 const cyclesPerCheck = 1024
@@ -46,7 +47,7 @@ func (s *Session) fault(cause error) error {
 
 // open starts the plugins and the actions.
 func (s *Session) open(scheduler Scheduler) *cycle {
-	s.events.nodes = nodeEvents(s.nodes)
+	s.events.scheduleNodes(s.nodes)
 	s.plugins = openPlugins(s, scheduler.Tiers)
 	s.shareGPUs()
 	s.lines.init(s)

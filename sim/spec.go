@@ -115,11 +115,18 @@ type PodSpec struct {
 
 // PodName returns the name of a pod, given its role's index and its own.
 func (j *JobSpec) PodName(role, index int) string {
+	return string(j.AppendPodName(make([]byte, 0, 64), role, index))
+}
+
+// AppendPodName appends what [JobSpec.PodName] returns.
+func (j *JobSpec) AppendPodName(text []byte, role, index int) []byte {
 	spec := &j.Roles[role]
 	if spec.Pods != nil {
-		return spec.Pods[index].Name
+		return append(text, spec.Pods[index].Name...)
 	}
-	return j.Name + "-" + spec.Name + "-" + strconv.Itoa(index)
+	text = append(append(text, j.Name...), '-')
+	text = append(append(text, spec.Name...), '-')
+	return strconv.AppendInt(text, int64(index), 10)
 }
 
 // PodDuration returns how long the pod of the given index runs.

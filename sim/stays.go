@@ -38,7 +38,7 @@ func (s *Session) Bind(pod *Pod) {
 
 func (s *Session) after(wait Time) Time {
 	if s.now+wait > 2*maxInstant {
-		panic(errClockOverflow)
+		panic(ErrClockOverflow)
 	}
 	return s.now + wait
 }

@@ -44,7 +44,7 @@ func (w *Workload) Run(ctx context.Context, c *Config, options sim.Options) (*si
 	options.ShareGPUs = options.ShareGPUs || w.sharesGPUs
 	record, err := sim.Run(ctx, w.World, c.Scheduler, options)
 	if w.loaded != nil && w.loaded.World == w.World {
-		err = w.loaded.Locate(ctx, err)
+		err = w.loaded.Locate(err)
 	}
 	return record, err
 }

@@ -57,7 +57,7 @@ func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Re
 	for w := r.Workload; ; {
 		record, err := sim.Run(ctx, w.World, scheduler, options)
 		if err != nil {
-			return nil, w.Locate(ctx, err)
+			return nil, w.Locate(err)
 		}
 		if lastEnd(record) <= w.WhatIf.Horizon {
 			return record, nil

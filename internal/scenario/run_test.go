@@ -66,7 +66,7 @@ func TestAnOverflowOfTheClockNamesTheLongestJobsLine(t *testing.T) {
 			trace += fmt.Sprintf(format.row, job, int64(years)*year)
 		}
 		_, err := replay(t, trace, whatif.Changes{}, Options{})
-		for _, want := range []string{fmt.Sprintf("trace:%d: this is the longest", format.line), "90,100 years", "longer than the clock can count"} {
+		for _, want := range []string{fmt.Sprintf("trace:%d: this is the longest", format.line), "longer than the clock can count"} {
 			if !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}

@@ -7,12 +7,11 @@ package scenario
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
 
-	"github.com/scoria-sim/scoria/internal/estimate"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
@@ -90,28 +89,12 @@ func (w *Workload) With(changes whatif.Changes) (*Workload, error) {
 	return &changed, nil
 }
 
-// clockEnd is the instant past which the engine refuses to go.
-const clockEnd = sim.Time(1) << 61
-
-// Locate adds to a run's error the line of the longest job, if the trace is so long
-// that its pods, one after another, would overflow the clock.
-func (w *Workload) Locate(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil || w.inputs.Longest == "" {
+// Locate adds the line of the longest job to the error of a run that overflowed the clock.
+func (w *Workload) Locate(err error) error {
+	if !errors.Is(err, sim.ErrClockOverflow) || w.inputs.Longest == "" {
 		return err
 	}
-	var last, serial float64
-	for i := range w.World.Jobs {
-		job := &w.World.Jobs[i]
-		last = float64(job.Submit)
-		for _, role := range job.Roles {
-			serial += float64(float64(role.Replicas) * float64(estimate.Exact(job)))
-		}
-	}
-	if last+serial <= float64(clockEnd) {
-		return err
-	}
-	return fmt.Errorf("%s: this is the longest of the trace's run times, which add up to %s years; check their unit: %w",
-		w.inputs.Longest, text.Count(int(serial/float64(365*sim.Day))), err)
+	return fmt.Errorf("%s: this is the longest of the trace's run times; check their unit: %w", w.inputs.Longest, err)
 }
 
 // Kinds returns the kinds of node that the source's changes can name.
