@@ -3,9 +3,13 @@ package sim
 // What follows serves actions that keep a line and plans of their own.
 
 // Assist gives an action the hooks Admitted, Placed, Removed and HoldsBack,
-// after the plugins'. It ignores the others. Call it from the action's Open.
+// after the plugins'. It ignores the others. Admitted is also told of a job that is
+// dropped under [Options.DropWaiting]. Call it from the action's Open.
 func (s *Session) Assist(action string, h Hooks) {
 	h = Hooks{Admitted: h.Admitted, Placed: h.Placed, Removed: h.Removed, HoldsBack: h.HoldsBack}
+	// Its plans change even with what other actions place and take back.
+	s.plugins.foresight.steady, s.plugins.foresight.recalls = false, false
+	keep(&s.plugins.dropped, h.Admitted, h.Admitted != nil)
 	s.plugins.add(hook[Hooks]{call: h, plugin: action})
 }
 

@@ -20,8 +20,12 @@ type happenings struct {
 
 func (s *Session) openCycle(actions []Action) *cycle {
 	c := &cycle{steps: slices.Clone(s.plugins.beginCycle)}
+	steps := make([]func(), len(actions))
 	for i, action := range actions {
-		switch step, foresight := s.openStep(action, actions[i+1:]), &s.plugins.foresight; {
+		steps[i] = s.openStep(action, actions[i+1:]) // which may lower the foresight
+	}
+	for i, action := range actions {
+		switch step, foresight := steps[i], &s.plugins.foresight; {
 		case !action.Steady || !foresight.steady:
 			c.steps, c.steady, c.evicting = slices.Concat(c.steps, c.steady, c.evicting, []func(){step}), nil, nil
 		case len(c.evicting) > 0 || action.Evicts && foresight.recalls:
@@ -56,8 +60,10 @@ func (s *Session) runCycle(c *cycle) {
 	run(c.steps)
 	// Any but the last steps may have placed pods, and without enqueue it is allocate
 	// that admits jobs.
-	unsteady := len(s.tentative) > 0 || s.pending > 0 && !s.HasAction("enqueue")
-	if now := (happenings{stirs: s.stirs, starts: s.starts, revision: s.revision}); now != c.steadyAt || unsteady {
+	if s.pending > 0 && !s.HasAction("enqueue") {
+		s.stirs++
+	}
+	if now := (happenings{stirs: s.stirs, starts: s.starts, revision: s.revision, filtered: s.filteredPrint}); now != c.steadyAt || len(s.tentative) > 0 {
 		if c.steadyAt = now; len(s.tentative) > 0 {
 			s.stirs++ // the next cycle may find other pods placed, or none
 		}
@@ -133,7 +139,9 @@ func (s *Session) settlePhase(job *Job) bool {
 		s.unbook(job)
 		s.setPhase(job, phase)
 	}
-	s.progress = s.progress || job.phase != job.openingPhase
+	if job.phase != job.openingPhase && !s.loops.wavers(job) {
+		s.progress = true
+	}
 	return job.phase != JobPending && job.Count(PodAbsent) > 0
 }
 

@@ -1,6 +1,9 @@
 package sim
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Diagnose returns what keeps a job waiting, and whether any pod of it waits. It
 // asks the hooks that the actions ask and leaves no trace. Call it between cycles.
@@ -10,6 +13,10 @@ func (s *Session) Diagnose(job *Job) (Blocker, bool) {
 	}
 	observer, tentative := s.options.Observer, len(s.tentative)
 	s.options.Observer = Observer{}
+	// An action would take the attempt for a change to the job.
+	placed, removed := s.plugins.placed, s.plugins.removed
+	s.plugins.placed, s.plugins.removed = placed[:s.plugins.ownPlaced], removed[:s.plugins.ownRemoved]
+	defer func() { s.plugins.placed, s.plugins.removed = placed, removed }()
 	blocker := s.attempt(job)
 	if blocker.Cause == PassedOver {
 		blocker = s.whyPassedOver(job, blocker)
@@ -43,12 +50,14 @@ func (s *Session) whyPassedOver(job *Job, unexplained Blocker) Blocker {
 	}
 	st := s.Begin()
 	defer st.Discard()
+	// The order in which they were first placed depends on which attempts were skipped.
+	slices.SortFunc(s.held, func(a, b hold) int { return cmp.Or(a.pod.Job.Index-b.pod.Job.Index, byName(a.pod, b.pod)) })
 	for i, h := range s.held {
 		holder := h.pod.Job
-		if holder == job {
+		if holder == job || h.pod.status != PodPending { // it may have been dropped since
 			continue
 		}
-		if h.pod.Shape.BestEffort || h.pod.Shape.Requests.Fits(h.node.free) {
+		if h.pod.Shape.BestEffort || h.node.HasRoom(h.pod.Shape) {
 			st.Place(h.pod, h.node)
 		}
 		if i+1 < len(s.held) && s.held[i+1].pod.Job == holder || s.attempt(job).Cause == PassedOver {

@@ -138,7 +138,7 @@ func (l *lines) disband(g *group) {
 func (l *lines) park(g *group, job *Job) {
 	for i := range g.wants {
 		if w := &g.wants[i]; w.slots == nil {
-			role := slices.IndexFunc(job.Roles, func(r Role) bool { return r.Shape == w.shape })
+			role := slices.IndexFunc(job.Roles, func(r Role) bool { return r.Shape == w.shape && r.Spec.Replicas > 0 })
 			w.slots = l.s.slots.watch(l.s, &job.Pods[job.Roles[role].firstPod])
 		}
 	}

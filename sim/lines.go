@@ -148,8 +148,9 @@ func (l *lines) refile() {
 	l.refiledIn = l.s.cycle
 	loose := l.unfiled[:0]
 	for _, job := range l.unfiled {
-		nominee := l.s.preempts && job.nominees > 0 && job.listed[ToPlace] > 0
-		if job.fresh >= l.s.cycle || nominee && !l.foreseeable(job) {
+		nominated := job.nominees > 0 && job.listed[ToPlace] > 0
+		nominee := nominated && l.s.preempts
+		if job.fresh >= l.s.cycle || nominated && job.proposes() || nominee && !l.foreseeable(job) {
 			loose = append(loose, job)
 			continue
 		}

@@ -41,6 +41,8 @@ type loops struct {
 	began Time
 	// away has the start of each outage that goes on, or 0 if it is waited for in any case.
 	away map[*Node]Time
+	// waverings counts, for this instant, the jobs' changes between Pending and Unknown.
+	waverings map[*Job]int
 }
 
 // headway notes that work was finished or saved, or that something new happened.
@@ -75,6 +77,19 @@ func (l *loops) comesOrGoes(e nodeEvent) {
 		}
 		delete(l.away, e.node)
 	}
+}
+
+// wavers notes a job's change of phase, and reports whether it only goes back and forth.
+// Pods that it holds without binding can make an Unknown job Pending, which then holds none.
+func (l *loops) wavers(job *Job) bool {
+	if min(job.phase, job.openingPhase) != JobPending || max(job.phase, job.openingPhase) != JobUnknown {
+		return false
+	}
+	if l.waverings == nil {
+		l.waverings = map[*Job]int{}
+	}
+	l.waverings[job]++
+	return l.waverings[job] > 2
 }
 
 func include[T comparable](list []T, items ...T) []T {

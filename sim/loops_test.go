@@ -38,8 +38,11 @@ func TestEvictionLoopsEndTheRun(t *testing.T) {
 func TestRepeatedEvictionsAreNoLoopWhileAJobCanFinish(t *testing.T) {
 	world, scheduler := loadCase(t, "testdata/reference/loops/reclaim-130")
 	token := sim.Amounts{{Resource: "example.com/token", Value: 1000}}
-	nodes := append(slices.Clone(world.Nodes), sim.NodeSpec{Name: "aside", Capacity: append(token, sim.Amount{Resource: "pods", Value: 1})})
-	nodes[len(nodes)-1].Outages = []sim.Span{{Start: 12 * sim.Hour, End: sim.Day}}
+	nodes := append(slices.Clone(world.Nodes), sim.NodeSpec{
+		Name: "aside", Outages: []sim.Span{{Start: 12 * sim.Hour, End: sim.Day}},
+		// Any queue's share of so many tokens is enough.
+		Capacity: sim.Amounts{{Resource: "example.com/token", Value: 1_000_000}, {Resource: "pods", Value: 1}},
+	})
 	jobs := append(slices.Clone(world.Jobs), sim.JobSpec{Name: "bystander", MinAvailable: 1, Roles: []sim.RoleSpec{
 		{Name: "main", Replicas: 1, MinAvailable: 1, Duration: sim.Day, Template: &sim.Template{Requests: token}, Unpreemptable: true},
 	}})
@@ -58,7 +61,7 @@ func TestRepeatedEvictionsAreNoLoopWhileAJobCanFinish(t *testing.T) {
 func TestALoopWaitsOnlyForWhatMightEndIt(t *testing.T) {
 	world, scheduler := loadCase(t, "testdata/reference/loops/reclaim-130")
 	var endless []sim.Span
-	for at := 10 * sim.Minute; at < 30*sim.Day; at += 10 * sim.Minute {
+	for at := 10 * sim.Minute; at < 2*sim.Day; at += 10 * sim.Minute {
 		endless = append(endless, sim.Span{Start: at, End: at + sim.Minute})
 	}
 	for name, c := range map[string]struct {
@@ -66,15 +69,15 @@ func TestALoopWaitsOnlyForWhatMightEndIt(t *testing.T) {
 		waited sim.Time
 	}{
 		"outages that go on": {spare: sim.NodeSpec{Outages: endless}},
-		"an earlier outage":  {sim.NodeSpec{Outages: []sim.Span{{Start: 1, End: 2 * sim.Day}}}, 2 * sim.Day},
-		"a node that joins":  {sim.NodeSpec{Join: 3 * sim.Day}, 3 * sim.Day},
-		"a node that leaves": {sim.NodeSpec{Leave: 4*sim.Day + 5*sim.Minute, Outages: endless}, 4 * sim.Day},
+		"an earlier outage":  {sim.NodeSpec{Outages: []sim.Span{{Start: 1, End: 6 * sim.Hour}}}, 6 * sim.Hour},
+		"a node that joins":  {sim.NodeSpec{Join: 7 * sim.Hour}, 7 * sim.Hour},
+		"a node that leaves": {sim.NodeSpec{Leave: 8*sim.Hour + 5*sim.Minute, Outages: endless}, 8 * sim.Hour},
 	} {
 		c.spare.Name = "holds nothing"
 		changed := must(sim.NewWorld(append(slices.Clone(world.Nodes), c.spare), world.Jobs, world.Queues))(t)
 		record := must(sim.Run(t.Context(), changed, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
 		end := record.Stays[record.Ends[len(record.Ends)-1]].End
-		if len(record.Loops) == 0 || end < c.waited+30*sim.Minute || end > c.waited+sim.Day {
+		if len(record.Loops) == 0 || end < c.waited+30*sim.Minute || end > c.waited+4*sim.Hour {
 			t.Errorf("with %s, the run ended at %v s with %d loops", name, end.Seconds(), len(record.Loops))
 		}
 	}

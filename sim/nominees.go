@@ -11,15 +11,21 @@ type nominee struct {
 	lack, pending int64
 }
 
+// proposes reports whether an earlier action of the cycle has proposed a nomination,
+// which even a failed attempt to place the pod would withdraw.
+func (j *Job) proposes() bool {
+	for i := range j.Pods {
+		if j.Pods[i].proposed != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // foreseeable reports whether a job's pods are alike, and the counts of slots and of
 // room tell exactly how many can be placed.
 func (l *lines) foreseeable(job *Job) bool {
 	f := &l.s.plugins.foresight
-	for i := range job.Pods {
-		if job.Pods[i].proposed != nil {
-			return false // placing the pod would withdraw what an earlier action proposed
-		}
-	}
 	return job.slots != nil || f.local && f.rolePodOrder && f.localJobOrder && f.localQueueOrder &&
 		len(job.Roles) == 1 && !job.Queue.Spec.Closed && l.s.slots.exactFor(l.s, job.Roles[0].Shape)
 }

@@ -19,6 +19,7 @@ type plugins struct {
 	podOrder    []func(a, b *Pod) int
 	admit       []hook[func(*Job) Verdict]
 	admitted    []func(*Job)
+	dropped     []func(*Job) // the actions' Admitted, which has them look at a job again
 	deadlines   []func(*JobSpec) Time
 	overused    []hook[func(*Queue) bool]
 	allocatable []hook[func(*Pod) Verdict]
@@ -31,6 +32,8 @@ type plugins struct {
 	bestDevice  func(*Pod, []int64) int
 
 	placed, removed []func(*Pod)
+	// Those after these counts are the actions'.
+	ownPlaced, ownRemoved int
 
 	starving                 []hook[func(*Job) bool]
 	preemptable, reclaimable []hook[victimsHook]
@@ -54,6 +57,7 @@ func openPlugins(s *Session, tiers [][]Plugin) plugins {
 			opened = append(opened, h)
 		}
 	}
+	p.ownPlaced, p.ownRemoved = len(p.placed), len(p.removed)
 	if !s.options.Exhaustive {
 		p.foresight = foresee(s, opened)
 	}

@@ -26,6 +26,7 @@ func TestRandomScenarios(t *testing.T) {
 		{"gangs", dice{evictions: true, gangs: true}, 80, 8, 40, 6},
 		{"hierarchy", dice{evictions: true, hierarchy: true}, 20, 5, 30, 4},
 		{"everything", dice{evictions: true, hierarchy: true, churn: true}, 20, 5, 30, 4},
+		{"odd", dice{evictions: true, churn: true, odd: true}, 80, 5, 25, 4},
 		{"sampled", dice{churn: true}, 6, 130, 70, 40},
 		{"sampled evictions", dice{evictions: true, churn: true}, 2, 130, 25, 60},
 	} {
@@ -43,7 +44,7 @@ func TestRandomScenarios(t *testing.T) {
 				}
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					t.Log(text)
-					record := checkRunsAgree(t, world, scheduler(t, text), options)
+					record := checkRunsAgree(t, world, scheduler(t, text), options, 4)
 					checkInvariants(t, record, gang)
 					evictions += len(slices.DeleteFunc(record.Stays, func(s sim.Stay) bool { return s.Outcome == sim.Completed }))
 				})
@@ -56,7 +57,7 @@ func TestRandomScenarios(t *testing.T) {
 }
 
 // checkRunsAgree runs with the shortcuts, again, under close watch, and without them.
-func checkRunsAgree(t *testing.T, world *sim.World, scheduler sim.Scheduler, options sim.Options) *sim.Record {
+func checkRunsAgree(t *testing.T, world *sim.World, scheduler sim.Scheduler, options sim.Options, diagnoseEvery int) *sim.Record {
 	record := must(sim.Run(t.Context(), world, scheduler, options))(t)
 	watched, exhaustive := options, options
 	watched.Observer = sim.Observer{
@@ -64,7 +65,7 @@ func checkRunsAgree(t *testing.T, world *sim.World, scheduler sim.Scheduler, opt
 		Decided: func(*sim.Decision) {},
 		Settled: func(s *sim.Session) bool {
 			for job := range s.Jobs() {
-				if job.Index%4 == 0 {
+				if job.Index%diagnoseEvery == 0 {
 					s.Diagnose(job)
 				}
 			}
@@ -90,7 +91,8 @@ func checkConserved(t *testing.T, s *sim.Session) {
 	w := s.World()
 	used, running, allocated := w.Vector(nil), w.Vector(nil), w.Vector(nil)
 	for _, node := range s.Nodes() {
-		held, free := w.Vector(nil), slices.Clone(node.Capacity())
+		held, free := w.Vector(node.Spec.Reserved), slices.Clone(node.Capacity())
+		free.Add(held, -1)
 		for _, pod := range node.Pods() {
 			held.Add(pod.Shape.Requests, 1)
 			if pod.Status() == sim.PodRunning {
@@ -101,7 +103,9 @@ func checkConserved(t *testing.T, s *sim.Session) {
 		if !slices.Equal(held, node.Used()) || !slices.Equal(held, node.Requested()) || !slices.Equal(free, node.Free()) {
 			t.Fatalf("at %v, node %s counts %v used and %v free, but its pods hold %v", s.Now(), node.Spec.Name, node.Used(), node.Free(), held)
 		}
-		used.Add(held, 1)
+		if node.Present() {
+			used.Add(held, 1)
+		}
 	}
 	for _, queue := range s.Queues() {
 		allocated.Add(queue.Allocated(), 1)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -17,6 +18,8 @@ type dice struct {
 	evictions, hierarchy, churn bool
 	// gangs are rigid and may be preempted, so that many wait with nominated pods.
 	gangs bool
+	// odd scenarios have what few users write: see [dice.oddActions] and [dice.oddPlugin].
+	odd bool
 }
 
 func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
@@ -60,6 +63,7 @@ func (d dice) queues(nodes int64) (queues []sim.QueueSpec) {
 		queue.Deserved = pick(d, nil, amounts(3*nodes, 8*nodes, 1), amounts(2*nodes, 0, 0))
 		queue.Capability = pick(d, nil, nil, amounts(8*nodes, 0, 2*nodes))
 		queue.Guarantee = pick(d, nil, nil, nil, amounts(nodes, 0, 0))
+		queue.Closed = d.odd && d.oneIn(20)
 		if i >= 2 && d.hierarchy {
 			queue.Parent = pick(d, "east", "west", "root")
 			queue.Hierarchy, queue.HierarchyWeights = "root/"+queue.Parent+"/"+name, fmt.Sprint("1/2/", queue.Weight)
@@ -73,12 +77,29 @@ func (d dice) template() *sim.Template {
 	if d.oneIn(10) {
 		return &sim.Template{}
 	}
-	return &sim.Template{
+	template := &sim.Template{
 		Requests: amounts(pick[int64](d, 0, 1, 2, 4, 4, 8, 12), pick[int64](d, 1, 4, 8, 24), pick[int64](d, 0, 0, 0, 1, 2, 4)),
 		Constraints: pick(d, nil, nil,
 			&sim.Constraints{NodeSelector: labels.SelectorFromSet(labels.Set{"zone": "a"})},
 			&sim.Constraints{Tolerations: []corev1.Toleration{{Key: "spot", Operator: corev1.TolerationOpExists}}}),
 	}
+	if d.odd && d.oneIn(4) {
+		template.Constraints = d.sociable()
+	}
+	return template
+}
+
+// sociable returns constraints that depend on the other pods.
+func (d dice) sociable() *sim.Constraints {
+	web := map[string]string{"app": "web"}
+	selector := &metav1.LabelSelector{MatchLabels: web}
+	terms := []corev1.PodAffinityTerm{{LabelSelector: selector, TopologyKey: "zone"}}
+	when := pick(d, corev1.DoNotSchedule, corev1.ScheduleAnyway)
+	return pick(d,
+		&sim.Constraints{HostPorts: []corev1.ContainerPort{{HostPort: 80}}},
+		&sim.Constraints{Labels: web, Affinity: &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}},
+		&sim.Constraints{Affinity: &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}},
+		&sim.Constraints{Labels: web, Spread: []corev1.TopologySpreadConstraint{{MaxSkew: 1, TopologyKey: "zone", WhenUnsatisfiable: when, LabelSelector: selector}}})
 }
 
 func (d dice) jobs(count int, widest int32) (jobs []sim.JobSpec) {
@@ -136,7 +157,36 @@ func (d dice) config() (text string, gang bool) {
 	second := d.some("{name: overcommit, arguments: {overcommit-factor: "+pick(d, "1", "1.2", "3")+"}}", drf, queues,
 		fmt.Sprintf("{name: nodeorder, arguments: {leastrequested.weight: %d, mostrequested.weight: %d}}", d.IntN(3), d.IntN(3)),
 		"{name: binpack, arguments: {binpack.resources: nvidia.com/gpu}}")
-	return fmt.Sprintf("actions: %s\ntiers:\n- plugins: [%s]\n- plugins: [{name: predicates}, %s]\n", actions, first, second), strings.Contains(first, "gang")
+	if d.odd {
+		actions, second = d.oddActions(), second+d.oddPlugin()
+	}
+	// A second allocate binds only its own placements, though the first's count towards the gang.
+	gang = strings.Contains(first, "gang") && strings.Count(actions, "allocate") < 2
+	return fmt.Sprintf("actions: %s\ntiers:\n- plugins: [%s]\n- plugins: [{name: predicates}, %s]\n", actions, first, second), gang
+}
+
+// oddActions returns a batch action, or Volcano's in any order and with repeats.
+func (d dice) oddActions() string {
+	if d.oneIn(5) {
+		return pick(d, "", "enqueue, ") + pick(d, "fcfs", "greedy", "easy", "conservative")
+	}
+	actions := []string{"allocate", pick(d, "preempt", "reclaim")}
+	for range d.IntN(4) {
+		actions = append(actions, pick(d, "enqueue", "enqueue", "allocate", "backfill", "preempt", "reclaim"))
+	}
+	d.Shuffle(len(actions), func(i, j int) { actions[i], actions[j] = actions[j], actions[i] })
+	return strings.Join(actions, ", ")
+}
+
+// oddPlugin returns nothing or, after a comma, a plugin that turns some shortcuts off.
+func (d dice) oddPlugin() string {
+	if d.oneIn(2) {
+		return ""
+	}
+	return ", {name: " + pick(d, "sjf", "user-drf", "best-fit", "resource-strategy-fit",
+		"bestnode, arguments: {strategy: round-robin}", "bestnode, arguments: {strategy: random}",
+		"expr, arguments: {filter: node.pods < 3}", "expr, arguments: {filter: job.age > 30 || node.index > 0}",
+		"expr, arguments: {score: node.free.cpu * 3.3}", "expr, arguments: {jobOrder: -job.age * job.pods}") + "}"
 }
 
 // some returns most of the plugins, now and then in another order.

@@ -60,6 +60,7 @@ func (s *Session) open(scheduler Scheduler) *cycle {
 func (s *Session) replay(ctx context.Context, c *cycle) error {
 	for s.events.next = s.nextInstant(); s.events.next != Never; {
 		s.now = s.events.next
+		s.loops.waverings = nil
 		s.spares.collect()
 		s.applyEvents()
 		for s.progress = true; s.progress; {

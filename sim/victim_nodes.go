@@ -35,6 +35,7 @@ func (s *Session) EvictionNodes(pod *Pod, scope Scope) iter.Seq[*Node] {
 				slices.SortFunc(candidates[1:], bestFirst)
 			}
 			if !yield(candidates[i].Node) {
+				s.eviction.last = try{} // only a search that failed is sure to fail again
 				return
 			}
 		}

@@ -48,7 +48,10 @@ func (s *Session) MayReclaim(job *Job) bool {
 	}
 	for i := range job.Roles {
 		role := &job.Roles[i]
-		if pod := &job.Pods[role.firstPod]; role.Count(PodPending) > 0 && s.Preemptive(pod) && s.prospects.offersAny(pod, OtherQueues) {
+		if role.Count(PodPending) == 0 {
+			continue // a role may have no replicas
+		}
+		if pod := &job.Pods[role.firstPod]; s.Preemptive(pod) && s.prospects.offersAny(pod, OtherQueues) {
 			return true
 		}
 	}

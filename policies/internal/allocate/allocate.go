@@ -39,6 +39,9 @@ type attempt struct {
 
 func open(s *sim.Session, remembers bool) func() {
 	a := &action{s: s, admits: !s.HasAction("enqueue"), remembers: remembers, resumed: map[*sim.Job]attempt{}}
+	// Diagnose remembers if this action does, even should every attempt be skipped.
+	s.RememberRejections(remembers)
+	s.RememberRejections(false)
 	return a.run
 }
 

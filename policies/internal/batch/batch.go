@@ -96,7 +96,8 @@ func (a *action) run() {
 		a.blocker = nil
 		return
 	}
-	if !a.changed && a.passedAt == s.Now() && a.revision == s.Revision() && !s.Exhaustive() {
+	// Even a pass that starts nothing bears on which nominated pods may preempt.
+	if !a.changed && a.passedAt == s.Now() && a.revision == s.Revision() && !s.Exhaustive() && !s.Evicts() {
 		return
 	}
 	a.passedAt, a.revision = s.Now(), s.Revision()

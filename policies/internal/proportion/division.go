@@ -62,6 +62,9 @@ func newDivision(s *sim.Session) *division {
 
 // beginCycle corrects the queues' limits if the fleet has changed.
 func (d *division) beginCycle() {
+	if d.s.Exhaustive() {
+		d.revision, d.fleet = -1, nil
+	}
 	if d.now = d.s.Revision(); slices.Equal(d.fleet, d.s.Capacity()) {
 		return
 	}

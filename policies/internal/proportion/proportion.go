@@ -94,6 +94,9 @@ func (p *plugin) measure(st *standing) {
 	}
 	room[sim.Pods] = quota.Unlimited
 	st.revision, st.share, st.overused, st.exceeds = p.now, share, overused, exceeds
+	if p.s.Exhaustive() {
+		st.revision = -1
+	}
 }
 
 func (p *plugin) overused(queue *sim.Queue) bool {
