@@ -109,7 +109,7 @@ func (s *Session) applyEvents() {
 			s.touch(e.pod.Job)
 			e.pod.Job.overdue = true
 			e.pod.Job.print++
-			s.stirs++
+			s.stir()
 			s.loops.headway()
 		}
 	}

@@ -1,6 +1,9 @@
 package sim
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // foresight is what the plugins' promises, taken together, let the engine assume.
 // The zero value assumes nothing.
@@ -110,4 +113,15 @@ func surelyAsked(plugins []hook[Hooks], votes func(Hooks) bool) []Hooks {
 		voters, tier = append(voters, plugin.call), plugin.tier
 	}
 	return voters
+}
+
+// unlimited is more than any amount, and can be added to.
+const unlimited = math.MaxInt64 / 2
+
+func (s *Session) allocateRoom(queue *Queue, room Vector) Vector {
+	room = filled(room, len(s.capacity), unlimited)
+	for _, limit := range s.plugins.foresight.room[ToPlace] {
+		limit(queue, room)
+	}
+	return room
 }

@@ -18,7 +18,8 @@ type lane struct {
 	asks uint64
 	// groups has those with jobs, in the order of their first jobs.
 	groups []*group
-	// floor is under the groups that the nodes might hold, until the slots gain.
+	// floor is under the groups for which the nodes have room. More may have once
+	// [slots.gains] differs from gains.
 	floor floor
 	gains int64
 	// next is the first group that the current pass has not ruled out.
@@ -29,13 +30,13 @@ type lane struct {
 // less room than that, none of them is met.
 type floor struct {
 	least Vector
-	// under is false if there are no such needs.
-	under bool
+	// set is false if there are no such needs.
+	set bool
 }
 
 func (f *floor) lower(total Vector) {
-	if !f.under {
-		f.least, f.under = append(f.least[:0], total...), true
+	if !f.set {
+		f.least, f.set = append(f.least[:0], total...), true
 	}
 	for r, amount := range total {
 		f.least[r] = min(f.least[r], amount)

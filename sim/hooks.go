@@ -127,7 +127,7 @@ type Promises struct {
 	AllocateRoom func(q *Queue, room Vector)
 	// Gang: Ready and Pipelined pass no job that is under its minimum or a
 	// role's, and no pod of a job's minimum is offered as a victim. It also gives a
-	// running job under its minimum the phase Unknown.
+	// running job under its minimum the phase Unknown, in exhaustive runs too.
 	Gang bool
 	// OnlyOverdue: Admit and Pipelined abstain unless the job is overdue.
 	OnlyOverdue bool

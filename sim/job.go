@@ -46,9 +46,9 @@ type jobState struct {
 	overdue, awaited  bool // awaited: its deadline is among the events
 	touched, unbooked bool // it is in the session's list of that name
 	unfiled, failed   bool // it is out of line; its last attempt placed too little
-	held              bool // its last attempt left pods pipelined
+	pipelined         bool // its last attempt left pods pipelined
 	everBooked        bool
-	// listedPhase, less 1, and listedPrint are what it was listed by.
+	// listedPhase is its phase, plus 1, when it was last listed, and listedPrint its print.
 	listedPhase Phase
 	minimum     int32
 	nominees    int32 // pods with a nomination, standing or proposed
@@ -66,8 +66,8 @@ type jobState struct {
 	// a stage at the first try.
 	fresh int64
 
-	readIn   int64 // the last recording that read it
-	standing standing
+	readIn  int64 // the last recording that read it
+	answers answers
 	// filteredPrint is one of the nominated pods that were filtered in cycle filtered.
 	filteredPrint uint64
 	filtered      int64
@@ -104,7 +104,7 @@ func (j *Job) RoleMinimums() bool { return j.roleMinimums }
 // Recall returns one for attempts on the job alone. It is nil, which [Session.Once]
 // accepts, unless the last attempt is likely to be made again.
 func (j *Job) Recall() *Recall {
-	if j.nominees == 0 || j.slots != nil && !j.held {
+	if j.nominees == 0 || j.slots != nil && !j.pipelined {
 		return nil
 	}
 	if j.recall == nil {

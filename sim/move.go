@@ -45,15 +45,15 @@ func (s *Session) move(pod *Pod, to Status) {
 		s.starts++
 	case to == PodSucceeded:
 		s.touchOccupant(pod.Job)
-		s.stirs++
+		s.stir()
 	default:
 		s.touch(pod.Job)
-		s.stirs++
+		s.stir()
 	}
 	gained, lost := footprints[to]&^footprints[pod.status], footprints[pod.status]&^footprints[to]
 	pod.Job.print += pod.id * uint64(int(to)-int(pod.status))
 	if pod.node != nil {
-		pod.node.standing += pod.id * (to.onNode() - pod.status.onNode())
+		pod.node.occupancy += pod.id * (to.onNode() - pod.status.onNode())
 		pod.node.holds += to.holds() - pod.status.holds()
 	}
 	pod.Job.move(pod, to)
@@ -109,7 +109,7 @@ func (s *Session) count(pod *Pod, in footprint, sign int64) {
 			job[r] += sign * amount
 			queue[r] += sign * amount
 		}
-		s.prospects.reassess(pod.Job.Queue)
+		s.prospects.donors.reassess(pod.Job.Queue)
 	}
 	if in&inRequest != 0 {
 		node.requested.Add(requests, sign)
@@ -158,31 +158,5 @@ func (s *Session) unbook(job *Job) {
 	if !job.unbooked {
 		job.unbooked = true
 		s.unbooked = append(s.unbooked, job)
-	}
-}
-
-func (p *Pod) nominationPrint() (sum uint64) {
-	if p.nominated != nil {
-		sum += mix(p.id + uint64(p.nominated.Index))
-	}
-	if p.proposed != nil {
-		sum += mix(p.id - uint64(p.proposed.Index) - 1)
-	}
-	return sum
-}
-
-// setNomination keeps the job's count of nominees in step with the pod.
-func (p *Pod) setNomination(nominated, proposed *Node) {
-	if proposed == nominated {
-		proposed = nil
-	}
-	if p.nominated != nil || p.proposed != nil {
-		p.Job.nominees--
-	}
-	p.Job.print -= p.nominationPrint()
-	p.nominated, p.proposed = nominated, proposed
-	p.Job.print += p.nominationPrint()
-	if nominated != nil || proposed != nil {
-		p.Job.nominees++
 	}
 }

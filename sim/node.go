@@ -23,11 +23,11 @@ type Node struct {
 	stale     bool // the search's pools may lag behind it
 	uncounted bool // the slot counts may
 	// print is a fingerprint of its pods, which undoing a change restores.
-	// standing is one that tells all statuses apart.
-	print, standing uint64
-	synced          uint64 // the print that the pools last saw
-	readIn, takenIn int64  // the last recordings that read it whole, and as taken
-	counted         Vector // what the slot counts take to be free
+	// occupancy is one that tells all statuses apart.
+	print, occupancy uint64
+	synced           uint64 // the print that the pools last saw
+	readIn, takenIn  int64  // the last recordings that read it whole, and as taken
+	counted          Vector // what the slot counts take to be free
 }
 
 // Present reports whether the node is in the fleet now.

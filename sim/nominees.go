@@ -11,17 +11,6 @@ type nominee struct {
 	lack, pending int64
 }
 
-// proposes reports whether an earlier action of the cycle has proposed a nomination,
-// which even a failed attempt to place the pod would withdraw.
-func (j *Job) proposes() bool {
-	for i := range j.Pods {
-		if j.Pods[i].proposed != nil {
-			return true
-		}
-	}
-	return false
-}
-
 // foreseeable reports whether a job's pods are alike, and the counts of slots and of
 // room tell exactly how many can be placed.
 func (l *lines) foreseeable(job *Job) bool {

@@ -101,7 +101,7 @@ func (p *Pass) giveTurn(job *Job) {
 func (p *Pass) fleetMayAdmit() bool {
 	p.roomOf = nil
 	p.resetRoom()
-	return slices.ContainsFunc(p.fleetFloors, func(f fleetFloor) bool { return f.under && f.least.Fits(p.room) })
+	return slices.ContainsFunc(p.fleetFloors, func(f fleetFloor) bool { return f.set && f.least.Fits(p.room) })
 }
 
 func (p *Pass) lowerFleetFloor(asks uint64, total Vector) {
@@ -114,7 +114,7 @@ func (p *Pass) lowerFleetFloor(asks uint64, total Vector) {
 
 func (p *Pass) gatherLines(skipIdle bool) {
 	for i := range p.fleetFloors {
-		p.fleetFloors[i].under = p.fleetFloors[i].under && p.stage != ToAdmit
+		p.fleetFloors[i].set = p.fleetFloors[i].set && p.stage != ToAdmit
 	}
 	busy := &p.s.lines.busy[p.stage]
 	*busy = slices.DeleteFunc(*busy, func(in *line) bool {
@@ -141,10 +141,10 @@ func (p *Pass) gather(in *line, lane *lane) {
 		p.s.slots.sync()
 	}
 	gains := p.s.slots.gains
-	if current := p.stage == ToAdmit || lane.gains == gains; current && (!lane.floor.under || !p.hasRoom(in.queue, lane.floor.least)) {
+	if current := p.stage == ToAdmit || lane.gains == gains; current && (!lane.floor.set || !p.hasRoom(in.queue, lane.floor.least)) {
 		return
 	}
-	p.floor.under = false
+	p.floor.set = false
 	for i, g := range lane.groups {
 		if !g.nodesSuffice() {
 			continue
@@ -195,7 +195,7 @@ func (p *Pass) Jobs() iter.Seq[*Job] {
 			phase := job.phase
 			more := yield(job)
 			p.changed = job.allocated[Pods] != held || job.phase != phase
-			job.failed, job.held = p.stage == ToPlace && !p.changed, job.Count(PodPipelined) > 0
+			job.failed, job.pipelined = p.stage == ToPlace && !p.changed, job.Count(PodPipelined) > 0
 			if !more {
 				break
 			}

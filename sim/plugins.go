@@ -1,7 +1,5 @@
 package sim
 
-import "cmp"
-
 // A hook is one plugin's function for some question.
 type hook[F any] struct {
 	call   F
@@ -42,9 +40,8 @@ type plugins struct {
 
 	holdsBack []hook[func(*Job) string]
 
-	jobOrderers []string
-	gangPhase   bool
-	foresight   foresight
+	gangPhase bool
+	foresight foresight
 }
 
 func openPlugins(s *Session, tiers [][]Plugin) plugins {
@@ -78,7 +75,6 @@ func (p *plugins) add(from hook[Hooks]) {
 	h := from.call
 	keep(&p.beginCycle, h.BeginCycle, h.BeginCycle != nil)
 	keep(&p.jobOrder, h.JobOrder, h.JobOrder != nil)
-	keep(&p.jobOrderers, from.plugin, h.JobOrder != nil)
 	keep(&p.queueOrder, h.QueueOrder, h.QueueOrder != nil)
 	keep(&p.podOrder, h.PodOrder, h.PodOrder != nil)
 	keepNamed(&p.admit, from, h.Admit, h.Admit != nil)
@@ -108,167 +104,4 @@ func (p *plugins) add(from hook[Hooks]) {
 		keep(&p.terms, &hook[Term]{term, from.plugin, from.tier}, term.Weight != 0)
 	}
 	p.gangPhase = p.gangPhase || h.Promises.Gang
-}
-
-// firstOpinion returns the first answer that is not 0, and whose it is.
-func firstOpinion[T any](orders []func(a, b T) int, a, b T) (opinion, from int) {
-	for i, order := range orders {
-		if opinion := order(a, b); opinion != 0 {
-			return opinion, i
-		}
-	}
-	return 0, -1
-}
-
-// CompareJobs returns a negative number if a goes before b: by the plugins, then
-// by submit time and name.
-func (s *Session) CompareJobs(a, b *Job) int {
-	for _, order := range s.plugins.jobOrder {
-		if opinion := order(a, b); opinion != 0 {
-			return opinion
-		}
-	}
-	return cmp.Compare(a.Index, b.Index)
-}
-
-// CompareQueues returns a negative number if a goes before b: by the plugins,
-// then by name.
-func (s *Session) CompareQueues(a, b *Queue) int {
-	for _, order := range s.plugins.queueOrder {
-		if opinion := order(a, b); opinion != 0 {
-			return opinion
-		}
-	}
-	return cmp.Compare(a.Index, b.Index)
-}
-
-// ComparePods returns a negative number if a goes before b: by the plugins, then
-// by index, creation time and name.
-func (s *Session) ComparePods(a, b *Pod) int {
-	if opinion, _ := firstOpinion(s.plugins.podOrder, a, b); opinion != 0 {
-		return opinion
-	}
-	return byAge(a, b)
-}
-
-// A refusal is a verdict against, with the plugin that gave it.
-type refusal struct {
-	Verdict
-	plugin string
-}
-
-func (s *Session) refusesAdmission(job *Job) (refusal, bool) {
-	permitted := -1
-	for i := range s.plugins.admit {
-		h := &s.plugins.admit[i]
-		if permitted >= 0 && h.tier > permitted {
-			break
-		}
-		switch verdict := h.call(job); {
-		case verdict.Vote < Abstain:
-			return refusal{verdict, h.plugin}, true
-		case verdict.Vote > Abstain:
-			permitted = h.tier
-		}
-	}
-	return refusal{}, false
-}
-
-// Admissible holds the vote on admitting a Pending job.
-func (s *Session) Admissible(job *Job) bool {
-	_, refused := s.refusesAdmission(job)
-	return !refused
-}
-
-// Pipelined holds the vote on letting a job that is not ready keep its placements.
-func (s *Session) Pipelined(job *Job) bool {
-	permitted := -1
-	for _, h := range s.plugins.pipelined {
-		if permitted >= 0 && h.tier > permitted {
-			break
-		}
-		switch vote := h.call(job); {
-		case vote < Abstain:
-			return false
-		case vote > Abstain:
-			permitted = h.tier
-		}
-	}
-	return true
-}
-
-func (s *Session) refusesAllocation(pod *Pod) (refusal, bool) {
-	s.current = pod
-	for i := range s.plugins.allocatable {
-		h := &s.plugins.allocatable[i]
-		if verdict := h.call(pod); verdict.Vote < Abstain {
-			return refusal{verdict, h.plugin}, true
-		}
-	}
-	return refusal{}, false
-}
-
-// Allocatable reports whether the pod's queue may have it.
-func (s *Session) Allocatable(pod *Pod) bool {
-	_, refused := s.refusesAllocation(pod)
-	s.readAllocatable(pod, !refused)
-	return !refused
-}
-
-func (s *Session) findsOverused(queue *Queue) (plugin string, overused bool) {
-	for _, h := range s.plugins.overused {
-		if h.call(queue) {
-			return h.plugin, true
-		}
-	}
-	return "", false
-}
-
-// Overused reports whether the queue is to get nothing more in this cycle.
-func (s *Session) Overused(queue *Queue) bool {
-	_, overused := s.findsOverused(queue)
-	return overused
-}
-
-func all[T any](hooks []func(T) bool, subject T) bool {
-	for _, hook := range hooks {
-		if !hook(subject) {
-			return false
-		}
-	}
-	return true
-}
-
-// Valid reports whether the job may be scheduled at all.
-func (s *Session) Valid(job *Job) bool {
-	if !s.plugins.foresight.recalls {
-		return all(s.plugins.valid, job)
-	}
-	return s.standingOf(job).valid
-}
-
-// Ready reports whether the job's placements may be bound.
-func (s *Session) Ready(job *Job) bool {
-	if known := &job.standing; s.plugins.foresight.recalls && known.holdsFor(s, job) {
-		return known.ready
-	}
-	return all(s.plugins.ready, job)
-}
-
-// A standing is what plugins that promise to be local last said of a job.
-type standing struct {
-	print                  uint64
-	fleet                  int64
-	valid, ready, starving bool
-}
-
-func (st *standing) holdsFor(s *Session, job *Job) bool {
-	return st.print == job.print && st.fleet == s.fleetChanges+1
-}
-
-func (s *Session) standingOf(job *Job) *standing {
-	if !job.standing.holdsFor(s, job) {
-		job.standing = standing{job.print, s.fleetChanges + 1, all(s.plugins.valid, job), all(s.plugins.ready, job), s.starving(job)}
-	}
-	return &job.standing
 }

@@ -80,11 +80,7 @@ type prospects struct {
 	// evicted has the pods that this cycle has evicted, if only tentatively.
 	evicted []*Pod
 
-	// yields and others say which queues might be reclaimed from, unassessed aside.
-	yields              []byte
-	others              string
-	unassessed          []*Queue
-	revision, turnovers int64
+	donors donors
 
 	lowest int32 // of the jobs' priorities
 	room   Vector
@@ -99,7 +95,7 @@ const (
 func (k *prospects) init(s *Session) {
 	if k.s = s; s.evicts {
 		k.byKey, k.suited = map[prospectKey]*prospect{}, map[*Shape][]uint64{}
-		k.recent, k.yields = make([]nodeChange, ringSize), make([]byte, len(s.queues))
+		k.recent, k.donors.flags = make([]nodeChange, ringSize), make([]byte, len(s.queues))
 		k.room, k.lowest = s.world.Vector(nil), math.MaxInt32
 		for i := range s.world.Jobs {
 			k.lowest = min(k.lowest, s.world.Jobs[i].Priority)
@@ -116,45 +112,11 @@ func (k *prospects) note(node *Node, frees bool) {
 	}
 }
 
-// reassess notes that a queue's allocation has changed.
-func (k *prospects) reassess(queue *Queue) {
-	if k.byKey != nil && !queue.unassessed {
-		queue.unassessed, k.unassessed = true, append(k.unassessed, queue)
-	}
-}
-
-// yielding works out which queues might be reclaimed from, and returns how often that has changed.
-func (k *prospects) yielding() int64 {
-	if k.revision != k.s.revision || len(k.unassessed) > 0 {
-		k.assessQueues()
-	}
-	return k.turnovers
-}
-
-func (k *prospects) assessQueues() {
-	if k.revision != k.s.revision {
-		k.revision = k.s.revision
-		for _, queue := range k.s.active {
-			k.reassess(queue)
-		}
-	}
-	for _, queue := range k.unassessed {
-		queue.unassessed, k.yields[queue.Index] = false, 0
-		if queue.allocated[Pods] > 0 && !queue.Spec.Unreclaimable && k.s.plugins.foresight.reclaimsFrom(queue) {
-			k.yields[queue.Index] = 1
-		}
-	}
-	if k.unassessed = k.unassessed[:0]; k.others != string(k.yields) {
-		k.others = string(k.yields)
-		k.turnovers++
-	}
-}
-
 func (k *prospects) keyOf(pod *Pod, scope Scope) prospectKey {
 	foresight, job := &k.s.plugins.foresight, pod.Job
 	switch {
 	case scope == OtherQueues:
-		key := prospectKey{shape: pod.Shape, others: k.others}
+		key := prospectKey{shape: pod.Shape, others: k.donors.mask}
 		if key.others != "" && key.others[job.Queue.Index] != 0 {
 			key.queue = job.Queue
 		}
@@ -182,13 +144,14 @@ func (k *prospects) lookUp(pod *Pod, scope Scope) *prospect {
 		role.prospects = new([scopeCount]knownProspect)
 	}
 	if job.Count(PodBound) > 0 {
-		k.s.stirs++ // its key may be another once they run
+		k.s.stir() // its key may be another once they run
 	}
 	var when int64
 	switch scope {
 	case OtherQueues:
 		k.s.spoil()
-		when = k.yielding()
+		k.donors.refresh(k.s)
+		when = k.donors.changes
 	case OwnJob:
 		when = int64(min(job.Count(PodRunning), 1))
 	}

@@ -10,7 +10,7 @@ type Queue struct {
 
 	allocated  Vector
 	books      [bookCount]Vector
-	unassessed bool // see prospects.reassess
+	unassessed bool // see donors.reassess
 	revision   int64
 	jobs       int
 }

@@ -69,7 +69,7 @@ func (k *rankings) of(s *Session, pod *Pod) *ranking {
 		clear(r.memos)
 	}
 	if r.used = true; r.volatile {
-		s.stirs++
+		s.stir()
 	}
 	if !r.cacheable {
 		s.spoil()

@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // A Recall is what a piece of an action's work last read and did. Under preempt,
 // the same few jobs try and fail in cycle after cycle, and the attempts cannot be
@@ -129,7 +126,7 @@ func (r *Recall) repeat(s *Session) {
 // holds reports whether all that the work read is as it was.
 func (r *Recall) holds(s *Session) bool {
 	for _, read := range r.nodes {
-		if read.of.standing != read.print {
+		if read.of.occupancy != read.print {
 			return false
 		}
 	}
@@ -147,7 +144,7 @@ func (r *Recall) holds(s *Session) bool {
 		same = same && read.of.print == read.print
 	}
 	for _, read := range r.taken {
-		same = same && read.of.standing == read.print
+		same = same && read.of.occupancy == read.print
 	}
 	if !same && !r.offersNoMore(s) {
 		return false
@@ -186,42 +183,10 @@ func (r *Recall) offersNoMore(s *Session) bool {
 	return r.valid
 }
 
-// unlimited is more than any amount, and can be added to.
-const unlimited = math.MaxInt64 / 2
-
-func (s *Session) allocateRoom(queue *Queue, room Vector) Vector {
-	room = filled(room, len(s.capacity), unlimited)
-	for _, limit := range s.plugins.foresight.room[ToPlace] {
-		limit(queue, room)
-	}
-	return room
-}
-
-func filled(v Vector, length int, amount int64) Vector {
-	v = slices.Grow(v[:0], length)[:length]
-	for r := range v {
-		v[r] = amount
-	}
-	return v
-}
-
 // jobPrint is a fingerprint of all that the actions know of a job.
 func (s *Session) jobPrint(job *Job) uint64 {
 	if job.filtered == s.cycle {
 		return job.print + job.filteredPrint
 	}
 	return job.print
-}
-
-// filter notes that an action is filtering nodes for the pod, if an action may yet ask.
-func (s *Session) filter(pod *Pod) {
-	if s.current = pod; pod.nominated != nil && pod.filtered != s.cycle && (s.noting || s.preempting) {
-		job := pod.Job
-		if job.filtered != s.cycle {
-			job.filtered, job.filteredPrint = s.cycle, 0
-		}
-		job.filteredPrint += pod.id << 8
-		s.filteredPrint += pod.id
-		pod.filtered = s.cycle
-	}
 }

@@ -16,7 +16,7 @@ func (s *Session) spoil() {
 
 func (s *Session) readNode(node *Node) {
 	if c := &s.recording; c.Recall != nil && node.readIn != c.serial {
-		node.readIn, c.nodes = c.serial, append(c.nodes, reading[*Node]{node, node.standing})
+		node.readIn, c.nodes = c.serial, append(c.nodes, reading[*Node]{node, node.occupancy})
 	}
 }
 
@@ -24,7 +24,7 @@ func (s *Session) readNode(node *Node) {
 // changed it either.
 func (s *Session) readTaken(node *Node) {
 	if c := &s.recording; c.Recall != nil && node.readIn != c.serial && node.takenIn != c.serial {
-		node.takenIn, c.taken = c.serial, append(c.taken, reading[*Node]{node, node.standing})
+		node.takenIn, c.taken = c.serial, append(c.taken, reading[*Node]{node, node.occupancy})
 	}
 }
 

@@ -98,7 +98,7 @@ func (s *Session) BestNode(pod *Pod) *Node {
 	s.filter(pod)
 	x, observer := &s.search, &s.options.Observer
 	if observer.Wants != nil && observer.Wants(pod) {
-		s.stirs++ // the plan is not known to be steady
+		s.stir() // the plan is not known to be steady
 		decision := &Decision{Pod: pod}
 		decision.Chosen = x.scan(x.plainPlan(pod), pod, decision)
 		observer.Decided(decision)

@@ -19,9 +19,7 @@ type Session struct {
 	now      Time
 	cycle    int64
 	revision int64
-	// stirs counts the lasting changes to pods, and the uses of filters and terms
-	// that may answer otherwise at any time.
-	stirs int64
+	stirs    int64 // see [Session.stir]
 	// starts counts, apart from those, the bound pods that have begun to run.
 	starts int64
 	// filteredPrint is a fingerprint of the nominated pods filtered in this cycle.
@@ -140,7 +138,7 @@ func (s *Session) PendingPods(job *Job, pods []*Pod) []*Pod {
 		}
 	}
 	if len(job.Roles) > 1 || !s.plugins.foresight.rolePodOrder {
-		slices.SortFunc(pods[start:], s.ComparePods)
+		slices.SortFunc(pods[start:], s.comparePods)
 	}
 	return pods
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -125,4 +126,12 @@ func (v Vector) DominantShare(total Vector) (float64, Resource) {
 		}
 	}
 	return highest, dominant
+}
+
+func filled(v Vector, length int, amount int64) Vector {
+	v = slices.Grow(v[:0], length)[:length]
+	for r := range v {
+		v[r] = amount
+	}
+	return v
 }

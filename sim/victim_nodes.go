@@ -141,3 +141,20 @@ func (x *search) planFor(pod *Pod) *plan {
 	}
 	return &x.rankings.of(x.s, pod).plan
 }
+
+// MayReclaim is false of a job for which an attempt to reclaim is sure to leave no trace.
+func (s *Session) MayReclaim(job *Job) bool {
+	if s.options.Exhaustive || s.noting && job.nominees > 0 {
+		return true
+	}
+	for i := range job.Roles {
+		role := &job.Roles[i]
+		if role.Count(PodPending) == 0 {
+			continue // a role may have no replicas
+		}
+		if pod := &job.Pods[role.firstPod]; s.Preemptive(pod) && s.prospects.offersAny(pod, OtherQueues) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"errors"
-	"slices"
-)
+import "slices"
 
 // An Eviction is one pod made to give way to another.
 type Eviction struct {
@@ -11,51 +8,6 @@ type Eviction struct {
 	Outcome     Outcome
 	// Plugins are those that agreed to offer the victim.
 	Plugins []string
-}
-
-// Starving reports whether the job wants more than it has, and so may evict.
-func (s *Session) Starving(job *Job) bool {
-	if known := &job.standing; s.plugins.foresight.recalls && known.holdsFor(s, job) {
-		return known.starving
-	}
-	return s.starving(job)
-}
-
-func (s *Session) starving(job *Job) bool {
-	hooks := s.plugins.starving
-	for i := range hooks {
-		if hooks[i].tier != hooks[0].tier {
-			break
-		}
-		if !hooks[i].call(job) {
-			return false
-		}
-	}
-	return len(hooks) > 0
-}
-
-// Preemptive reports whether the pod's queue may reclaim for it.
-func (s *Session) Preemptive(pod *Pod) bool {
-	s.current = pod
-	s.spoil()
-	return all(s.plugins.preemptive, pod)
-}
-
-// MayReclaim is false of a job for which an attempt to reclaim is sure to leave no trace.
-func (s *Session) MayReclaim(job *Job) bool {
-	if s.options.Exhaustive || s.noting && job.nominees > 0 {
-		return true
-	}
-	for i := range job.Roles {
-		role := &job.Roles[i]
-		if role.Count(PodPending) == 0 {
-			continue // a role may have no replicas
-		}
-		if pod := &job.Pods[role.firstPod]; s.Preemptive(pod) && s.prospects.offersAny(pod, OtherQueues) {
-			return true
-		}
-	}
-	return false
 }
 
 // A Scope is whose pods an action may evict for a pod.
@@ -92,7 +44,7 @@ func (s *Session) Victims(pod *Pod, node *Node, scope Scope) (victims []*Pod, en
 	e.candidates = e.candidates[:0]
 	for _, other := range node.pods {
 		if other.status == PodBound && scope.covers(pod, other) {
-			s.stirs++ // it will be a candidate in the next cycle
+			s.stir() // it will be a candidate in the next cycle
 		}
 		keep(&e.candidates, other, other.status == PodRunning && scope.covers(pod, other))
 	}
@@ -162,53 +114,4 @@ func (e *eviction) agree(hooks []hook[victimsHook], pod *Pod) []*Pod {
 	}
 	e.victims = victims
 	return victims
-}
-
-// CompareVictims returns a negative number if a is evicted before b to make room
-// for a pod of the evictor's: in reverse order of queue, of job and of pod.
-func (s *Session) CompareVictims(a, b *Pod, evictor *Queue) int {
-	if a.Job.Queue != b.Job.Queue {
-		for _, order := range s.plugins.victimQueueOrder {
-			if opinion := order(a.Job.Queue, b.Job.Queue, evictor); opinion != 0 {
-				return opinion
-			}
-		}
-		return s.CompareQueues(b.Job.Queue, a.Job.Queue)
-	}
-	if a.Job != b.Job {
-		if opinion, _ := firstOpinion(s.plugins.jobOrder, b.Job, a.Job); opinion != 0 {
-			return opinion
-		}
-	}
-	return s.ComparePods(b, a)
-}
-
-// MayPreempt reports whether the pod's policy and its nomination let it preempt.
-func (s *Session) MayPreempt(pod *Pod) bool {
-	if !s.preempting {
-		panic(errors.New("an action asked whether the pod may preempt, but does not declare Preempts"))
-	}
-	node := pod.nominated
-	if pod.Role.Spec.NeverPreempts || node != nil && !node.present {
-		return false
-	}
-	if node == nil {
-		return true
-	}
-	s.current = pod
-	s.readNode(node)
-	p := s.search.planFor(pod)
-	p.prepare(pod)
-	if !p.passes(pod, node, true) {
-		return true
-	}
-	// Kubernetes' filters fail on a pod that no action has prepared them for in
-	// this cycle, and Volcano takes that as a sign that the node is still full.
-	prepared := pod.filtered == s.cycle || len(s.plugins.filters) == 0
-	if prepared && p.passes(pod, node, false) {
-		return false
-	}
-	return node.releasing == 0 || !slices.ContainsFunc(node.pods, func(other *Pod) bool {
-		return other.status == PodReleasing && other.Role.Spec.Priority < pod.Role.Spec.Priority
-	})
 }
