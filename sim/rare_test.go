@@ -320,3 +320,25 @@ func TestHeldRoomHeedsSharedDevices(t *testing.T) {
 		share: true,
 	}.check(t)
 }
+
+func TestAnAttemptAfterPreemptIsNotRecalledBeforeIt(t *testing.T) {
+	sketch{
+		actions: "allocate, preempt, enqueue, reclaim, allocate",
+		tiers:   [][]string{{"drf", "conformance"}, {"binpack, arguments: {binpack.resources: pods}", "gang", "predicates", "nodeorder, arguments: {leastrequested.weight: 0, mostrequested.weight: 0}", "proportion"}},
+		nodes:   []node{{cpu: 16, mem: 32}, {cpu: 8}, {cpu: 8}, {cpu: 16, mem: 64}, {cpu: 16, mem: 32, reserved: 2}},
+		queues:  []sim.QueueSpec{{Name: "b", Unreclaimable: true}},
+		jobs: []job{
+			{queue: "c", submit: 70, roles: []role{{n: 1, duration: 150, cpu: 3, mem: 1}}},
+			{queue: "a", submit: 160, roles: []role{{n: 1, cpu: 3}, {n: 6, duration: 280, cpu: 4}}},
+			{queue: "b", submit: 280, roles: []role{{n: 3, duration: 270, cpu: 3}}},
+			{submit: 360, roles: []role{{n: 1, duration: 170, cpu: 3}}},
+			{submit: 140, roles: []role{{n: 5, duration: 210, cpu: 4, unpreemptable: true}}},
+			{queue: "a", submit: 200, roles: []role{{n: 1, cpu: 3}, {n: 1, duration: 290, cpu: 3}, {n: 1, duration: 80, cpu: 3}}},
+			{queue: "a", submit: 270, roles: []role{{n: 5, duration: 200, cpu: 4, neverPreempts: true}, {n: 1, duration: 230, cpu: 2}}},
+			{submit: 320, roles: []role{{n: 1, duration: 140, cpu: 3}}},
+			{submit: 70, spare: 1, roles: []role{{n: 3, duration: 160, cpu: 4}}},
+			{queue: "a", submit: 180, roles: []role{{n: 1, duration: 130, cpu: 4}}},
+		},
+		grace: 1,
+	}.check(t)
+}

@@ -10,6 +10,8 @@ type Recall struct {
 	valid bool
 	jobs  []*Job
 	fleet int64
+	// noted is set if its effects include the pods that were filtered.
+	noted bool
 
 	nodes  []reading[*Node]
 	others []reading[*Job]
@@ -73,7 +75,7 @@ func (s *Session) Once(r *Recall, jobs []*Job, work func()) {
 
 func (s *Session) startRecording(r *Recall, jobs []*Job) {
 	*r = Recall{
-		valid: true, jobs: append(r.jobs[:0], jobs...), fleet: s.fleetChanges,
+		valid: true, jobs: append(r.jobs[:0], jobs...), fleet: s.fleetChanges, noted: s.noting,
 		nodes: r.nodes[:0], taken: r.taken[:0], others: r.others[:0], prospects: r.prospects[:0], least: r.least, most: r.most,
 		effects: r.effects[:0],
 	}
@@ -96,7 +98,7 @@ func (r *Recall) noteEffects(s *Session, moved []*Pod) bool {
 		}
 		for i := range job.Pods {
 			pod := &job.Pods[i]
-			e := effect{pod: pod, proposed: pod.proposed, filtered: s.noting && pod.filtered == s.cycle, moved: pod.placedIn == s.recording.serial}
+			e := effect{pod: pod, proposed: pod.proposed, filtered: r.noted && pod.filtered == s.cycle, moved: pod.placedIn == s.recording.serial}
 			if e.moved && pod.status == PodPipelined {
 				e.node = pod.node
 			}
@@ -135,7 +137,7 @@ func (r *Recall) holds(s *Session) bool {
 			return false
 		}
 	}
-	if r.fleet != s.fleetChanges {
+	if r.fleet != s.fleetChanges || s.noting && !r.noted {
 		return false
 	}
 	same := true

@@ -39,9 +39,9 @@ type job struct {
 type role struct {
 	n, spare, priority int32
 	// Each pod runs for stagger longer than the one before.
-	duration, stagger sim.Time
-	cpu, mem, gpu     int64
-	inZone0           bool
+	duration, stagger                     sim.Time
+	cpu, mem, gpu                         int64
+	inZone0, unpreemptable, neverPreempts bool
 }
 
 func thousandths(cpu, mem, gpu int64) sim.Amounts {
@@ -73,6 +73,7 @@ func (j job) spec(index int) sim.JobSpec {
 		made := sim.RoleSpec{
 			Name: fmt.Sprint("r", i), Replicas: r.n, MinAvailable: r.n - r.spare, Priority: j.priority + r.priority,
 			Duration: r.duration * sim.Second, Template: &sim.Template{Requests: thousandths(r.cpu, r.mem, r.gpu)},
+			Unpreemptable: r.unpreemptable, NeverPreempts: r.neverPreempts,
 		}
 		if r.inZone0 {
 			made.Template.Constraints = zone0
