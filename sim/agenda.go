@@ -57,7 +57,7 @@ func (a *agenda) empty(bucket int) []event {
 func (a *agenda) takeDue() []event {
 	due := a.empty(0)
 	if len(due) > 1 {
-		slices.SortStableFunc(due, func(a, b event) int { return cmp.Compare(a.rank, b.rank) })
+		slices.SortStableFunc(due, func(a, b event) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.stay, b.stay)) })
 	}
 	return due
 }

@@ -16,21 +16,19 @@ const (
 
 // An event concerns one stay of a pod or, through its first pod, a job.
 type event struct {
-	at Time
-	// rank is its kind and then its stay.
-	rank uint64
+	at   Time
 	pod  *Pod
+	stay int32
+	kind eventKind
 }
-
-func (e *event) kind() eventKind { return eventKind(e.rank >> 32) }
 
 // void reports whether the stay that the event was to end has ended otherwise.
 func (e *event) void() bool {
-	switch stay := int32(e.rank); e.kind() {
+	switch e.kind {
 	case podFinishes:
-		return e.pod.stay != stay || e.pod.status != PodRunning
+		return e.pod.stay != e.stay || e.pod.status != PodRunning
 	case podDisappears:
-		return e.pod.stay != stay || e.pod.status != PodReleasing
+		return e.pod.stay != e.stay || e.pod.status != PodReleasing
 	default:
 		return false
 	}
@@ -76,7 +74,7 @@ func (q *events) scheduleNodes(nodes []*Node) {
 }
 
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
-	q.agenda.add(event{at, uint64(kind)<<32 | uint64(pod.stay), pod})
+	q.agenda.add(event{at, pod, pod.stay, kind})
 }
 
 // nextInstant returns the time of the next event, or Never.
@@ -101,9 +99,9 @@ func (s *Session) applyEvents() {
 	for _, e := range q.agenda.takeDue() {
 		switch {
 		case e.void():
-		case e.kind() == podFinishes:
+		case e.kind == podFinishes:
 			s.finish(e.pod)
-		case e.kind() == podDisappears:
+		case e.kind == podDisappears:
 			s.disappear(e.pod)
 		default:
 			s.touch(e.pod.Job)

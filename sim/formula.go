@@ -116,7 +116,10 @@ func isWhole(x float64) bool { return x == math.Trunc(x) }
 // sweep returns a term's weighted score for each of the rows, or absent for one that
 // has no room. It returns nil if the term must be asked instead.
 func (x *search) sweep(t plannedTerm, shape *Shape, rows rows) []float64 {
-	if x.layout.requireRoom(&x.program, shape); !t.formulaic || !x.compile(&x.program, &t.call, shape) {
+	if !t.formulaic {
+		return nil
+	}
+	if x.layout.requireRoom(&x.program, shape); !x.compile(&x.program, &t.call, shape) {
 		return nil
 	}
 	return x.program.Run(&rows.Table, rows.from, rows.to, x.swept)

@@ -6,7 +6,8 @@ type Scheduler struct {
 	Actions []Action
 	Tiers   [][]Plugin
 	// Forgets promises that no action or plugin uses a job, or its roles or pods, after
-	// the instant at which it finishes. The engine then reuses their memory.
+	// the instant at which it finishes. The engine then reuses their memory. Whoever
+	// adds to a loaded scheduler must keep the promise, or clear it.
 	Forgets bool
 }
 

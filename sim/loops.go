@@ -138,7 +138,7 @@ func (s *Session) looping() bool {
 		}
 	}
 	return !q.agenda.contains(func(e event) bool {
-		if e.kind() == jobOverdue {
+		if e.kind == jobOverdue {
 			return !e.pod.Job.gone()
 		}
 		run := l.streaks[e.pod]

@@ -26,21 +26,17 @@ type prospect struct {
 	seen int64
 }
 
-// nodes yields those that it has, or only those that have victims.
-func (p *prospect) nodes(withVictims bool) iter.Seq[int] {
-	set, left := p.fits, p.counts[0]
+// nodes returns the set of those that it has, or only of those that have victims. It is
+// nil if there are none.
+func (p *prospect) nodes(withVictims bool) []uint64 {
+	set, count := p.fits, p.counts[0]
 	if withVictims {
-		set, left = p.yields, p.counts[1]
+		set, count = p.yields, p.counts[1]
 	}
-	return func(yield func(int) bool) {
-		for at := 0; left > 0; at++ {
-			for word := set[at]; word != 0; word, left = word&(word-1), left-1 {
-				if !yield(at*64 + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
+	if count == 0 {
+		return nil
 	}
+	return set
 }
 
 // A prospectKey is a shape, with a bound on its victims.
@@ -227,13 +223,11 @@ func (k *prospects) assess(p *prospect, node *Node, held bool) (fits, yields boo
 	if !node.present {
 		return false, false
 	}
-	room := k.room
-	for r, free := range node.free[:len(room)] {
-		room[r] = free
-	}
 	if p.queue == nil && p.others == "" && (held || node.holds == 0) {
-		return p.shape.Requests.Fits(room), false
+		return p.shape.Requests.Fits(node.free), false
 	}
+	room := k.room
+	copy(room, node.free)
 	for _, pod := range node.pods {
 		switch pod.status {
 		case PodAllocated, PodPipelined:
@@ -297,7 +291,7 @@ func (k *prospects) promising(pod *Pod, scope Scope, nodes []*Node) []*Node {
 // offersAny is false if no node is worth an attempt.
 func (k *prospects) offersAny(pod *Pod, scope Scope) bool {
 	p := k.of(pod, scope)
-	for i := range p.nodes(false) {
+	for i := range members(p.nodes(false)) {
 		if !k.taken(p, k.s.nodes[i]) {
 			return true
 		}
@@ -308,7 +302,7 @@ func (k *prospects) offersAny(pod *Pod, scope Scope) bool {
 // appendOpen appends those of a prospect's nodes that are not taken.
 func (k *prospects) appendOpen(nodes []*Node, p *prospect, withVictims bool) []*Node {
 	k.s.readProspect(p, withVictims)
-	for i := range p.nodes(withVictims) {
+	for i := range members(p.nodes(withVictims)) {
 		if node := k.s.nodes[i]; k.taken(p, node) {
 			k.s.readTaken(node)
 		} else {

@@ -174,7 +174,7 @@ func (r *Recall) offersNoMore(s *Session) bool {
 	for i := range r.prospects {
 		read := &r.prospects[i]
 		read.print = read.of.print
-		for at := range read.of.nodes(read.withVictims) {
+		for at := range members(read.of.nodes(read.withVictims)) {
 			if node := s.nodes[at]; node.readIn != c.serial {
 				r.valid = r.valid && s.prospects.taken(read.of, node)
 				s.readTaken(node)

@@ -130,10 +130,7 @@ func (s *Session) BestNode(pod *Pod) *Node {
 		s.chance = start
 		return x.scan(&r.plan, pod, nil)
 	}
-	s.eviction.nodes = s.eviction.nodes[:0]
-	for _, node := range s.releasing {
-		keep(&s.eviction.nodes, node, pod.Shape.BestEffort || pod.Shape.Requests.Fits(node.free))
-	}
+	s.eviction.nodes = append(s.eviction.nodes[:0], s.releasing...)
 	slices.SortFunc(s.eviction.nodes, byIndex)
 	return x.bestAmong(r, pod, s.eviction.nodes)
 }

@@ -20,7 +20,7 @@ type Session struct {
 	cycle    int64
 	revision int64
 	stirs    int64 // see [Session.stir]
-	// starts counts, apart from those, the bound pods that have begun to run.
+	// starts counts the bound pods that have begun to run, which is no stir.
 	starts int64
 	// filteredPrint is a fingerprint of the nominated pods filtered in this cycle.
 	filteredPrint uint64

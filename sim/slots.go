@@ -92,18 +92,25 @@ func (t *slots) invalidate(node *Node) {
 	}
 }
 
+// usable returns what the counts are to take as free on a node, until the next call.
+func (t *slots) usable(node *Node) Vector {
+	switch seats := node.capacity[Pods] - node.requested[Pods]; {
+	case !node.present:
+		t.free = filled(t.free, len(node.free), 0)
+	case t.countsPods && seats < node.free[Pods]:
+		t.free = append(t.free[:0], node.free...)
+		t.free[Pods] = seats
+	default:
+		return node.free
+	}
+	return t.free
+}
+
 // sync corrects the counts for the nodes that have changed.
 func (t *slots) sync() {
 	for _, node := range t.stale {
 		node.uncounted = false
-		free := node.free
-		if seats := node.capacity[Pods] - node.requested[Pods]; !node.present || t.countsPods && seats < free[Pods] {
-			t.free = append(t.free[:0], free...)
-			if free, t.free[Pods] = t.free, seats; !node.present {
-				clear(free)
-			}
-		}
-		counted := node.counted[:len(free)]
+		free, counted := t.usable(node), node.counted
 		if slices.Equal(free, counted) {
 			continue
 		}

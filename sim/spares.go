@@ -51,10 +51,3 @@ func (k *spares) blank(roles, pods, width int) *Job {
 	}
 	return job
 }
-
-func sized[T any](memory []T, length int) []T {
-	if length > cap(memory) {
-		return make([]T, length)
-	}
-	return memory[:length]
-}

@@ -128,8 +128,11 @@ func (v Vector) DominantShare(total Vector) (float64, Resource) {
 	return highest, dominant
 }
 
+// sized returns a slice of the length, in the same memory if that is large enough.
+func sized[T any](memory []T, length int) []T { return slices.Grow(memory[:0], length)[:length] }
+
 func filled(v Vector, length int, amount int64) Vector {
-	v = slices.Grow(v[:0], length)[:length]
+	v = sized(v, length)
 	for r := range v {
 		v[r] = amount
 	}

@@ -116,7 +116,6 @@ func (x *search) rescore(r *ranking, pod *Pod, nodes []*Node) []Candidate {
 	if r.memos == nil {
 		r.memos = make([]memo, len(x.s.nodes))
 	}
-	x.candidates = slices.Grow(x.candidates[:0], len(nodes))
 	memos, changed := r.memos, x.nodes[:0]
 	for _, node := range nodes {
 		if memos[node.Index].print != node.print {
@@ -128,11 +127,11 @@ func (x *search) rescore(r *ranking, pod *Pod, nodes []*Node) []Candidate {
 			memos[c.Node.Index] = memo{c.Node.print, c.Total}
 		}
 	}
-	candidates := x.candidates[:len(nodes)]
+	x.candidates = sized(x.candidates, len(nodes))
 	for i, node := range nodes {
-		candidates[i] = Candidate{node, memos[node.Index].total}
+		x.candidates[i] = Candidate{node, memos[node.Index].total}
 	}
-	return candidates
+	return x.candidates
 }
 
 func (x *search) planFor(pod *Pod) *plan {

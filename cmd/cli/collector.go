@@ -32,15 +32,16 @@ func tuneCollector() {
 
 // makeRoomFor puts off the first collection until large files have been read.
 func makeRoomFor(paths []string) {
+	if !collectorTuned {
+		return
+	}
 	headroom := int64(leastHeadroom)
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
 			headroom += heapPerFileByte * info.Size()
 		}
 	}
-	if collectorTuned {
-		setPace(min(headroom, memoryBudget))
-	}
+	setPace(min(headroom, memoryBudget))
 }
 
 // followLiveHeap sets the collector's pace now and after every collection.

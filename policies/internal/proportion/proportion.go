@@ -136,10 +136,10 @@ func (p *plugin) allows(pod *sim.Pod) bool {
 
 func (p *plugin) allocatable(pod *sim.Pod) sim.Verdict {
 	switch queue := pod.Job.Queue; {
+	case p.allows(pod):
+		return sim.Verdict{Vote: sim.Permit}
 	case queue.Spec.Closed:
 		return quota.Closed(queue)
-	case p.mayForgo() && p.assures(queue, pod.Shape.Requests):
-		return sim.Verdict{Vote: sim.Permit}
 	default:
 		return quota.Judge(p.s.World(), pod.Shape.Requests, p.standingOf(queue).room, queue)
 	}
