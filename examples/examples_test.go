@@ -40,7 +40,7 @@ func buildOutside(t *testing.T) string {
 	}
 	for _, args := range [][]string{
 		{"mod", "edit", "-require", scoria + "@v0.0.0", "-replace", scoria + "=" + root},
-		{"build", "-ldflags", "-s -w", "-o", bin, "./plugin", "./wrapper", "./action"},
+		{"build", "-ldflags", "-s -w", "-o", bin, "./plugin", "./wrapper", "./action", "./testdata/promised"},
 	} {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
 		cmd.Dir = module
@@ -53,7 +53,7 @@ func buildOutside(t *testing.T) string {
 
 func TestExamplesFromAnotherModule(t *testing.T) {
 	if testing.Short() {
-		t.Skip("builds three programs")
+		t.Skip("builds four programs")
 	}
 	bin := buildOutside(t)
 	output := func(program string, args ...string) string {
@@ -91,6 +91,16 @@ func TestExamplesFromAnotherModule(t *testing.T) {
 		if got := strings.Join(placements, " "); got != test.want {
 			t.Errorf("%s with %s:\n got %s\nwant %s", test.program, test.config, got, test.want)
 		}
+	}
+
+	idle := filepath.Join(t.TempDir(), "idle.csv")
+	if err := os.WriteFile(idle, []byte("job,submit,duration,cpu\nidle,0,60,0\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out := filepath.Join(t.TempDir(), "out")
+	output("action", "run", "--fleet", "nodes.csv", "--trace", idle, "--config", "action/scheduler.conf", "--out", out)
+	if placed := output("action", "show", out, "placements", "--format", "csv"); !strings.Contains(placed, "completed") {
+		t.Errorf("the example action strands a job that requests nothing:\n%s", placed)
 	}
 }
 

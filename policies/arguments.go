@@ -37,14 +37,12 @@ type Argument struct {
 type Arguments interface {
 	Int(key string) int
 	Float(key string) float64
+	// Bool also gives the switches of a plugin in one of Volcano's tiers, such as "enableHierarchy".
 	Bool(key string) bool
 	String(key string) string
 	// Decode unmarshals a Mapping into the value that target points to, by its
 	// yaml tags. It leaves the target alone if the key is not set.
 	Decode(key string, target any) error
-	// Switch returns one of the plugin's switches, such as "enableHierarchy".
-	// Those that only turn a hook off are applied for the plugin.
-	Switch(name string) bool
 }
 
 // An ArgumentError is a mistake in the value of an argument.

@@ -16,6 +16,9 @@ type Plugin struct {
 	// time with arguments of their own. One that declares a String argument
 	// "name" goes by its value.
 	Repeatable bool
+	// BuiltIn is set by package builtin. Such a plugin runs without the guard that names
+	// it in a panic. Clear it in a copy whose New you replace.
+	BuiltIn bool
 	// New is called once when a configuration is loaded, and the function that it
 	// returns once for each run. Runs go on in parallel, so a run's state belongs
 	// in that function. Return an [ArgumentError] to point at a line.
@@ -28,12 +31,11 @@ type Action struct {
 	Name      string
 	Summary   string
 	Arguments []Argument
-	// Evicts must be set if the action may evict or pipeline pods, and Preempts too if it
-	// asks [sim.Session.MayPreempt].
-	Evicts, Preempts bool
-	// Steady is [sim.Action.Steady].
-	Steady bool
-	New    func(Arguments) (func(*sim.Session) func(), error)
+	// These are as in [sim.Action]. Evicts must be set if the action may evict or pipeline pods.
+	Admits, Evicts, ReadsTried, Steady bool
+	// BuiltIn is as in [Plugin].
+	BuiltIn bool
+	New     func(Arguments) (func(*sim.Session) func(), error)
 }
 
 // A Registry is the plugins and actions that a configuration may name.

@@ -47,7 +47,7 @@ type Around struct {
 // fails if the plugin has no such filter or term.
 func Wrap(plugin Plugin, w Wrapper) Plugin {
 	wrapped := plugin
-	wrapped.Arguments = slices.Clone(plugin.Arguments)
+	wrapped.Arguments, wrapped.BuiltIn = slices.Clone(plugin.Arguments), false
 	// A plugin may leave out a term that it declares, as when its weight is 0.
 	declared := false
 	for i := range wrapped.Arguments {
@@ -75,12 +75,14 @@ func (w Wrapper) apply(s *sim.Session, hooks sim.Hooks, declared bool) sim.Hooks
 	var names []string
 	hooks.Filters, hooks.Terms = slices.Clone(hooks.Filters), slices.Clone(hooks.Terms)
 	for i, filter := range hooks.Filters {
-		if names = append(names, filter.Name); filter.Name == w.Target {
+		names = append(names, filter.Name)
+		if filter.Name == w.Target {
 			hooks.Filters[i] = w.filter(filter, around)
 		}
 	}
 	for i, term := range hooks.Terms {
-		if names = append(names, term.Name); term.Name == w.Target {
+		names = append(names, term.Name)
+		if term.Name == w.Target {
 			hooks.Terms[i] = w.term(term, around)
 		}
 	}

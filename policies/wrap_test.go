@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	pt "github.com/scoria-sim/scoria/internal/policytest"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
+	pt "github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
 )
 

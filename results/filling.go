@@ -52,7 +52,8 @@ func (f *filling) update(m *member) {
 	for ; at+1 < len(f.claims) && f.claims[at+1].before(c); at++ {
 		f.put(f.claims[at+1], at)
 	}
-	if f.put(c, at); c.need == 0 {
+	f.put(c, at)
+	if c.need == 0 {
 		f.claims = f.claims[:at]
 	}
 }
@@ -65,7 +66,8 @@ func (f *filling) fill(demand, capacity sim.Vector) []*member {
 	f.capped = f.capped[:0]
 	for r := range f.excess {
 		// A resource that the fleet lacks is no part of any share.
-		if f.excess[r] = 0; capacity[r] > 0 {
+		f.excess[r] = 0
+		if capacity[r] > 0 {
 			f.excess[r] = float64(demand[r] - capacity[r])
 		}
 	}

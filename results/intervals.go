@@ -28,7 +28,7 @@ func (r *run) interval(asked sim.Time) (sim.Time, error) {
 	}
 	if least := shortest(maxIntervals, maxRows); asked < least {
 		return 0, fmt.Errorf("an --interval of %s cuts this run of %s into too many rows: use %s or more",
-			text.Duration(asked.Seconds()), text.Duration(length.Seconds()), text.Duration(roundUp(least).Seconds()))
+			text.Time(asked), text.Time(length), text.Time(roundUp(least)))
 	}
 	return asked, nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/scoria-sim/scoria/internal/estimate"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -17,47 +16,98 @@ const slowdownBound = 10 * sim.Second
 func (r *run) tallyJobs() *Summary {
 	jobs := r.World.Jobs
 	first := sort.Search(len(jobs), func(job int) bool { return jobs[job].Submit >= r.measuredFrom })
-	sizes := bySize(r.World)
-	partitions := []partition{{names: []string{"all"}, of: make([]int32, len(jobs))}, r.queues, sizes, r.users}
-	tallies := make([][]tally, len(partitions))
-	for p, partition := range partitions {
-		for _, name := range partition.names {
-			tallies[p] = append(tallies[p], tally{Group: Group{Name: name, LostHours: make([]float64, len(r.World.Resources))}})
-		}
-	}
-	forGroupsOf := func(job int, count func(*tally)) {
-		for p := range partitions {
-			if of := partitions[p].of; of != nil {
-				count(&tallies[p][of[job]])
-			}
-		}
-	}
-	waits, recorded := make([]jobWait, 0, len(jobs)), make([]jobWait, 0, len(jobs))
+	c := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(jobs))}, r.queues, bySize(r.World), r.users)
+	suspended := r.suspensions()
 	for job := first; job < len(jobs); job++ {
 		spec, record, slowdown := &jobs[job], &r.Jobs[job], r.slowdown(job)
-		forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown) })
-		if record.Start != sim.Never && record.Start > spec.Submit {
-			waits = append(waits, jobWait{record.Start - spec.Submit, job})
-		}
-		if spec.HasRecordedWait && spec.RecordedWait > 0 {
-			recorded = append(recorded, jobWait{spec.RecordedWait, job})
-		}
+		c.forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown, suspended[job]) })
 	}
-	for _, w := range shortestFirst(waits) {
-		forGroupsOf(w.job, func(t *tally) { t.waits.add(w.wait) })
-	}
-	for _, w := range shortestFirst(recorded) {
-		forGroupsOf(w.job, func(t *tally) { t.recorded.add(w.wait) })
+	c.rank(waits, first, len(jobs), r.wait)
+	c.rank(recordedWaits, first, len(jobs), r.recordedWait)
+	c.rank(replayedWaits, first, len(jobs), r.replayedWait)
+	c.rank(completions, max(first, r.services), len(jobs), r.jct)
+	for _, job := range r.shortGangs() {
+		if job >= first {
+			c.forGroupsOf(job, func(t *tally) { t.RanShort++ })
+		}
 	}
 	for i := range r.Stays {
 		if stay := &r.Stays[i]; stay.Outcome != sim.Completed && stay.End >= r.measuredFrom {
-			forGroupsOf(int(stay.Job), func(t *tally) { t.addLoss(r.World, stay) })
+			c.forGroupsOf(int(stay.Job), func(t *tally) { t.addLoss(r.World, stay) })
 		}
 	}
 	return &Summary{
-		Group: groups(tallies[0])[0], Queues: groups(tallies[1]), Sizes: groups(tallies[2]), Users: groups(tallies[3]),
+		HeldHours: r.heldHours(), LateWait: r.lateWaits(),
+		Group: c[0].groups()[0], Queues: c[1].groups(), Sizes: c[2].groups(), Users: c[3].groups(),
 		WarmupJobs: first, Blockers: r.blockers(first), Busy: r.busy(), Loops: r.Loops, Repeats: r.repeats(),
 	}
+}
+
+// lateWaits is nil unless some pod may arrive after its job. It covers those that started.
+func (r *run) lateWaits() *Waits {
+	if !r.World.HasLatePods {
+		return nil
+	}
+	arrived := make(map[[3]int32]sim.Time, len(r.Arrivals))
+	for _, late := range r.Arrivals {
+		if late.At >= r.measuredFrom {
+			arrived[[3]int32{late.Job, late.Role, late.Pod}] = late.At
+		}
+	}
+	var times []sim.Time
+	for i := range r.Stays {
+		stay := &r.Stays[i]
+		pod := [3]int32{stay.Job, stay.Role, stay.Pod}
+		if at, late := arrived[pod]; late {
+			times = append(times, stay.Start-at)
+			delete(arrived, pod)
+		}
+	}
+	all := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(times))})
+	all.rank(waits, 0, len(times), func(i int) sim.Time { return times[i] })
+	return &all[0].groups()[0].Wait
+}
+
+// heldHours is nil unless some job has pods that work together.
+func (r *run) heldHours() []float64 {
+	if !r.World.HasTogether {
+		return nil
+	}
+	held := make([]float64, len(r.World.Resources))
+	for _, hold := range r.Holds {
+		stay := &r.Stays[hold.Stay]
+		addHours(held, r.World, stay, max(hold.Until-max(stay.Start, r.measuredFrom), 0))
+	}
+	for resource := range held {
+		held[resource] = r.known(resource, held[resource])
+	}
+	return held
+}
+
+// wait, like the three that follow, is [sim.Never] for a job that has none.
+func (r *run) wait(job int) sim.Time { return r.sinceSubmit(job, r.Jobs[job].Start) }
+
+func (r *run) jct(job int) sim.Time { return r.sinceSubmit(job, r.Jobs[job].End) }
+
+func (r *run) recordedWait(job int) sim.Time {
+	if spec := &r.World.Jobs[job]; spec.HasRecordedWait {
+		return spec.RecordedWait
+	}
+	return sim.Never
+}
+
+func (r *run) replayedWait(job int) sim.Time {
+	if r.World.Jobs[job].HasRecordedWait {
+		return r.wait(job)
+	}
+	return sim.Never
+}
+
+func (r *run) sinceSubmit(job int, t sim.Time) sim.Time {
+	if t == sim.Never {
+		return sim.Never
+	}
+	return t - r.World.Jobs[job].Submit
 }
 
 // slowdown is NaN for a job that did not finish.
@@ -66,60 +116,8 @@ func (r *run) slowdown(job int) float64 {
 	if end == sim.Never {
 		return math.NaN()
 	}
-	longest := max(slowdownBound, estimate.Exact(spec))
+	longest := max(slowdownBound, spec.Length())
 	return max(1, float64(end-spec.Submit)/float64(longest))
-}
-
-// A tally is a group in the making.
-type tally struct {
-	Group
-	waits, recorded sample
-	slowdowns       float64
-}
-
-func (t *tally) addJob(spec *sim.JobSpec, job *sim.JobRecord, slowdown float64) {
-	t.Jobs++
-	switch {
-	case job.Start == sim.Never:
-		t.NeverRan++
-	case job.End == sim.Never:
-		t.Unfinished++
-	default:
-		t.Completed++
-		t.slowdowns += slowdown
-	}
-	if job.Start != sim.Never {
-		t.waits.count(job.Start - spec.Submit)
-	}
-	if spec.HasRecordedWait {
-		t.recorded.count(spec.RecordedWait)
-	}
-	if spec.CutOff {
-		t.CutOff++
-	}
-}
-
-func (t *tally) addLoss(w *sim.World, stay *sim.Stay) {
-	switch stay.Outcome {
-	case sim.Preempted, sim.Reclaimed:
-		t.Evictions++
-	case sim.NodeLost:
-		t.NodeLost++
-	}
-	hours := float64(stay.Lost) / float64(sim.Hour)
-	for r, amount := range w.ShapeOf(int(stay.Job), int(stay.Role)).Requests {
-		t.LostHours[r] += hours * float64(amount) / float64(sim.Unit(w.Resources[r]))
-	}
-}
-
-func groups(tallies []tally) []Group {
-	var finished []Group
-	for _, t := range tallies {
-		t.Wait, t.RecordedWait = t.waits.describe(), t.recorded.describe()
-		t.Slowdown = ratio(t.slowdowns, float64(t.Completed))
-		finished = append(finished, t.Group)
-	}
-	return finished
 }
 
 func (r *run) blockers(firstJob int) []BlockerCount {
@@ -148,7 +146,7 @@ func (r *run) busy() sim.Span {
 		return busy
 	}
 	quarter := (r.span.End - r.span.Start) / 4
-	jobs := r.World.Jobs
+	jobs := r.World.Jobs[r.services:]
 	if start := jobs[(len(jobs)-1)/100].Submit; start-r.span.Start > quarter && start < r.span.End {
 		busy.Start = start
 	}

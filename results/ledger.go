@@ -153,7 +153,8 @@ func (l *ledger) refresh(m *member) {
 	if m.active {
 		l.active--
 	}
-	if m.active = m.demandShare > 0; m.active {
+	m.active = m.demandShare > 0
+	if m.active {
 		l.active++
 	}
 	switch waits := m.active && m.held[sim.Pods] < m.demand[sim.Pods]; {

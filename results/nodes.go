@@ -62,7 +62,7 @@ func (r *run) nodesTable() table.Table {
 			name, use := w.Resources[resource], uses[n*len(w.Resources)+resource]
 			reserved, _ := node.Reserved.Of(name)
 			mean, peak := math.NaN(), math.NaN()
-			if present > 0 {
+			if present > 0 && !r.unrecorded[resource] {
 				mean, peak = use.area/present+float64(reserved), float64(use.peak+reserved)
 			}
 			whole := float64(capacity)

@@ -3,7 +3,6 @@ package results
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -39,39 +38,14 @@ func newPartition(of []int32, candidates int, describe func(candidate int) (name
 	return p
 }
 
-func byQueue(w *sim.World) partition {
+func byQueue(w *sim.World, due shares) partition {
 	of := make([]int32, len(w.Jobs))
 	for job := range of {
 		of[job] = int32(w.QueueOf(job))
 	}
 	return newPartition(of, len(w.Queues), func(q int) (string, float64) {
-		return w.Queues[q].Name, float64(max(w.Queues[q].Weight, 1))
+		return w.Queues[q].Name, cmp.Or(due.accounts[w.Queues[q].Name], float64(max(w.Queues[q].Weight, 1)))
 	})
-}
-
-// byUser has no groups unless the trace names a user. Jobs without one then
-// share a group.
-func byUser(w *sim.World) partition {
-	named := false
-	for job := 0; job < len(w.Jobs) && !named; job++ {
-		named = w.Jobs[job].User != ""
-	}
-	if !named {
-		return partition{}
-	}
-	index := map[string]int32{}
-	for job := range w.Jobs {
-		index[w.Jobs[job].User] = 0
-	}
-	names := slices.Sorted(maps.Keys(index))
-	for i, name := range names {
-		index[name] = int32(i)
-	}
-	of := make([]int32, len(w.Jobs))
-	for job := range of {
-		of[job] = index[w.Jobs[job].User]
-	}
-	return newPartition(of, len(names), func(i int) (string, float64) { return cmp.Or(names[i], "(none)"), 1 })
 }
 
 // bySize classes jobs by their GPUs if the trace asks for any, and otherwise by

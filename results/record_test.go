@@ -103,10 +103,13 @@ func wantTable(t *testing.T, tables []table.Table, name, want string) {
 // tabulate is [Tabulate] with the tables' contents.
 func tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
 	summary, tables, err := Tabulate(record, options)
+	if err != nil {
+		return nil, nil, err
+	}
 	views := make([]table.Table, len(tables))
 	for i, t := range tables {
 		views[i] = t.view()
 		views[i].Name = t.name
 	}
-	return summary, views, err
+	return summary(), views, nil
 }

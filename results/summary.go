@@ -2,8 +2,10 @@ package results
 
 import (
 	"math"
+	"slices"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // Options are the settings of the metrics and tables.
@@ -14,6 +16,9 @@ type Options struct {
 	// Interval is the length of the tables' intervals, or 0 for a round length
 	// that suits the run.
 	Interval sim.Time
+	// Unrecorded names the resources whose use the trace cannot show. Their
+	// figures are not defined, where they would otherwise be 0.
+	Unrecorded []string
 }
 
 // A Summary is a run in figures. It keeps no reference to the record.
@@ -23,19 +28,30 @@ type Summary struct {
 	// Queues and Users are ordered by name, and Sizes from small to large. They
 	// list only those that have jobs in the trace.
 	Queues, Users, Sizes []Group
-	// Span runs from the first submit to the last end, and Window is the part of
-	// it after the warm-up.
+	// Span runs from the first submit after the services to the last end, and
+	// Window is the part of it after the warm-up.
 	Span, Window sim.Span
+	// Services is how many of the world's first jobs were already running, for a
+	// day or more, when the trace began. They hold their room, and are counted as
+	// jobs, but have no part in JCT.
+	Services int
 	// Busy is Span less a long start or tail with under 1% of the jobs.
 	Busy sim.Span
 	// WarmupJobs arrived in the warm-up, and are counted nowhere else.
 	WarmupJobs int
 	// Resources has an entry for each resource of the world.
 	Resources []ResourceUse
+	// LateWait is the wait of the pods that arrived after their job, or nil if the trace has none.
+	LateWait *Waits
+	// HeldHours is, for each resource, what pods held while they waited for the rest of their job.
+	// It is nil unless some job has pods that work together.
+	HeldHours []float64
 	// NodesInUse is the mean number of nodes with a pod.
 	NodesInUse float64
 	// Fairness and UserFairness are Jain's index among queues and among users.
 	Fairness, UserFairness float64
+	// AccountFairness is the same among Slurm's accounts, or nil if the trace has none.
+	AccountFairness *float64
 	// Blockers counts the jobs that did not finish by reason, commonest first.
 	Blockers []BlockerCount
 	// Loops are the eviction loops that ended the run, if any did.
@@ -49,11 +65,24 @@ type Group struct {
 	Name string
 	// Jobs is the sum of Completed, Unfinished and NeverRan.
 	Jobs, Completed, Unfinished, NeverRan int
+	// Deadlocked jobs are among those that did not complete.
+	Deadlocked int
 	// CutOff jobs were still running when the trace's record ended.
 	CutOff int
 	// Wait covers the jobs that started, and RecordedWait those whose real wait
 	// the trace gives.
 	Wait, RecordedWait Waits
+	// ReplayedWait is Wait for only the jobs of RecordedWait.
+	ReplayedWait Waits
+	// JCT is the time from submit to end of the jobs that completed.
+	JCT Waits
+	// Suspended jobs had no pod on a node for some time after their first start,
+	// and SuspendedTime is the sum of those times.
+	Suspended     int
+	SuspendedTime float64
+	// RanShort counts the gangs that lost a pod, by an eviction or with its node,
+	// and ran on for some time with fewer than their minimum.
+	RanShort int
 	// Slowdown is the mean bounded slowdown of the jobs that completed.
 	Slowdown float64
 	// Evictions counts pods preempted or reclaimed, and NodeLost those whose node left.
@@ -64,7 +93,7 @@ type Group struct {
 	Share Share
 }
 
-// Waits describes a set of waiting times.
+// Waits describes a set of waits or completion times.
 type Waits struct {
 	Count                    int
 	Mean, P50, P95, P99, Max float64
@@ -82,8 +111,13 @@ type ResourceUse struct {
 	Name string
 	// Offered reports whether any node has the resource.
 	Offered bool
+	// Unrecorded is set if the trace cannot show its use. Only Capacity is then defined.
+	Unrecorded bool
 	// Capacity is the mean amount in the fleet. The others are shares of it.
 	Capacity, Utilization, Peak, Stranded float64
+	// Imbalance is the standard deviation of the allocated share among the nodes
+	// in service, on average over time.
+	Imbalance float64
 }
 
 // A BlockerCount is how many jobs never finished for one reason.
@@ -97,7 +131,7 @@ type BlockerCount struct {
 // Summarize works out the metrics of a run.
 func Summarize(record *sim.Record, options Options) *Summary {
 	r := newRun(record, options)
-	return r.summarize(r.tallyJobs(), r.sweep(0))
+	return r.summarize(func() *sweep { return r.sweep(0) })
 }
 
 // A run is a record with what every kind of result needs to know of it.
@@ -105,38 +139,60 @@ type run struct {
 	*sim.Record
 	span, window sim.Span
 	// measuredFrom is the end of the warm-up, even if the run ended before it.
-	measuredFrom  sim.Time
-	queues, users partition
+	measuredFrom            sim.Time
+	services                int
+	unrecorded              []bool // by resource
+	queues, users, accounts partition
 }
 
 func newRun(record *sim.Record, options Options) *run {
-	r := &run{Record: record, queues: byQueue(record.World), users: byUser(record.World)}
+	due := newShares(record.World)
+	r := &run{Record: record, queues: byQueue(record.World, due), users: byUser(record.World, due), accounts: byAccount(record.World, due)}
 	if jobs := record.World.Jobs; len(jobs) > 0 {
-		r.span = sim.Span{Start: jobs[0].Submit, End: jobs[0].Submit}
+		r.services = world.CountServices(jobs)
+		r.span = sim.Span{Start: jobs[r.services].Submit, End: jobs[r.services].Submit}
+		r.measuredFrom = jobs[0].Submit + min(options.Warmup, sim.Never-jobs[0].Submit)
 	}
 	if n := len(record.Ends); n > 0 {
-		r.span.End = record.Stays[record.Ends[n-1]].End
+		r.span.End = max(r.span.End, record.Stays[record.Ends[n-1]].End)
 	}
-	r.measuredFrom = r.span.Start + min(options.Warmup, sim.Never-r.span.Start)
-	r.window = sim.Span{Start: min(r.measuredFrom, r.span.End), End: r.span.End}
+	r.window = sim.Span{Start: min(max(r.measuredFrom, r.span.Start), r.span.End), End: r.span.End}
+	for _, name := range record.World.Resources {
+		r.unrecorded = append(r.unrecorded, slices.Contains(options.Unrecorded, name))
+	}
 	return r
 }
 
-func (r *run) summarize(s *Summary, swept *sweep) *Summary {
-	s.Span, s.Window = r.span, r.window
+// known returns a figure of a resource's use, or NaN if that use is not recorded.
+func (r *run) known(resource int, figure float64) float64 {
+	if r.unrecorded[resource] {
+		return math.NaN()
+	}
+	return figure
+}
+
+// summarize counts the jobs while the sweep goes on.
+func (r *run) summarize(doSweep func() *sweep) *Summary {
+	tallied := make(chan *Summary)
+	go func() { tallied <- r.tallyJobs() }()
+	swept := doSweep()
+	s := <-tallied
+	s.Span, s.Window, s.Services = r.span, r.window, r.services
 	length := float64(r.window.End - r.window.Start)
 	s.NodesInUse = ratio(swept.nodesInUseArea, length)
 	for i, name := range r.World.Resources {
-		total := swept.total[i]
+		total, spread := swept.total[i], swept.balance.spreads[i]
 		use := ResourceUse{
 			Name:        name,
+			Unrecorded:  r.unrecorded[i],
 			Capacity:    ratio(total.capacity, length) / float64(sim.Unit(name)),
-			Utilization: ratio(total.allocated, total.capacity),
-			Stranded:    ratio(total.stranded, total.capacity),
+			Utilization: r.known(i, ratio(total.allocated, total.capacity)),
+			Stranded:    r.known(i, ratio(total.stranded, total.capacity)),
 			Peak:        math.NaN(),
+			Imbalance:   r.known(i, ratio(spread.area, spread.time)),
 		}
 		if total.capacity > 0 {
-			use.Peak = swept.peak[i]
+			use.Peak = r.known(i, swept.peak[i])
 		}
 		for node := 0; node < len(r.World.Nodes) && !use.Offered; node++ {
 			use.Offered = r.World.Capacity(node)[i] > 0
@@ -144,6 +200,9 @@ func (r *run) summarize(s *Summary, swept *sweep) *Summary {
 		s.Resources = append(s.Resources, use)
 	}
 	s.Fairness, s.UserFairness = swept.queues.fairness(), swept.users.fairness()
+	if r.accounts.of != nil {
+		s.AccountFairness = new(swept.accounts.fairness())
+	}
 	for i := range s.Queues {
 		s.Queues[i].Share = swept.queues.members[i].total.mean(length, r.World.Resources)
 	}
@@ -176,6 +235,8 @@ func (s *Summary) Metrics() []Metric {
 		{"jobs.never_ran", float64(s.NeverRan)},
 		{"jobs.cut_off", float64(s.CutOff)},
 		{"jobs.warmup", float64(s.WarmupJobs)},
+		{"jobs.suspended", float64(s.Suspended)},
+		{"jobs.ran_short", float64(s.RanShort)},
 		{"evictions", float64(s.Evictions)},
 		{"loops", float64(len(s.Loops))},
 		{"pods.node_lost", float64(s.NodeLost)},
@@ -185,6 +246,10 @@ func (s *Summary) Metrics() []Metric {
 	if s.RecordedWait.Count > 0 {
 		metrics = append(metrics, s.RecordedWait.metrics("recorded_wait.")...)
 	}
+	if s.LateWait != nil {
+		metrics = append(metrics, s.LateWait.metrics("late_wait.")...)
+	}
+	metrics = append(metrics, s.JCT.metrics("jct.")...)
 	metrics = append(metrics, Metric{"slowdown.mean", s.Slowdown})
 	forEachResource := func(prefix string, value func(r int) float64) {
 		for r, use := range s.Resources {
@@ -196,10 +261,18 @@ func (s *Summary) Metrics() []Metric {
 	forEachResource("utilization.", func(r int) float64 { return s.Resources[r].Utilization })
 	forEachResource("peak.", func(r int) float64 { return s.Resources[r].Peak })
 	forEachResource("stranded.", func(r int) float64 { return s.Resources[r].Stranded })
+	forEachResource("imbalance.", func(r int) float64 { return s.Resources[r].Imbalance })
 	forEachResource("lost_hours.", func(r int) float64 { return s.LostHours[r] })
+	if s.HeldHours != nil {
+		forEachResource("held_hours.", func(r int) float64 { return s.HeldHours[r] })
+		metrics = append(metrics, Metric{"jobs.deadlocked", float64(s.Deadlocked)})
+	}
 	metrics = append(metrics, Metric{"nodes.in_use.mean", s.NodesInUse}, Metric{"fairness.jain", s.Fairness})
 	if len(s.Users) > 0 {
 		metrics = append(metrics, Metric{"fairness.users.jain", s.UserFairness})
+	}
+	if s.AccountFairness != nil {
+		metrics = append(metrics, Metric{"fairness.accounts.jain", *s.AccountFairness})
 	}
 	return metrics
 }

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
 )
 
-// example is the case that docs/metrics.md works out, from the given time on.
+// example is the case that docs/results.md works out, from the given time on.
 func example(t *testing.T, from int) *sim.Record {
 	return record(t,
 		[]sim.NodeSpec{node("n1", 4, 2), node("n2", 4, 0)},
@@ -23,6 +24,8 @@ func TestWorkedExample(t *testing.T) {
 		wantMetrics(t, Summarize(example(t, from), Options{}), map[string]float64{
 			"jobs.total": 3, "jobs.completed": 3, "jobs.never_ran": 0, "jobs.unfinished": 0, "evictions": 0, "makespan": 100,
 			"wait.mean": 40.0 / 3, "wait.p50": 0, "wait.p95": 40, "wait.p99": 40, "wait.max": 40,
+			"jct.mean": (60 + 80 + 5) / 3.0, "jct.p50": 60, "jct.p95": 80, "jct.p99": 80, "jct.max": 80,
+			"imbalance.cpu": (0.5*35 + 0.375*5) / 100, "imbalance.nvidia.com/gpu": 0, "imbalance.pods": 0.0005 * 35 / 100,
 			"slowdown.mean":   (1 + 2 + 1) / 3.0,
 			"utilization.cpu": (6*60 + 4*40 + 5) / 800.0, "peak.cpu": 0.75, "stranded.cpu": 2 * 40 / 800.0,
 			"utilization.nvidia.com/gpu": 0.2, "peak.nvidia.com/gpu": 0.5, "stranded.nvidia.com/gpu": 0.4,
@@ -72,13 +75,23 @@ func TestWorkedExampleTables(t *testing.T) {
 		n2   cpu            4        0.4625 0.75
 		n2   pods           1000     0.00065 0.001`)
 	wantTable(t, tables, "by_queue", `
-		queue jobs wait_mean dominant_share fair_share
-		blue  1    40        0.2            0.4
-		red   2    0         0.4562         0.3563`)
+		queue jobs wait_mean dominant_share fair_share jct_mean jct_p50 jct_max
+		blue  1    40        0.2            0.4        80       80      80
+		red   2    0         0.4562         0.3563     32.5     5       60`)
 	wantTable(t, tables, "by_size", `
 		size        jobs wait_max
 		no GPU      2    0
 		up to 1 GPU 1    40`)
+}
+
+func TestEveryMetricIsDescribed(t *testing.T) {
+	r := example(t, 0)
+	r.World.Jobs[0].User, r.World.Jobs[0].HasRecordedWait = "ann", true
+	for _, m := range Summarize(r, Options{}).Metrics() {
+		if _, known := metric.Describe(m.Name); !known {
+			t.Errorf("%s has no description", m.Name)
+		}
+	}
 }
 
 func TestWarmup(t *testing.T) {
@@ -89,6 +102,33 @@ func TestWarmup(t *testing.T) {
 	wantMetrics(t, Summarize(example(t, 500), Options{Warmup: sim.Never}), map[string]float64{
 		"jobs.total": 0, "jobs.warmup": 3, "wait.mean": math.NaN(), "utilization.cpu": math.NaN(),
 	})
+}
+
+// A service holds 1 of 4 CPUs for ten days before a job takes 2 more for 100 s.
+func TestServicesDoNotStretchTheTime(t *testing.T) {
+	const begins = 10 * 86400
+	jobs := []sim.JobSpec{job("dns", "", 0, begins+100, 1, 1, 0), job("train", "", begins, 100, 1, 2, 0)}
+	jobs[0].CutOff = true
+	r := record(t, []sim.NodeSpec{node("n", 4, 0)}, jobs, nil, stay(0, 0, 0, 0, begins+100), stay(1, 0, 0, begins, begins+100))
+	summary, tables, _ := tabulate(r, Options{Interval: seconds(100)})
+	wantMetrics(t, summary, map[string]float64{"makespan": 100, "utilization.cpu": 0.75, "jct.max": 100, "jobs.total": 2, "jobs.cut_off": 1})
+	wantTable(t, tables, "nodes", "resource mean\n cpu 0.75 pods 0.002")
+	if want := (sim.Span{Start: seconds(begins), End: seconds(begins + 100)}); summary.Services != 1 || summary.Window != want || summary.Busy != want {
+		t.Errorf("got %d services, the window %v and the busy time %v", summary.Services, summary.Window, summary.Busy)
+	}
+	if got := Summarize(r, Options{Warmup: seconds(begins + 40)}).Window.Start; got != seconds(begins+40) {
+		t.Errorf("a warm-up counts from the first submit, but ends at %v", got)
+	}
+}
+
+func TestUnrecordedUseIsUnknown(t *testing.T) {
+	r := record(t, []sim.NodeSpec{node("n", 4, 2)}, []sim.JobSpec{job("a", "", 0, 10, 1, 1, 0)}, nil, stay(0, 0, 0, 0, 10))
+	summary, tables, _ := tabulate(r, Options{Interval: seconds(10), Unrecorded: []string{sim.GPU}})
+	for _, family := range []string{"utilization.", "peak.", "stranded.", "imbalance.", "lost_hours."} {
+		wantMetrics(t, summary, map[string]float64{family + sim.GPU: math.NaN(), "utilization.cpu": 0.25})
+	}
+	wantTable(t, tables, "timeline", "resource capacity allocated requested\n cpu 4 1 0 memory 0 0 0 pods 1000 1 0 nvidia.com/gpu 2 - -")
+	wantTable(t, tables, "nodes", "resource mean peak\n cpu 0.25 0.25 pods 0.001 0.001 nvidia.com/gpu - -")
 }
 
 func TestChurnEvictionsAndReservations(t *testing.T) {

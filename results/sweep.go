@@ -14,15 +14,16 @@ import (
 // Areas are in the engine's units times microseconds.
 type sweep struct {
 	*run
-	now                            sim.Time
-	nextJob, nextStart, nextEnd    int
-	changes                        []fleetChange
-	capacity, allocated, requested sim.Vector
-	request                        sim.Vector // scratch
-	pods                           []podCount // by job that has arrived
-	podsOnNode                     []int32
-	nodesInUse                     int
-	queues, users                  *ledger
+	now                                      sim.Time
+	nextJob, nextArrival, nextStart, nextEnd int
+	changes                                  []fleetChange
+	capacity, allocated, requested           sim.Vector
+	request                                  sim.Vector // scratch
+	pods                                     []podCount // by job that has arrived
+	podsOnNode                               []int32
+	nodesInUse                               int
+	queues, users, accounts                  *ledger
+	balance                                  *balance
 
 	nodesInUseArea float64
 	peak           []float64
@@ -82,19 +83,20 @@ func fleetChanges(w *sim.World) []fleetChange {
 func (r *run) sweep(interval sim.Time) *sweep {
 	w := r.World
 	s := &sweep{
-		run: r, now: r.window.Start, changes: fleetChanges(w), interval: interval,
+		run: r, now: r.window.Start, changes: fleetChanges(w), interval: interval, balance: newBalance(w),
 		capacity: w.Vector(nil), allocated: w.Vector(nil), requested: w.Vector(nil), request: w.Vector(nil),
 		pods: make([]podCount, 0, len(w.Jobs)), podsOnNode: make([]int32, len(w.Nodes)),
 		peak: make([]float64, len(w.Resources)), total: make([]areas, len(w.Resources)), areas: make([]areas, len(w.Resources)),
 	}
 	s.queues, s.users = newLedger(r.queues, s.capacity, s.now), newLedger(r.users, s.capacity, s.now)
+	s.accounts = newLedger(r.accounts, s.capacity, s.now)
 	for s.now < r.window.End {
 		s.current = sim.Span{Start: s.now, End: r.window.End}
 		if interval > 0 && interval < r.window.End-s.now {
 			s.current.End = s.now + interval
 		}
 		for s.now < s.current.End {
-			next := min(s.changeFleet(), s.submitJobs(), s.startStays(), s.endStays(), s.current.End)
+			next := min(s.changeFleet(), s.submitJobs(), s.addLatePods(), s.startStays(), s.endStays(), s.current.End)
 			s.measure(next)
 			s.now = next
 		}
@@ -103,7 +105,7 @@ func (r *run) sweep(interval sim.Time) *sweep {
 	return s
 }
 
-// changeFleet, like the three that follow, applies its events up to now and
+// changeFleet, like the four that follow, applies its events up to now and
 // returns the time of the next.
 func (s *sweep) changeFleet() sim.Time {
 	for ; len(s.changes) > 0; s.changes = s.changes[1:] {
@@ -115,7 +117,8 @@ func (s *sweep) changeFleet() sim.Time {
 		if reserved := s.World.Nodes[change.node].Reserved; reserved != nil {
 			s.allocated.Add(s.World.Vector(reserved), int64(change.sign))
 		}
-		s.queues.resized, s.users.resized = true, true
+		s.balance.changeFleet(change)
+		s.queues.resized, s.users.resized, s.accounts.resized = true, true, true
 	}
 	return sim.Never
 }
@@ -125,9 +128,23 @@ func (s *sweep) submitJobs() sim.Time {
 		if submit := s.World.Jobs[s.nextJob].Submit; submit > s.now {
 			return submit
 		}
-		request := requestOf(s.World, s.nextJob, s.request)
+		clear(s.request)
+		for r, roles := 0, s.World.Jobs[s.nextJob].Roles; r < len(roles); r++ {
+			s.request.Add(s.World.ShapeOf(s.nextJob, r).Requests, int64(roles[r].Prompt()))
+		}
 		s.pods = append(s.pods, podCount{})
-		s.move(s.nextJob, request, 0, +1, podCount{unfinished: int32(request[sim.Pods])})
+		s.move(s.nextJob, s.request, 0, +1, podCount{unfinished: int32(s.request[sim.Pods])})
+	}
+	return sim.Never
+}
+
+func (s *sweep) addLatePods() sim.Time {
+	for ; s.nextArrival < len(s.Arrivals); s.nextArrival++ {
+		late := s.Arrivals[s.nextArrival]
+		if late.At > s.now {
+			return late.At
+		}
+		s.move(int(late.Job), s.World.ShapeOf(int(late.Job), int(late.Role)).Requests, 0, +1, podCount{unfinished: +1})
 	}
 	return sim.Never
 }
@@ -138,10 +155,13 @@ func (s *sweep) startStays() sim.Time {
 		if stay.Start > s.now {
 			return stay.Start
 		}
-		if s.podsOnNode[stay.Node]++; s.podsOnNode[stay.Node] == 1 {
+		s.podsOnNode[stay.Node]++
+		if s.podsOnNode[stay.Node] == 1 {
 			s.nodesInUse++
 		}
-		s.move(int(stay.Job), s.requestsOf(stay), +1, 0, podCount{running: +1})
+		request := s.requestsOf(stay)
+		s.balance.allocate(int(stay.Node), request, +1)
+		s.move(int(stay.Job), request, +1, 0, podCount{running: +1})
 	}
 	return sim.Never
 }
@@ -152,13 +172,16 @@ func (s *sweep) endStays() sim.Time {
 		if stay.End > s.now {
 			return stay.End
 		}
-		if s.podsOnNode[stay.Node]--; s.podsOnNode[stay.Node] == 0 {
+		s.podsOnNode[stay.Node]--
+		if s.podsOnNode[stay.Node] == 0 {
 			s.nodesInUse--
 		}
+		request := s.requestsOf(stay)
+		s.balance.allocate(int(stay.Node), request, -1)
 		if stay.Outcome == sim.Completed {
-			s.move(int(stay.Job), s.requestsOf(stay), -1, -1, podCount{running: -1, unfinished: -1})
+			s.move(int(stay.Job), request, -1, -1, podCount{running: -1, unfinished: -1})
 		} else {
-			s.move(int(stay.Job), s.requestsOf(stay), -1, 0, podCount{running: -1})
+			s.move(int(stay.Job), request, -1, 0, podCount{running: -1})
 		}
 	}
 	return sim.Never
@@ -182,6 +205,9 @@ func (s *sweep) move(job int, request sim.Vector, held, demanded int64, pods pod
 	queue := s.queues.move(job, request, held, demanded)
 	queue.runningJobs += running - wasRunning
 	queue.waitingJobs += waiting - wasWaiting
+	if s.accounts.of != nil {
+		s.accounts.move(job, request, held, demanded)
+	}
 	if s.users.of != nil {
 		s.users.move(job, request, held, demanded)
 	}
@@ -203,14 +229,17 @@ func (s *sweep) measure(next sim.Time) {
 		}
 	}
 	s.nodesInUseArea += area(int64(s.nodesInUse))
+	s.balance.measure(length)
 	s.queues.measure(next)
 	s.users.measure(next)
+	s.accounts.measure(next)
 }
 
 func (s *sweep) closeInterval() {
 	for r, a := range s.areas {
 		s.total[r].add(a)
 		if s.interval > 0 {
+			a.allocated, a.requested = s.known(r, a.allocated), s.known(r, a.requested)
 			s.timelineRows = append(s.timelineRows, timelineRow{s.current, s.World.Resources[r], a})
 		}
 	}

@@ -22,31 +22,17 @@ func (t Table) Name() string { return t.name }
 // WriteArrow writes the table as an Arrow IPC file.
 func (t Table) WriteArrow(ctx context.Context, w io.Writer) error { return t.view().WriteArrow(ctx, w) }
 
-// Tabulate works out the summary and the tables of a run. It fails only if the
-// interval is too short for the run.
-func Tabulate(record *sim.Record, options Options) (*Summary, []Table, error) {
-	summary, tables, err := TabulateLazily(record, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	return summary(), tables, nil
-}
-
-// TabulateLazily is like [Tabulate], but works nothing out until it is needed. If
-// the tables are written side by side, the longest need not wait for the metrics.
-func TabulateLazily(record *sim.Record, options Options) (summary func() *Summary, tables []Table, err error) {
+// Tabulate returns the summary and the tables of a run, and works nothing out until
+// it is needed: if the tables are written side by side, the longest need not wait for
+// the metrics. It fails only if the interval is too short for the run.
+func Tabulate(record *sim.Record, options Options) (summary func() *Summary, tables []Table, err error) {
 	r := newRun(record, options)
 	interval, err := r.interval(options.Interval)
 	if err != nil {
 		return nil, nil, err
 	}
 	swept := sync.OnceValue(func() *sweep { return r.sweep(interval) })
-	summary = sync.OnceValue(func() *Summary {
-		tallied := make(chan *Summary)
-		go func() { tallied <- r.tallyJobs() }()
-		swept := swept()
-		return r.summarize(<-tallied, swept)
-	})
+	summary = sync.OnceValue(func() *Summary { return r.summarize(swept) })
 	tables = []Table{
 		{"summary", func() table.Table { return summary().metricsTable() }},
 		{"jobs", r.jobsTable},
@@ -82,7 +68,7 @@ func (s *Summary) metricsTable() table.Table {
 }
 
 func (r *run) jobsTable() table.Table {
-	w := r.World
+	w, suspended := r.World, r.suspensions()
 	fleet, request := w.Vector(nil), w.Vector(nil)
 	for node := range w.Nodes {
 		fleet.Add(w.Capacity(node), 1)
@@ -103,12 +89,7 @@ func (r *run) jobsTable() table.Table {
 			return ""
 		}),
 		table.Text("user", func(j int) string { return w.Jobs[j].User }),
-		timeColumn("recorded_wait", func(j int) sim.Time {
-			if w.Jobs[j].HasRecordedWait {
-				return w.Jobs[j].RecordedWait
-			}
-			return sim.Never
-		}),
+		timeColumn("recorded_wait", r.recordedWait),
 		table.Bool("cut_off", func(j int) bool { return w.Jobs[j].CutOff }),
 		table.Text("reason", func(j int) string {
 			if blocker := r.Jobs[j].Blocker; blocker != nil {
@@ -116,17 +97,12 @@ func (r *run) jobsTable() table.Table {
 			}
 			return ""
 		}),
+		timeColumn("jct", r.jct),
+		timeColumn("suspended", func(j int) sim.Time { return suspended[j] }),
 	}}
 }
 
 func (r *run) queueName(job int) string { return r.queues.names[r.queues.of[job]] }
-
-func (r *run) wait(job int) sim.Time {
-	if r.Jobs[job].Start == sim.Never {
-		return sim.Never
-	}
-	return r.Jobs[job].Start - r.World.Jobs[job].Submit
-}
 
 func (r *run) outcome(job int) string {
 	switch {
@@ -184,5 +160,11 @@ func (s *Summary) groupsTable(key string, groups []Group, hasShares bool) table.
 			columns = append(columns, figure("lost_hours."+use.Name, func(g *Group) float64 { return g.LostHours[r] }))
 		}
 	}
+	columns = append(columns,
+		figure("jct_mean", func(g *Group) float64 { return g.JCT.Mean }),
+		figure("jct_p50", func(g *Group) float64 { return g.JCT.P50 }),
+		figure("jct_p95", func(g *Group) float64 { return g.JCT.P95 }),
+		figure("jct_max", func(g *Group) float64 { return g.JCT.Max }),
+		count("ran_short", func(g *Group) int { return g.RanShort }))
 	return table.Table{Rows: len(groups), Columns: columns}
 }

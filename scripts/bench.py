@@ -8,6 +8,8 @@ examples:
   scripts/bench.py fgd                          openb's GPUs filled by Fragmentation Gradient Descent
   scripts/bench.py busy large --runs 3
   scripts/bench.py busy seeded evictions        busy with a seed, and with priorities, preempt and reclaim
+  scripts/bench.py busy kube-busy               any workload, and the same under kube-scheduler's default profile
+  scripts/bench.py kth-slurm slurm-busy         KTH-SP2, and any workload, under the recipe slurm
   scripts/bench.py gang-10000 queues-1000       one gang of that many pods; busy over that many queues
   scripts/bench.py burst-100000 explain         busy's first jobs, all at time 0; explain on busy's last pod
   scripts/bench.py openb --flags=--exhaustive
@@ -31,7 +33,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 Sample = namedtuple("Sample", "wall cpu mebibytes")
-KTH = {"kth-fcfs": ["--config=fcfs"], "kth-easy": ["--config=easy"], "kth-exact": ["--config=easy", "--exact-estimates"]}
+KTH = {"kth-fcfs": ["--config=fcfs"], "kth-easy": ["--config=easy"], "kth-exact": ["--config=easy", "--exact-estimates"],
+       "kth-slurm": ["--config=slurm"]}
 
 
 def inputs(name, shared, scratch):
@@ -70,6 +73,8 @@ SCALED = {
 def arguments(name, shared, scratch, scoria):
     """Returns the command and flags that a workload stands for."""
     kind, _, size = name.partition("-")
+    if kind in ("kube", "slurm"):
+        return [*arguments(size, shared, scratch, scoria), f"--config={kind}"]
     if kind in SCALED and size.isdigit():
         return ["run", *varied(name, shared, scratch, functools.partial(SCALED[kind], int(size)))]
     if name == "seeded":

@@ -33,7 +33,8 @@ func (a *agenda) advance(limit Time) Time {
 		if a.soonest[i] > limit {
 			break
 		}
-		if a.base = a.soonest[i]; i > 0 {
+		a.base = a.soonest[i]
+		if i > 0 {
 			for _, e := range a.empty(i) {
 				a.add(e)
 			}

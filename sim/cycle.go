@@ -1,99 +1,103 @@
 package sim
 
-func (s *Session) runCycle(c *cycle) {
-	s.beginCycle()
-	opening := s.chance
-	s.runSteps(c)
-	if !s.progress {
-		// Nothing was bound or evicted, so holding a node has used up no lots.
-		s.chance = opening
-	}
-	s.endCycle()
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim/cluster"
+)
+
+// A cycle is the steps of a scheduling cycle: the plugins' BeginCycle, and then the actions.
+//
+// Shortcut IdleCycles. Steady steps do the same whenever they find the cluster the same. So if it
+// is as it was before their last run, that run changed nothing, and the cycle ends there. A cycle
+// that only admits a job skips them all. Shortcut IdleEvictions asks again before the first step
+// that evicts: in the cycle after a job is bound, allocate tries once more, but preempt need not.
+type cycle struct {
+	// always has the steps up to the last that is not steady, and steady the two stages of the rest.
+	always []step
+	steady [2]stage
+	// progress is set once this cycle has bound or evicted a pod.
+	progress bool
+	pending  []*Job // scratch space
 }
 
-func (s *Session) beginCycle() {
-	s.cycle++
-	s.progress, s.filteredPrint = false, 0
-	if s.options.Exhaustive {
-		for job := range s.Jobs() {
-			s.touch(job)
-		}
-	}
-	s.updateBooks()
+type stage struct {
+	steps []step
+	// before is the cluster before their last run, if known is set.
+	before cluster.Snapshot
+	known  bool
 }
 
-// endCycle settles the jobs' phases, and then what the cycle did to their pods.
-func (s *Session) endCycle() {
-	// Jobs that get new pods stay touched, at the front of the list.
-	again := s.touched[:0]
-	for _, job := range s.touched {
-		job.touched = false
-		if !job.gone() && s.settlePhase(job) {
-			again = append(again, job)
-		}
-	}
-	clear(s.touched[len(again):])
-	s.touched = again[:0]
-	for _, job := range again {
-		job.fresh = s.cycle + 1
-		for i := range job.Pods {
-			if pod := &job.Pods[i]; pod.status == PodAbsent {
-				s.create(pod)
-			}
-		}
-	}
-	for i, pod := range s.tentative {
-		// Had steps been skipped, they would have held the same as before.
-		keep(&s.held, hold{pod, pod.node}, s.heldIn == s.cycle && (pod.status == PodAllocated || pod.status == PodPipelined))
-		if pod.status == PodAllocated || pod.status == PodPipelined && pod.Shape.BestEffort {
-			s.stir() // it counted in its job's phase, as it would not in a skipped cycle
-		}
-		s.settlePod(pod)
-		s.tentative[i] = nil
-	}
-	s.prospects.evicted, s.eviction.made = s.prospects.evicted[:0], s.eviction.made[:0]
-	s.tentative, s.log, s.current = s.tentative[:0], s.log[:0], nil
+type step struct {
+	run func()
+	// tracksTried is set if this step or a later one declares [Action.ReadsTried].
+	tracksTried bool
 }
 
-// settlePhase reports whether the job is now owed pods.
-func (s *Session) settlePhase(job *Job) bool {
-	if phase := job.nextPhase(s.plugins.gangPhase); phase != job.phase {
-		if phase == JobPending || job.phase == JobPending {
-			s.lines.release(job)
+func readsTried(a Action) bool { return a.ReadsTried }
+
+func (s *Session) openActions(actions []Action) {
+	var steps []step
+	for _, plugin := range s.hooks.Plugins {
+		if plugin.BeginCycle != nil {
+			steps = append(steps, step{run: plugin.BeginCycle})
 		}
-		s.unbook(job)
-		s.setPhase(job, phase)
 	}
-	if job.phase != job.openingPhase && !s.loops.wavers(job) {
-		s.progress = true
+	hooks := len(steps)
+	for i, action := range actions {
+		steps = append(steps, step{action.Open(s), slices.ContainsFunc(actions[i:], readsTried)})
 	}
-	return job.phase != JobPending && job.Count(PodAbsent) > 0
+	steady, evicting, assume := len(steps), len(steps), &s.hooks.Assume // which an Open may have lowered
+	for steady > hooks && assume.Steady && actions[steady-hooks-1].Steady {
+		steady--
+		if actions[steady-hooks].Evicts && assume.Local && s.Shortcuts().On(shortcut.IdleEvictions) {
+			evicting = steady
+		}
+	}
+	s.cycle.always, s.cycle.steady[0].steps, s.cycle.steady[1].steps = steps[:steady], steps[steady:evicting], steps[evicting:]
 }
 
-func (s *Session) setPhase(job *Job, phase Phase) {
-	if was := job.phase == JobPending; was != (phase == JobPending) {
-		if job.Count(PodAbsent) < len(job.Pods) {
-			s.stir()
-		}
-		if was {
-			s.pending--
-		} else {
-			s.pending++
-		}
+// runCycle reports whether it bound a pod, evicted one or changed a job's phase.
+func (s *Session) runCycle() bool {
+	c := s.cluster
+	c.BeginCycle()
+	s.waiting.Update()
+	random := c.Random
+	s.cycle.progress = false
+	s.runSteps(s.cycle.always)
+	s.runSteady()
+	if !s.cycle.progress {
+		c.Random = random // merely holding a node must not change later draws
 	}
-	job.phase = phase
+	phaseChanged := c.EndCycle(s.hooks.GangPhases)
+	s.beginTeams()
+	return s.cycle.progress || phaseChanged
 }
 
-func (s *Session) settlePod(pod *Pod) {
-	s.revert(pod)
-	switch {
-	case pod.status == PodBound:
-		s.move(pod, PodRunning)
-	case pod.status == PodEvicted:
-		s.move(pod, PodReleasing)
-		s.prospects.note(pod.node, true)
-	case pod.proposed != nil:
-		s.stir()
-		pod.setNomination(pod.proposed, nil)
+func (s *Session) runSteady() {
+	c := s.cluster
+	// A snapshot does not cover these.
+	covered := len(c.Moved()) == 0 && !s.waiting.Volatile() && (s.admits || c.PendingJobs == 0)
+	for i, id := range [...]shortcut.ID{shortcut.IdleCycles, shortcut.IdleEvictions} {
+		stage := &s.cycle.steady[i]
+		if len(stage.steps) == 0 {
+			continue
+		}
+		now := c.Snapshot()
+		if covered && stage.known && now == stage.before {
+			c.Shortcuts.Hit(id)
+			return
+		}
+		stage.before, stage.known = now, covered
+		s.runSteps(stage.steps)
+	}
+	s.diagnoser.NoteHolds()
+}
+
+func (s *Session) runSteps(steps []step) {
+	for _, step := range steps {
+		s.cluster.TracksTried = step.tracksTried
+		step.run()
 	}
 }

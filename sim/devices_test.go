@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	pt "github.com/scoria-sim/scoria/internal/policytest"
 	"github.com/scoria-sim/scoria/policies/builtin"
+	pt "github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
 )
 

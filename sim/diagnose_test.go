@@ -3,7 +3,8 @@ package sim_test
 import (
 	"testing"
 
-	"github.com/scoria-sim/scoria/internal/policytest"
+	"github.com/scoria-sim/scoria/internal/must"
+	"github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -26,8 +27,8 @@ func TestActionsAndPluginsSayWhyTheyHoldAJobBack(t *testing.T) {
 	}}
 	plugin := sim.Plugin{Name: "patient", Open: func(*sim.Session) sim.Hooks { return sim.Hooks{HoldsBack: holds("j1")} }}
 	size := policytest.Size(1, 1, 0)
-	world := must(sim.NewWorld(policytest.Fleet(size), policytest.Jobs(size, size, size), nil))(t)
-	record := must(sim.Run(t.Context(), world, sim.Scheduler{Actions: []sim.Action{admitOnly}, Tiers: [][]sim.Plugin{{plugin}}}, sim.Options{}))(t)
+	world := must.Get(sim.NewWorld(policytest.Fleet(size), policytest.Jobs(size, size, size), nil))(t)
+	record := must.Get(sim.Run(t.Context(), world, sim.Scheduler{Actions: []sim.Action{admitOnly}, Tiers: [][]sim.Plugin{{plugin}}}, sim.Options{}))(t)
 	for j, want := range []string{"passed over: not its turn (idle)", "passed over: not its turn (patient)", "passed over"} {
 		if got := record.Jobs[j].Blocker.String(); got != want {
 			t.Errorf("job %d waits for %q, want %q", j, got, want)

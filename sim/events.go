@@ -3,6 +3,10 @@ package sim
 import (
 	"cmp"
 	"slices"
+
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/hook"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // An eventKind is also the order of the events of one instant.
@@ -12,6 +16,7 @@ const (
 	podFinishes eventKind = iota
 	podDisappears
 	jobOverdue
+	podArrives
 )
 
 // An event concerns one stay of a pod or, through its first pod, a job.
@@ -26,9 +31,12 @@ type event struct {
 func (e *event) void() bool {
 	switch e.kind {
 	case podFinishes:
-		return e.pod.stay != e.stay || e.pod.status != PodRunning
+		progress := cluster.ProgressOf(e.pod)
+		return progress.Stay != e.stay || !progress.Works
 	case podDisappears:
-		return e.pod.stay != e.stay || e.pod.status != PodReleasing
+		return cluster.ProgressOf(e.pod).Stay != e.stay || e.pod.Status() != PodReleasing
+	case podArrives:
+		return e.pod.Status() != PodLate
 	default:
 		return false
 	}
@@ -45,12 +53,15 @@ type nodeEvent struct {
 type events struct {
 	agenda agenda
 	// next is the instant after this one, once this one has settled.
-	next  Time
-	nodes []nodeEvent
+	next Time
+	// wake and tick are the timers that actions have set in this instant, or Never.
+	wake, tick Time
+	nodes      []nodeEvent
 	// fleetSettles is when the last node joins or leaves, outages aside.
 	fleetSettles Time
 	arrived      int
 	finished     int
+	deadlines    []hook.Named[func(*JobSpec) Time]
 }
 
 func (q *events) scheduleNodes(nodes []*Node) {
@@ -74,21 +85,25 @@ func (q *events) scheduleNodes(nodes []*Node) {
 }
 
 func (q *events) push(at Time, kind eventKind, pod *Pod) {
-	q.agenda.add(event{at, pod, pod.stay, kind})
+	q.agenda.add(event{at, pod, cluster.ProgressOf(pod).Stay, kind})
 }
 
 // nextInstant returns the time of the next event, or Never.
 func (s *Session) nextInstant() Time {
 	q := &s.events
-	if q.finished == len(s.world.Jobs) {
+	if q.finished == len(s.World().Jobs) {
 		return Never
 	}
-	next := Never
+	next, tick := q.wake, q.tick
+	q.wake, q.tick = Never, Never
 	if len(q.nodes) > 0 {
 		next = min(next, q.nodes[0].at)
 	}
-	if q.arrived < len(s.world.Jobs) {
-		next = min(next, s.world.Jobs[q.arrived].Submit)
+	if q.arrived < len(s.World().Jobs) {
+		next = min(next, s.World().Jobs[q.arrived].Submit)
+	}
+	if tick < next && (next != Never || q.agenda.contains(func(e event) bool { return !e.void() })) {
+		next = tick
 	}
 	return q.agenda.advance(next)
 }
@@ -103,62 +118,77 @@ func (s *Session) applyEvents() {
 			s.finish(e.pod)
 		case e.kind == podDisappears:
 			s.disappear(e.pod)
+		case e.kind == podArrives:
+			s.arriveLate(e.pod)
 		default:
-			s.touch(e.pod.Job)
-			e.pod.Job.overdue = true
-			e.pod.Job.print++
-			s.stir()
+			s.cluster.MarkOverdue(e.pod.Job)
 			s.loops.headway()
 		}
 	}
-	if len(q.nodes) > 0 && q.nodes[0].at == s.now {
-		s.lines.unfileHolders()
-	}
-	for ; len(q.nodes) > 0 && q.nodes[0].at == s.now; q.nodes = q.nodes[1:] {
+	for ; len(q.nodes) > 0 && q.nodes[0].at == s.Now(); q.nodes = q.nodes[1:] {
 		s.loops.comesOrGoes(q.nodes[0])
 		s.setPresent(q.nodes[0].node, q.nodes[0].joins)
 	}
-	for ; q.arrived < len(s.world.Jobs) && s.world.Jobs[q.arrived].Submit == s.now; q.arrived++ {
-		s.arrive(s.newJob(q.arrived))
+	s.restartTeams()
+	for ; q.arrived < len(s.World().Jobs) && s.World().Jobs[q.arrived].Submit == s.Now(); q.arrived++ {
+		s.arrive(q.arrived)
 	}
 }
 
 func (s *Session) setPresent(node *Node, present bool) {
-	sign := int64(1)
-	if !present {
-		sign = -1
-		for _, pod := range slices.Clone(node.Pods()) {
-			s.disappear(pod)
-		}
+	for _, pod := range slices.Clone(node.Pods()) { // one that joins has none
+		s.disappear(pod)
 	}
-	node.present = present
-	s.present += int(sign)
-	s.capacity.Add(node.capacity, sign)
-	s.used.Add(node.used, sign)
-	node.print += uint64(sign)
-	s.fleetChanges++
-	s.slots.invalidate(node)
-	s.search.invalidate(node)
-	s.prospects.note(node, true)
-	s.revision++
+	s.cluster.SetPresent(node, present)
 }
 
-func (s *Session) arrive(job *Job) {
-	job.fresh = s.cycle + 1
-	s.pending++
-	s.link(job)
+func (s *Session) arrive(index int) {
+	deadline := Never
+	for _, hook := range s.events.deadlines {
+		deadline = min(deadline, hook.Call(&s.World().Jobs[index]))
+	}
+	job := s.cluster.Arrive(index, deadline)
+	if !job.Overdue() && deadline != Never {
+		s.events.push(deadline, jobOverdue, &job.Pods[0])
+	}
 	s.loops.headway()
-	s.countJob(job.Queue, 1)
-	s.touch(job)
+	if s.cluster.AdmitsAll || job.Foreign() {
+		s.Admit(job)
+	}
+	for i := 0; job.Count(PodAbsent) > 0 && hasPods(job); i++ {
+		if job.Pods[i].Status() == PodAbsent {
+			s.cluster.Create(&job.Pods[i])
+		}
+	}
+	for i := 0; i < len(job.Pods) && job.Count(PodLate) > 0; i++ {
+		if pod := &job.Pods[i]; pod.Status() == PodLate && !pod.Role.Spec.Follows(pod.Index) {
+			s.events.push(s.Now()+pod.Role.Spec.PodDelay(pod.Index), podArrives, pod)
+		}
+	}
 	if arrived := s.options.Observer.Arrived; arrived != nil {
 		arrived(job)
 	}
-	deadline := Never
-	for _, hook := range s.plugins.deadlines {
-		deadline = min(deadline, hook(job.Spec))
+}
+
+// hasPods reports whether the job's pods exist as soon as they have arrived.
+func hasPods(job *Job) bool { return job.Phase() != JobPending || job.Spec.PlainPods }
+
+func (s *Session) arriveLate(pod *Pod) {
+	if hasPods(pod.Job) {
+		s.cluster.Create(pod)
+		for _, tell := range s.onRevised {
+			tell(pod.Job)
+		}
+	} else {
+		s.cluster.Move(pod, PodAbsent)
 	}
-	if job.overdue = deadline <= s.now; !job.overdue && deadline != Never {
-		job.awaited = true
-		s.events.push(deadline, jobOverdue, &job.Pods[0])
+	s.record.Arrivals = append(s.record.Arrivals, world.Arrival{At: s.Now(), Job: int32(pod.Job.Index), Role: int32(pod.Role.Index), Pod: int32(pod.Index)})
+	s.loops.headway()
+}
+
+// release lets a pod of a role that [RoleSpec.Follows] others arrive, if the role has such a pod.
+func (s *Session) release(job *Job, role *Role, index int) {
+	if index < int(role.Spec.Replicas) {
+		s.events.push(s.Now(), podArrives, job.PodOf(role, index))
 	}
 }

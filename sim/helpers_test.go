@@ -5,24 +5,14 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
 )
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func scheduler(t testing.TB, text string) sim.Scheduler {
 	t.Helper()
-	return must(config.Parse("test", []byte(text), builtin.Registry()).Scheduler())(t)
+	return must.Get(builtin.Formats.Parse("test", []byte(text), builtin.Registry()).Scheduler())(t)
 }
 
 // transcript returns the stays as the lines of an expected.csv.
@@ -37,11 +27,36 @@ func transcript(record *sim.Record) []string {
 	return lines
 }
 
-func requireSame(t testing.TB, what string, got, want []string) {
-	t.Helper()
+// fates returns when each job ran or, if it did not finish, why.
+func fates(record *sim.Record) (lines []string) {
+	for j, job := range record.Jobs {
+		line := record.World.Jobs[j].Name
+		if job.Start != sim.Never {
+			line += fmt.Sprint(" from ", job.Start.Seconds())
+		}
+		if job.End != sim.Never {
+			line += fmt.Sprint(" to ", job.End.Seconds())
+		}
+		if job.Blocker != nil {
+			line += " " + job.Blocker.String()
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func firstDifference(got, want []string) error {
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
-			t.Fatalf("%s: line %d differs:\n got %q\nwant %q", what, i+1, got[i:min(i+3, len(got))], want[i:min(i+3, len(want))])
+			return fmt.Errorf("line %d differs:\n got %q\nwant %q", i+1, got[i:min(i+3, len(got))], want[i:min(i+3, len(want))])
 		}
+	}
+	return nil
+}
+
+func requireSame(t testing.TB, what string, got, want []string) {
+	t.Helper()
+	if err := firstDifference(got, want); err != nil {
+		t.Fatalf("%s: %v", what, err)
 	}
 }

@@ -5,17 +5,18 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/sim"
 )
 
 func TestEvictionLoopsEndTheRun(t *testing.T) {
-	cases := must(filepath.Glob("testdata/reference/loops/*"))(t)
+	cases := must.Get(filepath.Glob("testdata/reference/loops/*"))(t)
 	if len(cases) == 0 {
 		t.Fatal("found no recorded loops")
 	}
 	for _, folder := range cases {
 		world, scheduler := loadCase(t, folder)
-		record := must(sim.Run(t.Context(), world, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
+		record := must.Get(sim.Run(t.Context(), world, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
 		if len(record.Loops) == 0 {
 			t.Fatalf("%s: no loop was reported", folder)
 		}
@@ -29,7 +30,9 @@ func TestEvictionLoopsEndTheRun(t *testing.T) {
 				}
 			}
 		}
-		checkInvariants(t, record, false)
+		if err := checkInvariants(record, false); err != nil {
+			t.Errorf("%s: %v", folder, err)
+		}
 	}
 }
 
@@ -46,8 +49,8 @@ func TestRepeatedEvictionsAreNoLoopWhileAJobCanFinish(t *testing.T) {
 	jobs := append(slices.Clone(world.Jobs), sim.JobSpec{Name: "bystander", MinAvailable: 1, Roles: []sim.RoleSpec{
 		{Name: "main", Replicas: 1, MinAvailable: 1, Duration: sim.Day, Template: &sim.Template{Requests: token}, Unpreemptable: true},
 	}})
-	world = must(sim.NewWorld(nodes, jobs, world.Queues))(t)
-	record := must(sim.Run(t.Context(), world, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
+	world = must.Get(sim.NewWorld(nodes, jobs, world.Queues))(t)
+	record := must.Get(sim.Run(t.Context(), world, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
 
 	bystander := slices.IndexFunc(world.Jobs, func(job sim.JobSpec) bool { return job.Name == "bystander" })
 	if end := record.Jobs[bystander].End; end != 2*sim.Day {
@@ -74,8 +77,8 @@ func TestALoopWaitsOnlyForWhatMightEndIt(t *testing.T) {
 		"a node that leaves": {sim.NodeSpec{Leave: 8*sim.Hour + 5*sim.Minute, Outages: endless}, 8 * sim.Hour},
 	} {
 		c.spare.Name = "holds nothing"
-		changed := must(sim.NewWorld(append(slices.Clone(world.Nodes), c.spare), world.Jobs, world.Queues))(t)
-		record := must(sim.Run(t.Context(), changed, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
+		changed := must.Get(sim.NewWorld(append(slices.Clone(world.Nodes), c.spare), world.Jobs, world.Queues))(t)
+		record := must.Get(sim.Run(t.Context(), changed, scheduler, sim.Options{Grace: 30 * sim.Second}))(t)
 		end := record.Stays[record.Ends[len(record.Ends)-1]].End
 		if len(record.Loops) == 0 || end < c.waited+30*sim.Minute || end > c.waited+4*sim.Hour {
 			t.Errorf("with %s, the run ended at %v s with %d loops", name, end.Seconds(), len(record.Loops))

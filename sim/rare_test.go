@@ -1,12 +1,45 @@
 package sim_test
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/scoria-sim/scoria/internal/must"
+	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
 )
 
 // These scenarios are too rare for the random ones to meet. Each was shrunk from a long search.
+// A job whose pods ask for nothing is "passed over" wherever backfill is missing.
+
+// run requires that the scenario is sound without any one shortcut, or all.
+func (k sketch) run(t *testing.T) *sim.Record {
+	t.Helper()
+	var each []shortcut.ID
+	for id := range shortcut.Count {
+		each = append(each, id)
+	}
+	return must.Get(k.verify(t.Context(), each...))(t).Record
+}
+
+// check also requires the jobs' fates, in order of arrival.
+func (k sketch) check(t *testing.T, want ...string) {
+	t.Helper()
+	requireSame(t, "fates", fates(k.run(t)), want)
+}
+
+// checkAllFinish is for scenarios too long to follow on paper. Pods are evicted in each,
+// and yet every job fits the fleet and must finish.
+func (k sketch) checkAllFinish(t *testing.T) {
+	t.Helper()
+	record := k.run(t)
+	if slices.ContainsFunc(record.Jobs, func(job sim.JobRecord) bool { return job.End == sim.Never }) {
+		t.Errorf("not all jobs finish: %q", fates(record))
+	}
+	if !slices.ContainsFunc(record.Stays, func(stay sim.Stay) bool { return stay.Outcome == sim.Preempted || stay.Outcome == sim.Reclaimed }) {
+		t.Error("no pod is evicted")
+	}
+}
 
 func TestARoleMayHaveNoReplicas(t *testing.T) {
 	sketch{
@@ -14,7 +47,7 @@ func TestARoleMayHaveNoReplicas(t *testing.T) {
 		jobs: []job{
 			{roles: []role{{n: 1}, {}}},
 		},
-	}.check(t)
+	}.check(t, "j0 larger than any node: pods")
 }
 
 func TestAllocateAdmitsAfterAnEvictingAction(t *testing.T) {
@@ -25,7 +58,7 @@ func TestAllocateAdmitsAfterAnEvictingAction(t *testing.T) {
 			{queue: "b", submit: 330, roles: []role{{n: 1}}},
 			{queue: "b", roles: []role{{n: 1}}},
 		},
-	}.check(t)
+	}.check(t, "j1 passed over", "j0 passed over")
 	sketch{
 		actions: "preempt, allocate",
 		nodes:   []node{{cpu: 16}},
@@ -34,7 +67,7 @@ func TestAllocateAdmitsAfterAnEvictingAction(t *testing.T) {
 			{queue: "c", roles: []role{{n: 1, duration: 210, cpu: 12}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j1 from 0 to 210", "j0 passed over")
 }
 
 func TestHeldRoomIsDiagnosedAlike(t *testing.T) {
@@ -48,7 +81,8 @@ func TestHeldRoomIsDiagnosedAlike(t *testing.T) {
 			{queue: "c", roles: []role{{n: 3, cpu: 1}}},
 			{roles: []role{{n: 1, cpu: 1}}},
 		},
-	}.check(t)
+	}.check(t, "j0 passed over: room is held for job j2", "j1 larger than any node: nvidia.com/gpu",
+		"j2 gang minimum: the nodes that suit it are too few, even when empty", "j3 from 0 to 0")
 	sketch{
 		actions: "preempt, enqueue",
 		tiers:   [][]string{{"priority"}},
@@ -59,7 +93,7 @@ func TestHeldRoomIsDiagnosedAlike(t *testing.T) {
 			{queue: "a", priority: 1, roles: []role{{n: 1, gpu: 2000}}},
 			{roles: []role{{n: 2, gpu: 4000}}},
 		},
-	}.check(t)
+	}.check(t, "j0 passed over", "j2 passed over", "j3 passed over: room is held for job j0", "j1 passed over")
 	sketch{
 		actions: "preempt",
 		tiers:   [][]string{{"priority"}},
@@ -69,7 +103,7 @@ func TestHeldRoomIsDiagnosedAlike(t *testing.T) {
 			{submit: 60, spare: 1, roles: []role{{n: 1}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j0 passed over: no action admits it", "j1 passed over")
 	sketch{
 		actions: "preempt, enqueue",
 		tiers:   [][]string{{"gang"}},
@@ -79,7 +113,7 @@ func TestHeldRoomIsDiagnosedAlike(t *testing.T) {
 			{submit: 40, roles: []role{{n: 1}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j0 passed over", "j1 passed over")
 	sketch{
 		actions: "enqueue, reclaim, allocate",
 		tiers:   [][]string{{"gang"}},
@@ -90,7 +124,7 @@ func TestHeldRoomIsDiagnosedAlike(t *testing.T) {
 			{queue: "a", roles: []role{{n: 2, duration: 200, stagger: 20, mem: 24}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j2 from 0 to 220", "j0 from 110 to 330", "j1 passed over")
 }
 
 func TestAFailedAttemptWithdrawsAProposedNomination(t *testing.T) {
@@ -102,7 +136,7 @@ func TestAFailedAttemptWithdrawsAProposedNomination(t *testing.T) {
 			{roles: []role{{n: 4, cpu: 8}}},
 			{queue: "d", spare: 1, roles: []role{{n: 1, cpu: 8}}},
 		},
-	}.check(t)
+	}.check(t, "j0 from 0 to 0", "j1 from 0 to 0")
 	sketch{
 		actions: "reclaim, allocate",
 		tiers:   [][]string{{"gang, enableReclaimable: false", "conformance"}, {"binpack, arguments: {binpack.resources: nvidia.com/gpu}"}},
@@ -112,7 +146,7 @@ func TestAFailedAttemptWithdrawsAProposedNomination(t *testing.T) {
 			{submit: 280, roles: []role{{n: 1}}},
 			{queue: "d", submit: 170, roles: []role{{n: 3, cpu: 12, mem: 8}}},
 		},
-	}.check(t)
+	}.check(t, "j0 from 160 to 340", "j2 from 340 to 340", "j1 passed over")
 }
 
 func TestAWaveringPhaseDoesNotKeepTheClockStill(t *testing.T) {
@@ -123,16 +157,16 @@ func TestAWaveringPhaseDoesNotKeepTheClockStill(t *testing.T) {
 		jobs: []job{
 			{submit: 130, roles: []role{{n: 1, duration: 140, cpu: 8}}},
 			{roles: []role{{n: 1, duration: 230, cpu: 8}}},
-			{submit: 120, roles: []role{{n: 1, duration: 40, cpu: 1, inZone0: true}, {n: 1, duration: 270, cpu: 8}, {n: 1, duration: 210, cpu: 8}}},
+			{submit: 120, roles: []role{{n: 1, duration: 40, cpu: 1, where: "zone0"}, {n: 1, duration: 270, cpu: 8}, {n: 1, duration: 210, cpu: 8}}},
 			{submit: 190, priority: 1, spare: 1, roles: []role{{n: 1, duration: 220, cpu: 8}, {n: 1, duration: 230, cpu: 8}, {n: 1, spare: 1, cpu: 8}}},
 		},
 		grace: 100,
-	}.check(t)
+	}.checkAllFinish(t)
 	sketch{
 		actions: "enqueue, allocate, reclaim",
 		tiers:   [][]string{{"gang, enableReclaimable: false, enableJobStarving: false", "priority", "conformance", "proportion, enableJobEnqueued: false, enableReclaimable: false, enablePreemptive: false"}, {"overcommit, arguments: {overcommit-factor: 1.2}", "nodeorder, arguments: {leastrequested.weight: 1, mostrequested.weight: 2}"}},
 		nodes:   []node{{cpu: 8, mem: 32}, {cpu: 16, mem: 32}, {cpu: 16, mem: 64}, {cpu: 16, mem: 64}},
-		queues:  []sim.QueueSpec{{Name: "a", Capability: amounts(24, 0, 0)[:1]}, {Name: "b", Weight: 2}, {Name: "c", Weight: 2}},
+		queues:  []queue{{name: "a", capability: size{cpu: 24}}, {name: "b", weight: 2}, {name: "c", weight: 2}},
 		jobs: []job{
 			{queue: "a", submit: 170, spare: 1, roles: []role{{n: 3, duration: 40, cpu: 3}, {n: 4, spare: 1, duration: 110, cpu: 4, mem: 2}}},
 			{queue: "b", submit: 190, roles: []role{{n: 1, cpu: 8}, {n: 4, duration: 10, cpu: 4, mem: 1}}},
@@ -140,7 +174,7 @@ func TestAWaveringPhaseDoesNotKeepTheClockStill(t *testing.T) {
 			{submit: 160, roles: []role{{n: 1, duration: 90, cpu: 8, mem: 24}, {n: 1, duration: 210, cpu: 4}}},
 		},
 		grace: 5,
-	}.check(t)
+	}.checkAllFinish(t)
 	sketch{
 		actions: "enqueue, allocate, preempt",
 		tiers:   [][]string{{"priority", "gang, enablePreemptable: false"}, {"overcommit, arguments: {overcommit-factor: 1}", "drf", "nodeorder, arguments: {leastrequested.weight: 0, mostrequested.weight: 1}"}},
@@ -157,7 +191,7 @@ func TestAWaveringPhaseDoesNotKeepTheClockStill(t *testing.T) {
 			{queue: "a", submit: 160, roles: []role{{n: 1, cpu: 4}}},
 		},
 		grace: 30,
-	}.check(t)
+	}.checkAllFinish(t)
 }
 
 func TestDiagnosisLeavesABatchLineAlone(t *testing.T) {
@@ -168,7 +202,7 @@ func TestDiagnosisLeavesABatchLineAlone(t *testing.T) {
 			{roles: []role{{n: 4, cpu: 2, mem: 1}, {n: 3, cpu: 8}}},
 			{roles: []role{{n: 2, stagger: 20, cpu: 1}}},
 		},
-	}.check(t)
+	}.check(t, "j0 passed over", "j1 from 0 to 20")
 }
 
 func TestDroppedJobsLeaveABatchLine(t *testing.T) {
@@ -180,7 +214,7 @@ func TestDroppedJobsLeaveABatchLine(t *testing.T) {
 			{submit: 80, roles: []role{{n: 1, duration: 50, cpu: 8}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j1 from 80 to 130", "j0 too little free: cpu")
 	sketch{
 		actions: "conservative",
 		nodes:   []node{{cpu: 16}},
@@ -189,7 +223,7 @@ func TestDroppedJobsLeaveABatchLine(t *testing.T) {
 			{submit: 320, roles: []role{{n: 1, cpu: 12}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j0 from 90 to 380", "j1 too little free: cpu")
 }
 
 func TestASearchThatWasUndoneIsMadeAgain(t *testing.T) {
@@ -197,7 +231,7 @@ func TestASearchThatWasUndoneIsMadeAgain(t *testing.T) {
 		actions: "allocate, reclaim, reclaim",
 		tiers:   [][]string{{"proportion", "random"}, {"gang, enableReclaimable: false", "conformance"}},
 		nodes:   []node{{cpu: 8}, {cpu: 16}, {cpu: 16, pods: 1}, {cpu: 16, pods: 2}},
-		queues:  []sim.QueueSpec{{Name: "a", Unreclaimable: true}, {Name: "c", Unreclaimable: true}},
+		queues:  []queue{{name: "a", unreclaimable: true}, {name: "c", unreclaimable: true}},
 		jobs: []job{
 			{queue: "a", submit: 150, roles: []role{{n: 1, cpu: 8}, {n: 1, cpu: 8}}},
 			{queue: "b", submit: 170, roles: []role{{n: 2, cpu: 8}}},
@@ -208,7 +242,8 @@ func TestASearchThatWasUndoneIsMadeAgain(t *testing.T) {
 			{queue: "c", roles: []role{{n: 2, duration: 270, cpu: 4}}},
 		},
 		grace: 30,
-	}.check(t)
+	}.check(t, "j5 from 0 to 190", "j6 from 0 to 270", "j2 from 20 to 210", "j3 from 70 to 260",
+		"j0 from 220 to 220", "j1 from 210 to 270", "j4 passed over")
 }
 
 func TestABatchPassBearsOnWhoMayPreempt(t *testing.T) {
@@ -226,7 +261,7 @@ func TestABatchPassBearsOnWhoMayPreempt(t *testing.T) {
 			{submit: 110, roles: []role{{n: 4, duration: 260, cpu: 1}}},
 		},
 		grace: 100,
-	}.check(t)
+	}.checkAllFinish(t)
 	sketch{
 		actions: "enqueue, conservative, preempt",
 		tiers:   [][]string{{"sla", "gang, enablePreemptable: false", "priority"}, {"drf", "predicates", "proportion", "nodeorder, arguments: {leastrequested.weight: 1, mostrequested.weight: 0}"}},
@@ -236,11 +271,11 @@ func TestABatchPassBearsOnWhoMayPreempt(t *testing.T) {
 			{submit: 250, roles: []role{{n: 1, duration: 290, cpu: 1}}},
 			{queue: "c", submit: 260, roles: []role{{n: 1, duration: 240, cpu: 8}}},
 			{queue: "c", submit: 310, maxWait: 40, roles: []role{{n: 2, cpu: 8, mem: 8}}},
-			{queue: "c", submit: 210, roles: []role{{n: 1, duration: 150, cpu: 1, mem: 24, inZone0: true}}},
+			{queue: "c", submit: 210, roles: []role{{n: 1, duration: 150, cpu: 1, mem: 24, where: "zone0"}}},
 			{queue: "c", submit: 110, priority: 1, roles: []role{{n: 2, duration: 220, cpu: 8, mem: 8}}},
 		},
 		grace: 20,
-	}.check(t)
+	}.checkAllFinish(t)
 	sketch{
 		actions: "greedy, preempt",
 		tiers:   [][]string{{"priority", "gang, enablePreemptable: false"}, {"drf, enablePreemptable: false", "proportion", "nodeorder, arguments: {leastrequested.weight: 2, mostrequested.weight: 0}", "binpack, arguments: {binpack.resources: pods}", "expr, arguments: {name: e1, filter: 'node.pods < 3'}"}},
@@ -258,7 +293,7 @@ func TestABatchPassBearsOnWhoMayPreempt(t *testing.T) {
 			{submit: 50, priority: 2, roles: []role{{n: 1, duration: 220}, {n: 1, duration: 250, cpu: 8, mem: 8}}},
 		},
 		grace: 20,
-	}.check(t)
+	}.checkAllFinish(t)
 }
 
 func TestJobsAreDiagnosedBeforeAnyIsDropped(t *testing.T) {
@@ -266,14 +301,14 @@ func TestJobsAreDiagnosedBeforeAnyIsDropped(t *testing.T) {
 		actions: "easy",
 		tiers:   [][]string{{"priority"}, {"proportion"}},
 		nodes:   []node{{cpu: 8, pods: 2}, {cpu: 16, mem: 64, pods: 3}, {cpu: 8, mem: 32}},
-		queues:  []sim.QueueSpec{{Name: "b", Weight: 3}},
+		queues:  []queue{{name: "b", weight: 3}},
 		jobs: []job{
 			{roles: []role{{n: 3, cpu: 3, mem: 24}}},
 			{priority: 1, roles: []role{{n: 4}}},
 			{queue: "b", roles: []role{{n: 3, cpu: 8}}},
 		},
 		drop: true,
-	}.check(t)
+	}.check(t, "j0 queue limit: cpu (proportion, queue default)", "j1 from 0 to 0", "j2 fragmented: pods")
 }
 
 func TestDiagnosisRemembersRejectionsIfAllocateWould(t *testing.T) {
@@ -286,7 +321,8 @@ func TestDiagnosisRemembersRejectionsIfAllocateWould(t *testing.T) {
 			{roles: []role{{n: 3, cpu: 8}}},
 			{queue: "a", submit: 170, roles: []role{{n: 1, cpu: 8}, {n: 1, cpu: 1}}},
 		},
-	}.check(t)
+	}.check(t, "j0 gang minimum: was rejected for an earlier pod of the role, and predicateErrorCacheEnable keeps it so",
+		"j1 passed over: room is held for job j0", "j2 passed over")
 }
 
 func TestABatchActionSeesUndoneAttempts(t *testing.T) {
@@ -297,11 +333,11 @@ func TestABatchActionSeesUndoneAttempts(t *testing.T) {
 		jobs: []job{
 			{submit: 280, priority: 2, roles: []role{{n: 1, duration: 170, cpu: 2}}},
 			{submit: 340, priority: 2, roles: []role{{n: 1, duration: 200, cpu: 3}}},
-			{queue: "a", submit: 70, priority: 2, spare: 1, estimate: 90, roles: []role{{n: 4, duration: 210, cpu: 4, inZone0: true}}},
-			{queue: "a", submit: 240, estimate: 20, roles: []role{{n: 1, duration: 80, cpu: 3, inZone0: true}}},
-			{queue: "a", priority: 1, roles: []role{{n: 4, cpu: 4, inZone0: true}, {n: 4, cpu: 4, mem: 24}}},
+			{queue: "a", submit: 70, priority: 2, spare: 1, estimate: 90, roles: []role{{n: 4, duration: 210, cpu: 4, where: "zone0"}}},
+			{queue: "a", submit: 240, estimate: 20, roles: []role{{n: 1, duration: 80, cpu: 3, where: "zone0"}}},
+			{queue: "a", priority: 1, roles: []role{{n: 4, cpu: 4, where: "zone0"}, {n: 4, cpu: 4, mem: 24}}},
 		},
-	}.check(t)
+	}.checkAllFinish(t)
 }
 
 func TestHeldRoomHeedsSharedDevices(t *testing.T) {
@@ -318,7 +354,7 @@ func TestHeldRoomHeedsSharedDevices(t *testing.T) {
 		},
 		grace: 100,
 		share: true,
-	}.check(t)
+	}.checkAllFinish(t)
 }
 
 func TestAnAttemptAfterPreemptIsNotRecalledBeforeIt(t *testing.T) {
@@ -326,7 +362,7 @@ func TestAnAttemptAfterPreemptIsNotRecalledBeforeIt(t *testing.T) {
 		actions: "allocate, preempt, enqueue, reclaim, allocate",
 		tiers:   [][]string{{"drf", "conformance"}, {"binpack, arguments: {binpack.resources: pods}", "gang", "predicates", "nodeorder, arguments: {leastrequested.weight: 0, mostrequested.weight: 0}", "proportion"}},
 		nodes:   []node{{cpu: 16, mem: 32}, {cpu: 8}, {cpu: 8}, {cpu: 16, mem: 64}, {cpu: 16, mem: 32, reserved: 2}},
-		queues:  []sim.QueueSpec{{Name: "b", Unreclaimable: true}},
+		queues:  []queue{{name: "b", unreclaimable: true}},
 		jobs: []job{
 			{queue: "c", submit: 70, roles: []role{{n: 1, duration: 150, cpu: 3, mem: 1}}},
 			{queue: "a", submit: 160, roles: []role{{n: 1, cpu: 3}, {n: 6, duration: 280, cpu: 4}}},
@@ -340,5 +376,45 @@ func TestAnAttemptAfterPreemptIsNotRecalledBeforeIt(t *testing.T) {
 			{queue: "a", submit: 180, roles: []role{{n: 1, duration: 130, cpu: 4}}},
 		},
 		grace: 1,
-	}.check(t)
+	}.checkAllFinish(t)
+}
+
+// Without gang, j1 is ready with no pod placed, so allocate tries its second pod after the first has
+// found no node. Both must be marked as tried.
+func TestEveryRolelessPodOfAReadyNomineeIsTried(t *testing.T) {
+	sketch{
+		actions: "allocate, preempt",
+		tiers:   [][]string{{"priority"}, {"predicates", "drf"}},
+		nodes:   []node{{gpu: 4000}},
+		jobs: []job{
+			{queue: "b", priority: 1, roles: []role{{n: 3, gpu: 2000}}},
+			{queue: "b", roles: []role{{n: 2, gpu: 1000, roleless: true}}},
+		},
+	}.checkAllFinish(t)
+}
+
+const stockKube = "podMaxBackoffSeconds: 10"
+
+// The diagnosis places a nominated pod and goes on to its sibling, for which the first must not count twice.
+func TestDiagnosingAJobWithSeveralNominees(t *testing.T) {
+	one := func(submit sim.Time, priority int32, duration sim.Time) job {
+		return job{submit: submit, priority: priority, roles: []role{{n: 1, duration: duration}}}
+	}
+	jobs := slices.Concat(slices.Repeat([]job{one(0, 0, 0)}, 4), []job{one(0, 0, 200), one(0, 0, 0), one(230, 2, 0)}, slices.Repeat([]job{one(0, 0, 0)}, 4), []job{
+		one(0, 0, 230),
+		{submit: 30, priority: 2, roles: []role{{n: 1, duration: 180, gpu: 4000}, {n: 1, duration: 40, gpu: 4000}}},
+		{submit: 140, priority: 2, roles: []role{{n: 2, gpu: 1000}, {n: 2}}},
+	})
+	sketch{kube: stockKube, grace: 30, nodes: []node{{gpu: 4000, pods: 3}, {join: 277}}, jobs: jobs}.checkAllFinish(t)
+}
+
+// The half-placed job's one pod is evicted as it arrives. It is still on its node, so the job cannot be dropped.
+func TestAHalfPlacedJobIsNotDroppedWhileItsPodReleases(t *testing.T) {
+	record := sketch{kube: stockKube, drop: true, nodes: []node{{mem: 32}, {mem: 32}}, jobs: []job{
+		{submit: 30, priority: 1, roles: []role{{n: 2, duration: 100, ordered: true, mem: 24}}},
+		{submit: 30, together: true, roles: []role{{n: 2, mem: 24}}},
+	}}.run(t)
+	if record.Jobs[0].End != 130*sim.Second || record.Jobs[1].Start != sim.Never {
+		t.Errorf("got %q", fates(record))
+	}
 }

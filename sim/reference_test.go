@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria-sim/scoria/internal/config"
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
@@ -17,10 +17,10 @@ import (
 
 func loadCase(t *testing.T, folder string) (*sim.World, sim.Scheduler) {
 	t.Helper()
-	files := func(pattern string) []string { return must(filepath.Glob(filepath.Join(folder, pattern)))(t) }
-	inputs := must(traces.Load(t.Context(), traces.Sources{Fleet: files("nodes.*"), Trace: files("jobs.*"), Queues: files("queues.*")}))(t)
-	conf := must(config.Load(cmp.Or(files("scheduler.conf")...), builtin.Registry()))(t)
-	return must(sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues))(t), must(conf.Scheduler())(t)
+	files := func(pattern string) []string { return must.Get(filepath.Glob(filepath.Join(folder, pattern)))(t) }
+	inputs := must.Get(traces.Load(t.Context(), traces.Sources{Fleet: files("nodes.*"), Trace: files("jobs.*"), Queues: files("queues.*")}))(t)
+	conf := must.Get(builtin.Formats.Load(cmp.Or(files("scheduler.conf")...), builtin.Registry()))(t)
+	return must.Get(sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues))(t), must.Get(conf.Scheduler())(t)
 }
 
 func byStart(a, b string) int {
@@ -31,8 +31,8 @@ func byStart(a, b string) int {
 	return cmp.Or(cmp.Compare(start(a), start(b)), strings.Compare(a, b))
 }
 
-func TestDecisionsAreVolcanos(t *testing.T) {
-	cases := must(filepath.Glob("testdata/reference/*/*/expected.csv"))(t)
+func TestDecisionsAreTheRecordedOnes(t *testing.T) {
+	cases := must.Get(filepath.Glob("testdata/reference/*/*/expected.csv"))(t)
 	if len(cases) == 0 {
 		t.Fatal("found no recorded cases")
 	}
@@ -41,11 +41,11 @@ func TestDecisionsAreVolcanos(t *testing.T) {
 		t.Run(strings.TrimPrefix(filepath.ToSlash(folder), "testdata/reference/"), func(t *testing.T) {
 			t.Parallel()
 			world, scheduler := loadCase(t, folder)
-			want := strings.Fields(string(must(os.ReadFile(expected))(t)))[1:]
+			want := strings.Fields(string(must.Get(os.ReadFile(expected))(t)))[1:]
 			slices.SortFunc(want, byStart)
 			for _, exhaustive := range []bool{true, false} {
 				options := sim.Options{Exhaustive: exhaustive, Grace: 30 * sim.Second}
-				got := transcript(must(sim.Run(t.Context(), world, scheduler, options))(t))
+				got := transcript(must.Get(sim.Run(t.Context(), world, scheduler, options))(t))
 				slices.SortFunc(got, byStart)
 				requireSame(t, "exhaustive="+strconv.FormatBool(exhaustive), got, want)
 			}

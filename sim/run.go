@@ -1,24 +1,36 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/diagnose"
+	"github.com/scoria-sim/scoria/sim/hook"
+	"github.com/scoria-sim/scoria/sim/search"
+	"github.com/scoria-sim/scoria/sim/waitq"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // ErrClockOverflow ends a run whose jobs would go on for thousands of years.
 var ErrClockOverflow = errors.New("the jobs run on for longer than the clock can count")
 
-// cyclesPerCheck is how often a run looks at its context and reports progress.
-const cyclesPerCheck = 1024
+// cyclesPerReport is how often a run reports progress.
+const cyclesPerReport = 1024
 
 // Run replays the world under the scheduler until no event is left. A panic in
 // an action or a plugin becomes an error that gives the time and the pod.
-func Run(ctx context.Context, world *World, scheduler Scheduler, options Options) (record *Record, err error) {
-	s := newSession(world, scheduler, options)
+func Run(ctx context.Context, w *World, scheduler Scheduler, options Options) (record *Record, err error) {
+	s := newSession(w, scheduler, options)
+	defer context.AfterFunc(ctx, func() { s.canceled.Store(true) })()
+	s.canceled.CompareAndSwap(false, ctx.Err() != nil)
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -29,54 +41,119 @@ func Run(ctx context.Context, world *World, scheduler Scheduler, options Options
 		default:
 			err = s.fault(fmt.Errorf("%v", cause))
 		}
+		if ctx.Err() != nil {
+			record, err = nil, ctx.Err()
+		}
 	}()
-	if err := s.replay(ctx, s.open(scheduler)); err != nil {
-		return nil, err
-	}
-	s.endStays()
+	s.open(scheduler)
+	s.replay()
+	s.stopStays()
 	return s.record, nil
 }
 
+// StopIfCanceled ends the run at once if its context is done. The session calls it
+// in every cycle, statement and search, so only a long loop without those needs to.
+func (s *Session) StopIfCanceled() {
+	if s.canceled.Load() {
+		panic(context.Canceled)
+	}
+}
+
 func (s *Session) fault(cause error) error {
-	when := "at " + strconv.FormatFloat(s.now.Seconds(), 'f', -1, 64) + " s"
-	if s.current != nil {
-		when += ", pod " + s.current.Name()
+	when := "at " + strconv.FormatFloat(s.Now().Seconds(), 'f', -1, 64) + " s"
+	if s.cluster.Deciding != nil {
+		when += ", pod " + s.cluster.Deciding.Name()
 	}
 	return fmt.Errorf("%s: %w", when, cause)
 }
 
-// open starts the plugins and the actions.
-func (s *Session) open(scheduler Scheduler) *cycle {
-	s.events.scheduleNodes(s.nodes)
-	s.plugins = openPlugins(s, scheduler.Tiers)
-	s.shareGPUs()
-	s.lines.init(s)
-	s.slots.init(s)
-	s.search.init(s)
-	s.prospects.init(s)
-	return s.openCycle(scheduler.Actions)
+func newSession(w *World, scheduler Scheduler, options Options) *Session {
+	s := &Session{options: options, record: world.NewRecord(w), events: events{wake: Never, tick: Never}}
+	for _, action := range scheduler.Actions {
+		s.admits, s.evicts = s.admits || action.Admits, s.evicts || action.Evicts
+	}
+	if !scheduler.trusted() {
+		w = world.Clone(w)
+	}
+	shortcuts := cmp.Or(options.Shortcuts, &shortcut.Set{})
+	if options.Exhaustive {
+		shortcuts = shortcut.None()
+	}
+	s.cluster = cluster.New(w, shortcuts, scheduler.trusted() && !options.Observer.watches())
+	if options.Seed != nil {
+		s.cluster.Random.State = *options.Seed
+	}
+	return s
 }
 
-func (s *Session) replay(ctx context.Context, c *cycle) error {
-	for s.events.next = s.nextInstant(); s.events.next != Never; {
-		s.now = s.events.next
-		s.loops.waverings = nil
-		s.spares.collect()
-		s.applyEvents()
-		for s.progress = true; s.progress; {
-			if s.cycle%cyclesPerCheck == 0 || s.options.Exhaustive {
-				if err := s.report(ctx); err != nil {
-					return err
-				}
+// open starts the plugins, the engine's parts and the actions.
+func (s *Session) open(scheduler Scheduler) {
+	c, seeded := s.cluster, s.options.Seed != nil
+	s.events.scheduleNodes(c.Nodes)
+	var plugins []hook.Plugin
+	for tier, list := range scheduler.Tiers {
+		for _, plugin := range list {
+			h := plugin.Open(s)
+			plugins = append(plugins, hook.Plugin{Hooks: h, Name: plugin.Name, Tier: tier})
+			s.listen(&h)
+			if c.ChooseDevice == nil {
+				c.ChooseDevice = h.BestDevice
 			}
-			s.runCycle(c)
+		}
+	}
+	s.hooks = hook.NewSet(plugins)
+	if !s.options.Exhaustive {
+		s.hooks.Assume = hook.Assume(plugins, c.Shortcuts)
+	}
+	if gpu, found := c.World.Resource(GPU); found && s.options.ShareGPUs {
+		s.shareGPUs(gpu)
+	}
+	s.events.deadlines = hook.Collect(plugins, func(h *Hooks) func(*JobSpec) Time { return h.Deadline })
+	s.search = search.New(c, &s.hooks, search.Options{RandomTies: seeded, Samples: seeded && !s.options.ScoreAllNodes, Evicts: s.evicts})
+	s.waiting = waitq.New(c, &s.hooks, s.search, slices.ContainsFunc(scheduler.Actions, readsTried))
+	c.JobWatcher = s.waiting
+	s.diagnoser = diagnose.New(c, &s.hooks, s.search)
+	s.openActions(slices.Concat(s.preludes(scheduler), scheduler.Actions))
+}
+
+// shareGPUs starts to track the devices, and keeps pods off nodes where none suits.
+func (s *Session) shareGPUs(gpu Resource) {
+	s.cluster.ShareGPUs(gpu)
+	filter := Filter{
+		Name: "devices", Reads: ReadsUsage, Resolvable: true,
+		Applies: func(shape *Shape) bool { return shape.Requests[gpu] > 0 },
+		Check: func(pod *Pod, node *Node) string {
+			if node.FitsDevices(pod.Shape) {
+				return ""
+			}
+			return "its free GPU is split among devices"
+		},
+	}
+	if s.evicts {
+		filter.Reads = ReadsAnything // a ranking cannot tell a device that is free from one that will be
+	}
+	s.hooks.Filters = slices.Insert(s.hooks.Filters, 0, &hook.NamedFilter{Filter: filter, Plugin: "gpu-sharing"})
+}
+
+// replay goes from instant to instant. At each, it runs cycles until one changes nothing.
+func (s *Session) replay() {
+	s.events.next = s.nextInstant()
+	for s.events.next != Never {
+		s.cluster.BeginInstant(s.events.next)
+		s.applyEvents()
+		for changed := true; changed; {
+			s.StopIfCanceled()
+			if s.Cycle()%cyclesPerReport == 0 || s.options.Exhaustive {
+				s.report()
+			}
+			changed = s.runCycle()
 		}
 		if s.options.DropWaiting {
 			s.dropWaiting()
 		}
 		s.events.next = s.nextInstant()
 		if settled := s.options.Observer.Settled; settled != nil && !settled(s) {
-			return nil
+			return
 		}
 		if s.looping() {
 			s.record.Loops = s.loops.found()
@@ -84,14 +161,37 @@ func (s *Session) replay(ctx context.Context, c *cycle) error {
 		}
 	}
 	s.noteBlockers()
-	return s.report(ctx)
+	s.report()
 }
 
-func (s *Session) report(ctx context.Context) error {
+// dropWaiting takes away the jobs that arrived in this instant and did not start.
+// The record keeps what stopped each.
+func (s *Session) dropWaiting() {
+	// The plugins answer for the last cycle, so nothing may change until all are diagnosed.
+	waiting := slices.DeleteFunc(s.cluster.Arrivals(), func(job *Job) bool {
+		return s.record.Jobs[job.Index].Start != Never || job.Placed()+job.Count(PodReleasing) > 0
+	})
+	for _, job := range waiting {
+		blocker, _ := s.Diagnose(job)
+		s.record.Jobs[job.Index].Blocker = &blocker
+	}
+	for _, job := range waiting {
+		s.Admit(job) // so that the hooks are told of its end as of any other job's
+		for i := range job.Pods {
+			s.cluster.Move(&job.Pods[i], PodSucceeded)
+		}
+		for _, tell := range s.onRevised {
+			tell(job)
+		}
+		s.cluster.Complete(job)
+		s.events.finished++
+	}
+}
+
+func (s *Session) report() {
 	if s.options.Progress != nil {
 		s.options.Progress(s.events.finished)
 	}
-	return ctx.Err()
 }
 
 // noteBlockers records why each unfinished job waits.
@@ -101,23 +201,10 @@ func (s *Session) noteBlockers() {
 			s.record.Jobs[job.Index].Blocker = &blocker
 		}
 	}
+	s.noteDeadlock()
 	for _, loop := range s.record.Loops {
 		for _, job := range loop.Jobs {
 			s.record.Jobs[job].Blocker = &Blocker{Cause: Looping}
-		}
-	}
-}
-
-// endStays ends the stays that are left of a run that was cut short.
-func (s *Session) endStays() {
-	for _, node := range s.nodes {
-		for _, pod := range node.Pods() {
-			stay := s.endStay(pod)
-			if pod.status == PodRunning {
-				stay.Outcome = Stopped
-			} else {
-				stay.Lost += stay.End - stay.Start
-			}
 		}
 	}
 }

@@ -3,113 +3,198 @@ package sim_test
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
-	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
 )
 
 // A sketch is a scenario in few words: CPUs in cores, memory in GiB, GPUs in thousandths
-// and times in seconds.
+// and times in seconds. Zero is always the plain value, which is what shrinking aims at.
 type sketch struct {
-	actions     string
-	tiers       [][]string
-	nodes       []node
-	queues      []sim.QueueSpec
-	jobs        []job
-	grace       sim.Time
-	share, drop bool
+	// kube, if not empty, has the fields of a KubeSchedulerConfiguration, and slurm the text of a slurm.conf,
+	// in place of actions and tiers.
+	kube, slurm, actions string
+	tiers                [][]string
+	nodes                []node
+	queues               []queue
+	jobs                 []job
+	grace, checkpoint    sim.Time
+	seed                 uint64
+	// share is ShareGPUs, drop is DropWaiting, and alike has like roles share a template.
+	share, drop, alike bool
 }
 
 type node struct {
 	cpu, mem, gpu, pods, zone, reserved int64
-	join, down, downFor                 sim.Time
+	join, leave, down, downFor          sim.Time
+	taint                               string
 }
+
+type queue struct {
+	name, parent                    string
+	weight, priority                int32
+	deserved, capability, guarantee size
+	unreclaimable, closed           bool
+}
+
+// A size leaves out the resources that are 0.
+type size struct{ cpu, mem, gpu int64 }
 
 type job struct {
 	queue                     string
 	submit, maxWait, estimate sim.Time
 	// spare is how many pods it has above its minimum.
-	priority, spare int32
-	roles           []role
+	priority, spare           int32
+	distinct, together, plain bool
+	roles                     []role
 }
 
 type role struct {
 	n, spare, priority int32
 	// Each pod runs for stagger longer than the one before.
-	duration, stagger                     sim.Time
-	cpu, mem, gpu                         int64
-	inZone0, unpreemptable, neverPreempts bool
+	duration, stagger sim.Time
+	// Each pod arrives after delay, and lag after the one before.
+	delay, lag    sim.Time
+	parallelism   int32
+	ordered       bool
+	cpu, mem, gpu int64
+	// where is a key of constraints.
+	where                                            string
+	unpreemptable, neverPreempts, critical, roleless bool
 }
 
-func thousandths(cpu, mem, gpu int64) sim.Amounts {
-	return append(amounts(cpu, mem, 0)[:2], sim.Amount{Resource: sim.GPU, Value: gpu})
+var constraints = func() map[string]*sim.Constraints {
+	web := map[string]string{"app": "web"}
+	selector := &metav1.LabelSelector{MatchLabels: web}
+	terms := []corev1.PodAffinityTerm{{LabelSelector: selector, TopologyKey: "zone"}}
+	spread := func(when corev1.UnsatisfiableConstraintAction) []corev1.TopologySpreadConstraint {
+		return []corev1.TopologySpreadConstraint{{MaxSkew: 1, TopologyKey: "zone", WhenUnsatisfiable: when, LabelSelector: selector}}
+	}
+	return map[string]*sim.Constraints{
+		"zone0":         {NodeSelector: labels.SelectorFromSet(labels.Set{"zone": "0"})},
+		"spot":          {Tolerations: []corev1.Toleration{{Key: "spot", Operator: corev1.TolerationOpExists}}},
+		"port":          {HostPorts: []corev1.ContainerPort{{HostPort: 80}}},
+		"near":          {Labels: web, Affinity: &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}},
+		"far":           {Affinity: &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}},
+		"owned":         {Labels: web, Owner: selector, Budgets: []*sim.Budget{{MaxUnavailable: new(intstr.FromInt32(1))}}},
+		"other profile": {Scheduler: "other"},
+		"spread":        {Labels: web, Spread: spread(corev1.DoNotSchedule)},
+		"soft spread":   {Labels: web, Spread: spread(corev1.ScheduleAnyway)},
+	}
+}()
+
+func amounts(cpu, gib int64) sim.Amounts { return thousandths(cpu, gib, 0) }
+
+func thousandths(cpu, gib, gpu int64) sim.Amounts {
+	return sim.Amounts{{Resource: "cpu", Value: cpu * 1000}, {Resource: "memory", Value: gib << 30}, {Resource: sim.GPU, Value: gpu}}
+}
+
+func (s size) amounts() sim.Amounts {
+	if s == (size{}) {
+		return nil
+	}
+	return slices.DeleteFunc(thousandths(s.cpu, s.mem, s.gpu), func(a sim.Amount) bool { return a.Value == 0 })
 }
 
 func (n node) spec(index int) sim.NodeSpec {
 	spec := sim.NodeSpec{
-		Name: fmt.Sprint("n", index), Join: n.join * sim.Second, Labels: map[string]string{"zone": fmt.Sprint(n.zone)},
+		Name: fmt.Sprint("n", index), Join: n.join * sim.Second, Leave: n.leave * sim.Second, Labels: map[string]string{"zone": fmt.Sprint(n.zone)},
 		Capacity: append(thousandths(n.cpu, n.mem, n.gpu), sim.Amount{Resource: "pods", Value: cmp.Or(n.pods, 110)}),
 	}
 	if n.downFor > 0 {
 		spec.Outages = []sim.Span{{Start: n.down * sim.Second, End: (n.down + n.downFor) * sim.Second}}
 	}
 	if n.reserved > 0 {
-		spec.Reserved = append(amounts(n.reserved, 0, 0), sim.Amount{Resource: "pods", Value: 1})
+		spec.Reserved = append(amounts(n.reserved, 0), sim.Amount{Resource: "pods", Value: 1})
+	}
+	if n.taint != "" {
+		spec.Taints = []corev1.Taint{{Key: "spot", Effect: corev1.TaintEffect(n.taint)}}
 	}
 	return spec
 }
 
-var zone0 = &sim.Constraints{NodeSelector: labels.SelectorFromSet(labels.Set{"zone": "0"})}
+func (q queue) spec(int) sim.QueueSpec {
+	spec := sim.QueueSpec{
+		Name: q.name, Parent: q.parent, Weight: q.weight, Priority: q.priority, Unreclaimable: q.unreclaimable, Closed: q.closed,
+		Deserved: q.deserved.amounts(), Capability: q.capability.amounts(), Guarantee: q.guarantee.amounts(),
+	}
+	if q.parent != "" {
+		spec.Hierarchy, spec.HierarchyWeights = "root/"+q.parent+"/"+q.name, fmt.Sprint("1/2/", q.weight)
+	}
+	return spec
+}
 
-func (j job) spec(index int) sim.JobSpec {
+func (j job) spec(index int, template func(role) *sim.Template) sim.JobSpec {
 	spec := sim.JobSpec{
-		Name: fmt.Sprint("j", index), Queue: j.queue, Priority: j.priority, MinAvailable: -j.spare,
+		Name: fmt.Sprint("j", index), Queue: j.queue, Priority: j.priority, MinAvailable: -j.spare, DistinctNodes: j.distinct,
+		Together: j.together, PlainPods: j.plain,
 		Submit: j.submit * sim.Second, MaxWait: j.maxWait * sim.Second, Estimate: j.estimate * sim.Second,
 	}
 	for i, r := range j.roles {
 		made := sim.RoleSpec{
 			Name: fmt.Sprint("r", i), Replicas: r.n, MinAvailable: r.n - r.spare, Priority: j.priority + r.priority,
-			Duration: r.duration * sim.Second, Template: &sim.Template{Requests: thousandths(r.cpu, r.mem, r.gpu)},
-			Unpreemptable: r.unpreemptable, NeverPreempts: r.neverPreempts,
+			Duration: r.duration * sim.Second, Template: template(r), Delay: r.delay * sim.Second, Parallelism: r.parallelism, Ordered: r.ordered,
+			Unpreemptable: r.unpreemptable, NeverPreempts: r.neverPreempts, Critical: r.critical, Roleless: r.roleless,
 		}
-		if r.inZone0 {
-			made.Template.Constraints = zone0
-		}
-		for pod := int32(0); r.stagger > 0 && pod < r.n; pod++ {
-			duration := (r.duration + sim.Time(pod)*r.stagger) * sim.Second
-			made.Pods = append(made.Pods, sim.PodSpec{Name: fmt.Sprint(spec.Name, made.Name, "p", pod), Duration: duration})
+		for pod := int32(0); r.stagger+r.lag > 0 && pod < r.n; pod++ {
+			duration, delay := (r.duration+sim.Time(pod)*r.stagger)*sim.Second, (r.delay+sim.Time(pod)*r.lag)*sim.Second
+			made.Pods = append(made.Pods, sim.PodSpec{Name: fmt.Sprint(spec.Name, made.Name, "p", pod), Duration: duration, Delay: delay})
 		}
 		spec.Roles, spec.MinAvailable = append(spec.Roles, made), spec.MinAvailable+r.n
 	}
 	return spec
 }
 
-// check requires that the runs with and without shortcuts end, and agree.
-func (k sketch) check(t *testing.T) {
-	t.Helper()
-	var nodes []sim.NodeSpec
-	for i, n := range k.nodes {
-		nodes = append(nodes, n.spec(i))
+func specs[T, Spec any](list []T, spec func(T, int) Spec) (made []Spec) {
+	for i, item := range list {
+		made = append(made, spec(item, i))
 	}
-	var jobs []sim.JobSpec
-	for i, j := range k.jobs {
-		jobs = append(jobs, j.spec(i))
+	return made
+}
+
+func (k sketch) world() (*sim.World, error) {
+	templates := map[role]*sim.Template{}
+	template := func(r role) *sim.Template {
+		key := role{cpu: r.cpu, mem: r.mem, gpu: r.gpu, where: r.where}
+		if templates[key] == nil || !k.alike {
+			templates[key] = &sim.Template{Requests: thousandths(r.cpu, r.mem, r.gpu), Constraints: constraints[r.where]}
+		}
+		return templates[key]
 	}
+	jobs := specs(k.jobs, func(j job, index int) sim.JobSpec { return j.spec(index, template) })
+	return sim.NewWorld(specs(k.nodes, node.spec), jobs, specs(k.queues, queue.spec))
+}
+
+func (k sketch) scheduler() (sim.Scheduler, error) {
 	text := "actions: " + k.actions + "\ntiers:\n"
 	for _, tier := range k.tiers {
-		text += "- plugins: [{name: " + strings.Join(tier, "}, {name: ") + "}]\n"
+		if len(tier) > 0 {
+			text += "- plugins: [{name: " + strings.Join(tier, "}, {name: ") + "}]\n"
+		}
 	}
-	ending := scheduler(t, text)
-	ending.Tiers = append(ending.Tiers, []sim.Plugin{{Name: "limit", Open: func(s *sim.Session) sim.Hooks {
-		return sim.Hooks{BeginCycle: func() {
-			if s.Cycle() > 1000 {
-				panic("the run does not end")
-			}
-		}}
-	}}})
-	options := sim.Options{Grace: k.grace * sim.Second, ShareGPUs: k.share, DropWaiting: k.drop}
-	checkRunsAgree(t, must(sim.NewWorld(nodes, jobs, k.queues))(t), ending, options, 1)
+	if k.kube != "" {
+		text = "{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, " + k.kube + "}"
+	}
+	return builtin.Formats.Parse("test", []byte(cmp.Or(k.slurm, text)), builtin.Registry()).Scheduler()
+}
+
+func (k sketch) options() sim.Options {
+	options := sim.Options{Grace: k.grace * sim.Second, Checkpoint: k.checkpoint * sim.Second, ShareGPUs: k.share, DropWaiting: k.drop}
+	if k.seed > 0 {
+		options.Seed = &k.seed
+	}
+	return options
+}
+
+// startsWholeGangs reports whether no job may start with less than its minimum. A second
+// placing action binds only its own placements, though the first's count towards the gang.
+func (k sketch) startsWholeGangs() bool {
+	return k.slurm != "" || strings.Contains(fmt.Sprint(k.tiers), "gang") && strings.Count(k.actions, "allocate") < 2
 }

@@ -7,12 +7,14 @@
 package study
 
 import (
+	"cmp"
 	"context"
 
-	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/builtin"
+	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -37,10 +39,14 @@ func Load(ctx context.Context, sources traces.Sources) (*Workload, error) {
 	return &Workload{World: w.World, Files: w.Files, Warnings: w.Warnings, sharesGPUs: sources.GPUSharing, loaded: w}, nil
 }
 
-// Run replays the workload under a configuration. GPUs are shared if the sources
-// or the options say so. The options' zero value gives evicted pods no grace
-// period, where the command line gives them 30 s.
+// NoGrace, as the Grace of [Workload.Run], has evicted pods leave at once.
+const NoGrace sim.Time = -1
+
+// Run replays the workload under a configuration. With zero options it gives what
+// the command does, so a Grace of 0 stands for [sim.DefaultGrace]. GPUs are shared
+// if the sources or the options say so.
 func (w *Workload) Run(ctx context.Context, c *Config, options sim.Options) (*sim.Record, error) {
+	options.Grace = max(cmp.Or(options.Grace, sim.DefaultGrace), 0)
 	options.ShareGPUs = options.ShareGPUs || w.sharesGPUs
 	record, err := sim.Run(ctx, w.World, c.Scheduler, options)
 	if w.loaded != nil && w.loaded.World == w.World {
@@ -62,7 +68,7 @@ type Config struct {
 // LoadConfig reads a file or, if there is none of that name, a recipe such as
 // "default". It fails if Volcano would refuse the configuration.
 func LoadConfig(nameOrPath string, registry policies.Registry) (*Config, error) {
-	c, err := config.Load(nameOrPath, registry)
+	c, err := builtin.Formats.Load(nameOrPath, registry)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +77,7 @@ func LoadConfig(nameOrPath string, registry policies.Registry) (*Config, error) 
 
 // ParseConfig is [LoadConfig] for a text: bare, in its ConfigMap or in Helm values.
 func ParseConfig(name string, text []byte, registry policies.Registry) (*Config, error) {
-	return ready(config.Parse(name, text, registry))
+	return ready(builtin.Formats.Parse(name, text, registry))
 }
 
 func ready(c *config.Config) (*Config, error) {

@@ -27,6 +27,6 @@ func TestExamplesInTheDocs(t *testing.T) {
 	in = texts{trace: examples(t, "your-cluster.md")[0]}.mustLoad(t)
 	wantEqual(t, "requests", in.Jobs[0].Roles[0].Template.Requests, amounts(64, 0, 8))
 
-	in = mustGenerate(t, examples(t, "generate.md")[0], 1)
+	in = mustGenerate(t, own[3], 1)
 	wantEqual(t, "nodes and queues", []int{len(in.Nodes), len(in.Queues)}, []int{16, 2})
 }

@@ -1,15 +1,20 @@
 package traces
 
 import (
+	"context"
 	"slices"
 
+	"github.com/scoria-sim/scoria/traces/internal/batsim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/google"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/kube"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 	"github.com/scoria-sim/scoria/traces/internal/mapping"
 	"github.com/scoria-sim/scoria/traces/internal/native"
 	"github.com/scoria-sim/scoria/traces/internal/openb"
+	"github.com/scoria-sim/scoria/traces/internal/pbs"
+	"github.com/scoria-sim/scoria/traces/internal/recording"
 	"github.com/scoria-sim/scoria/traces/internal/slurm"
 	"github.com/scoria-sim/scoria/traces/internal/swf"
 	"github.com/scoria-sim/scoria/traces/internal/table"
@@ -30,12 +35,17 @@ type format struct {
 	mapped bool
 }
 
+// Recording is the format of a folder that "scoria record" made. Its journal stands for it among the files.
+const Recording = "recording"
+
 // anyTable is the format of a table whose columns the user maps.
 const anyTable = "table"
 
+const slurmConf = "slurm.conf"
+
 // formats lists the formats, each reading into set, in the order in which they
 // are tried: the more particular first.
-func formats(set *build.Set, jobs, nodes mapping.Mapping) []format {
+func formats(ctx context.Context, set *build.Set, jobs, nodes mapping.Mapping, fleetText string) []format {
 	tabular := func(name string, p part, looks string, header table.Signature, read func(*table.Table, *build.Set) error) format {
 		return format{name: name, part: p, looks: looks, recognise: header.Matches, read: func(file *input.File) error {
 			t, err := table.Open(file, header)
@@ -55,17 +65,27 @@ func formats(set *build.Set, jobs, nodes mapping.Mapping) []format {
 		}}
 	}
 	objects := func(p part, looks string, read func(*input.File) error, finish func() error) format {
-		return format{name: "kubernetes", part: p, looks: looks + " in YAML or JSON", recognise: kube.Recognise, read: read, finish: finish}
+		return format{name: "kubernetes", part: p, looks: looks + " in YAML or JSON", recognise: manifest.Recognise, read: read, finish: finish}
 	}
 	queueReader, traceReader := kube.NewQueueReader(set), kube.NewTraceReader(set)
+	recordings := &kube.Recordings{Context: ctx, Set: set, Queues: queueReader, Trace: traceReader}
+	recorded := func(p part, read func(*input.File) error) format {
+		return format{name: Recording, part: p, looks: "a folder that 'scoria record' made", recognise: recording.Recognise, read: read}
+	}
 	records, tasks, machines := swf.NewReader(set), google.NewTaskReader(set), google.NewMachineReader(set)
+	slurmNodes, accounts := slurm.NewNodeReader(set), slurm.NewAccountReader(set)
+	slurmJobs, pbsLogs, workloads := slurm.NewJobReader(set, slurmNodes), pbs.NewReader(set), batsim.NewReader(set)
 	return []format{
 		mapped(anyTable, trace, "any table whose columns --map names", mapping.ForJobs()),
 		mapped(anyTable, fleet, "any table whose columns --fleet-map names", mapping.ForNodes()),
+		recorded(trace, recordings.ReadTrace), recorded(fleet, recordings.ReadNodes), recorded(queues, recordings.ReadQueues),
+		{name: "sacctmgr", part: queues, looks: "the output of sacctmgr -P show assoc or qos, or of sshare -P", recognise: slurm.RecogniseAccounts, read: accounts.Read, finish: accounts.Finish},
 		{name: "swf", part: trace, looks: "the Standard Workload Format", recognise: swf.Recognise, read: records.Read, finish: records.Finish},
-		objects(fleet, "Kubernetes Nodes", func(file *input.File) error { return kube.ReadNodes(file, set) }, nil),
+		{name: "pbs", part: trace, looks: "the accounting log of PBS or Torque", recognise: pbs.Recognise, read: pbsLogs.Read, finish: pbsLogs.Finish},
+		{name: "batsim", part: trace, looks: "a Batsim workload", recognise: batsim.Recognise, read: workloads.Read, finish: workloads.Finish},
+		objects(fleet, "Kubernetes Nodes", (&kube.NodeReader{Set: set}).Read, nil),
 		objects(queues, "Volcano Queues", queueReader.Read, queueReader.Finish),
-		objects(trace, "Volcano Jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),
+		objects(trace, "Kubernetes' and Volcano's jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),
 		{name: "google2011", part: trace, looks: "Google's task events", recognise: google.RecogniseTasks, read: tasks.Read, finish: tasks.Finish},
 		{name: "google2011-machines", part: fleet, looks: "Google's machine events", recognise: google.RecogniseMachines, read: machines.Read, finish: machines.Finish},
 		mapped("helios", trace, "a Helios log", mapping.Helios()),
@@ -74,29 +94,33 @@ func formats(set *build.Set, jobs, nodes mapping.Mapping) []format {
 		mapped("philly-machines", fleet, "Philly's machine list", mapping.PhillyMachines()),
 		tabular("openb-pods", trace, "an openb pod list", openb.PodsHeader(), openb.ReadPods),
 		tabular("openb-nodes", fleet, "an openb node list", openb.NodesHeader(), openb.ReadNodes),
-		{name: "sacct", part: trace, looks: "the output of sacct -P", recognise: slurm.RecogniseJobs, mapped: true, read: func(file *input.File) error {
-			return readSacct(file, set, jobs)
-		}},
-		{name: "scontrol", part: fleet, looks: "the output of scontrol show node", recognise: slurm.RecogniseNodes, read: func(file *input.File) error {
-			return slurm.ReadNodes(file, set)
+		{name: "sacct", part: trace, looks: "the output of sacct -P or --json", recognise: slurm.RecogniseJobs, mapped: true, read: func(file *input.File) error {
+			return readSacct(file, slurmJobs, jobs)
+		}, finish: slurmJobs.Finish},
+		{name: "scontrol", part: fleet, looks: "the output of scontrol show node", recognise: slurm.RecogniseNodes, read: slurmNodes.Read, finish: slurmNodes.Finish},
+		{name: slurmConf, part: fleet, looks: "slurm.conf", recognise: slurm.RecogniseConf, read: func(file *input.File) error {
+			if fleetText != "" {
+				return slurmNodes.ReadFleetText(file, fleetText)
+			}
+			return slurmNodes.ReadConf(file)
 		}},
 		tabular("scoria-jobs", trace, "a table with the columns job, submit and duration", native.JobsHeader(), native.ReadJobs),
 		tabular("scoria-nodes", fleet, "a table with the columns name, cpu and memory", native.NodesHeader(), native.ReadNodes),
 	}
 }
 
-func readSacct(file *input.File, set *build.Set, m mapping.Mapping) error {
+func readSacct(file *input.File, r *slurm.JobReader, m mapping.Mapping) error {
 	for field := range m.Sources {
 		if field != "queue" && field != "user" {
 			return file.At(0).Errorf("in the output of sacct, only queue and user can be mapped, as in --map queue=Account")
 		}
 	}
-	return slurm.ReadJobs(file, set, m.Sources["queue"].Column, m.Sources["user"].Column)
+	return r.Read(file, m.Sources["queue"].Column, m.Sources["user"].Column)
 }
 
 // Formats returns the names that [Sources].TraceFormat may have.
 func Formats() (names []string) {
-	for _, f := range slices.Backward(formats(build.NewSet(), mapping.ForJobs(), mapping.ForNodes())) {
+	for _, f := range slices.Backward(formats(context.Background(), build.NewSet(), mapping.ForJobs(), mapping.ForNodes(), "")) {
 		if f.part == trace {
 			names = append(names, f.name)
 		}

@@ -61,7 +61,7 @@ func fuzzFormat(f *testing.F, samples ...string) {
 		f.Add(sample)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, files := range []texts{{fleet: text}, {trace: text}, {fleet: scontrolSample, trace: text}} {
+		for _, files := range []texts{{fleet: text}, {trace: text}, {queues: text}, {fleet: scontrolSample, trace: text}} {
 			if in, err := files.load(t); err == nil {
 				wantValid(t, in)
 			}
@@ -69,8 +69,11 @@ func fuzzFormat(f *testing.F, samples ...string) {
 	})
 }
 
-func FuzzSWF(f *testing.F)      { fuzzFormat(f, swfSample) }
-func FuzzSlurm(f *testing.F)    { fuzzFormat(f, sacctSample, scontrolSample) }
+func FuzzSWF(f *testing.F) { fuzzFormat(f, swfSample) }
+func FuzzSlurm(f *testing.F) {
+	fuzzFormat(f, sacctSample, scontrolSample, "Account|ParentName|User|Share|GrpTRES\nroot|||1|\na|root||2|cpu=4\na||u|parent|\n",
+		"Name|Priority|UsageFactor|MaxWall\nhigh|5|2|1-00:00:00\n", "ClusterName=a\nNodeName=n[1-2] CPUs=2 Gres=gpu:1\nPartitionName=p Nodes=ALL\n")
+}
 func FuzzGoogle(f *testing.F)   { fuzzFormat(f, firstTaskEvents+laterTaskEvents, machineEvents) }
 func FuzzColumnar(f *testing.F) { fuzzFormat(f, columnarFiles(f)...) }
 

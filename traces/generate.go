@@ -2,7 +2,7 @@ package traces
 
 import "github.com/scoria-sim/scoria/traces/internal/generate"
 
-// Generate draws a workload from a description in YAML, which docs/generate.md
+// Generate draws a workload from a description in YAML, which docs/inputs.md
 // defines. The same description and seed give the same inputs. The name stands
 // for the description in errors.
 func Generate(name string, description []byte, seed uint64) (*Inputs, error) {

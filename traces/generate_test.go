@@ -31,13 +31,13 @@ func wantNear(t *testing.T, what string, got, want, tolerance float64) {
 
 // The hash holds the demo still, on every machine, since the docs show its figures.
 func TestDemoIsAlwaysTheSame(t *testing.T) {
-	description, err := os.ReadFile("../internal/scenario/demo.yaml")
+	description, err := os.ReadFile("../study/scenario/demo.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	in := mustGenerate(t, string(description), 1)
 	wantEqual(t, "warnings", in.Warnings, nil)
-	wantEqual(t, "hash", fmt.Sprintf("%.8x", sha256.Sum256([]byte(wantRoundTrip(t, in).trace))), "5d2689b7d661652c")
+	wantEqual(t, "hash", fmt.Sprintf("%.8x", sha256.Sum256([]byte(wantRoundTrip(t, in).trace))), "1524a542b0076f54")
 	if other := mustGenerate(t, string(description), 2); other.Jobs[100].Submit == in.Jobs[100].Submit {
 		t.Error("another seed gives the same jobs")
 	}

@@ -75,3 +75,19 @@ func TestBadGoogleFiles(t *testing.T) {
 	texts{trace: firstTaskEvents + "700000000,,3,0\n"}.wantError(t, "trace:7: an event has 13 cells, and this one has 4")
 	texts{trace: firstTaskEvents + "700000000,,3,0,5,1,v=,0,0,7,0,0,0\n"}.wantError(t, `trace:7: column 10 has "7"`)
 }
+
+func TestGoogleBelowAHeader(t *testing.T) {
+	want := texts{fleet: machineEvents, trace: firstTaskEvents}.mustLoad(t)
+	for _, heading := range []string{"#time,missing,job\n", "# part 0\n\nTime,missing info,job ID\n"} {
+		in := texts{fleet: heading + machineEvents, trace: heading + firstTaskEvents}.mustLoad(t)
+		wantEqual(t, "nodes", in.Nodes, want.Nodes)
+		wantEqual(t, "jobs", in.Jobs, want.Jobs)
+	}
+}
+
+func TestGoogleGaps(t *testing.T) {
+	in := texts{trace: firstTaskEvents + "603000000,,3,0,5,1,v=,0,0,0.01,0,0,1\n"}.mustLoad(t)
+	wantEqual(t, "gaps", gapLines(in), []string{
+		"left out: tasks with no request, 1 from line 4", "unmodelled: keeping a job's tasks on different machines, 1 from line 7",
+	})
+}

@@ -2,25 +2,45 @@ package traces
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/mapping"
+	"github.com/scoria-sim/scoria/traces/internal/recording"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
 
 // Load reads the sources, recognising the format of each file by its contents.
 func Load(ctx context.Context, sources Sources) (*Inputs, error) {
-	if len(sources.Fleet) == 0 {
+	if len(sources.Fleet) > 0 {
+		sources.FleetText = ""
+	} else if sources.FleetText == "" {
 		sources.Fleet = impliedFleet(sources.Trace)
+	}
+	// A recording is turned into jobs as it is read, so it comes after the files whose selectors bear on it.
+	files, recordings := slices.DeleteFunc(slices.Clone(sources.Trace), recording.Is), recordingsIn(sources.Trace)
+	sources.Trace = slices.Concat(files, recordings)
+	if len(recordings) > 1 {
+		return nil, fmt.Errorf("%s and %s are both recordings, and a trace can have only one", recordings[0], recordings[1])
+	}
+	if len(sources.Queues) == 0 {
+		sources.Queues = recordings
 	}
 	l, err := newLoader(ctx, sources)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.readFleetText(ctx); err != nil {
 		return nil, err
 	}
 	// The fleet comes first, since it decides how a wide job is divided.
@@ -34,8 +54,8 @@ func Load(ctx context.Context, sources Sources) (*Inputs, error) {
 		return nil, err
 	}
 	for _, p := range parts {
-		if len(*sources.list(p)) > 0 && p.count(l.set) == 0 {
-			return nil, l.nothingFound(p)
+		if err := l.checkFound(p); err != nil {
+			return nil, err
 		}
 	}
 	return l.inputs(), nil
@@ -61,7 +81,7 @@ func newLoader(ctx context.Context, sources Sources) (*loader, error) {
 	if sources.IgnoreTimes {
 		l.set.DefaultDuration = sim.Second
 	}
-	l.formats = formats(l.set, l.jobColumns, l.nodeColumns)
+	l.formats = formats(ctx, l.set, l.jobColumns, l.nodeColumns, sources.FleetText)
 	if _, known := l.named(sources.TraceFormat, trace); !known && sources.TraceFormat != "" {
 		return nil, fmt.Errorf("--trace-format %.80q is not one of %s", sources.TraceFormat, strings.Join(Formats(), ", "))
 	}
@@ -103,11 +123,28 @@ func (l *loader) readPart(ctx context.Context, p part) error {
 	return nil
 }
 
+func (l *loader) readFleetText(ctx context.Context) error {
+	if l.sources.FleetText == "" {
+		return nil
+	}
+	const name = "the configuration's nodes"
+	file, err := input.New(ctx, name, strings.NewReader(""))
+	if err != nil {
+		return err
+	}
+	f, _ := l.named(slurmConf, fleet)
+	l.files = append(l.files, loadedFile{file, fleet, name, hashOfText(l.sources.FleetText), slurmConf})
+	return f.read(file)
+}
+
+func hashOfText(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
 func open(ctx context.Context, path string) (*input.File, error) {
 	file, err := input.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
+	file.Converted = sync.OnceValue(func() bool { return folder.Wrote(path) })
 	if err := table.ExposeHeader(file); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -136,17 +173,41 @@ func (l *loader) read(ctx context.Context, p part, path string, reader func(*inp
 
 var errNothingFound = errors.New("found no")
 
-// nothingFound says what the files of a part held in place of it.
-func (l *loader) nothingFound(p part) error {
-	var names []string
-	skipped := ""
-	for _, file := range l.files {
-		if file.part == p {
-			names = append(names, file.Name)
-			for _, skip := range file.Skipped {
-				skipped += fmt.Sprintf("; skipped %d: %s", skip.Count, skip.Reason)
-			}
+// checkFound refuses files that give a part nothing, and also any one of them of
+// which nothing was used, since a result would pass for one that includes it.
+// A file of only PriorityClasses, or of the pods of another file's jobs, is used.
+func (l *loader) checkFound(p part) error {
+	// A recorded cluster need have no queues.
+	files := list.Keep(l.files, func(f loadedFile) bool { return f.part == p && (p != queues || f.format != Recording) })
+	if len(files) > 0 && p.count(l.set) == 0 {
+		return nothingFound(p, files)
+	}
+	used := map[string]int{}
+	for _, file := range files {
+		used[wholeOf(file.path)] += file.Used
+	}
+	for _, file := range files {
+		if whole := wholeOf(file.path); used[whole] == 0 {
+			unused := slices.DeleteFunc(files, func(f loadedFile) bool { return wholeOf(f.path) != whole })
+			return fmt.Errorf("%w; to go on without it, leave it out of --%s", nothingFound(p, unused), p)
 		}
+	}
+	return nil
+}
+
+// nothingFound says what files held in place of a part.
+func nothingFound(p part, files []loadedFile) error {
+	var names, warnings []string
+	skipped := ""
+	for _, file := range files {
+		names = append(names, file.Name)
+		for _, skip := range file.Skipped {
+			skipped += fmt.Sprintf("; skipped %d: %s", skip.Count, skip.Reason)
+		}
+		warnings = append(warnings, file.Warnings()...)
+	}
+	if len(warnings) > 0 {
+		skipped += " (" + strings.Join(warnings, "; ") + ")"
 	}
 	return fmt.Errorf("%s: %w %s%s", strings.Join(names, ", "), errNothingFound, p.items(), skipped)
 }
@@ -155,11 +216,14 @@ func (l *loader) inputs() *Inputs {
 	in := inputsOf(l.set)
 	var warnings []string
 	for _, loaded := range l.files {
-		file := File{Path: loaded.path, SHA256: loaded.sha256, Format: loaded.format, Used: loaded.Used}
+		file := File{Path: loaded.path, SHA256: loaded.sha256, Format: loaded.format, Used: loaded.Used, Gaps: loaded.Gaps}
 		for _, skip := range loaded.Skipped {
 			file.Skipped = append(file.Skipped, Skip(skip))
 		}
 		in.Files = append(in.Files, file)
+		for _, included := range loaded.Included {
+			in.Files = append(in.Files, File{Path: included[0], SHA256: hashOfText(included[1]), Format: loaded.format})
+		}
 		warnings = append(warnings, loaded.Warnings()...)
 	}
 	in.Warnings = append(warnings, in.Warnings...)
@@ -167,5 +231,5 @@ func (l *loader) inputs() *Inputs {
 }
 
 func inputsOf(set *build.Set) *Inputs {
-	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Warnings: set.Warnings, Longest: set.Longest()}
+	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Warnings: set.Warnings, Longest: set.Longest(), Dated: set.Dated()}
 }

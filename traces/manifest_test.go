@@ -123,6 +123,7 @@ func TestPodSize(t *testing.T) {
 		"overhead: {cpu: 250m}, initContainers: [" + sidecar + ", {resources: {requests: {cpu: 4, memory: 1Gi}}}], " +
 			"containers: [{resources: {requests: {cpu: 2, memory: 2Gi}}}]": {Requests: amounts(5.25, 3, 0)},
 	} {
+		want.Constraints = &sim.Constraints{Scheduler: "volcano"}
 		wantEqual(t, spec, *texts{trace: vcjob("j", oneTask(spec))}.mustLoad(t).Jobs[0].Roles[0].Template, want)
 	}
 }
@@ -164,7 +165,7 @@ spec:
 ---
 {kind: PriorityClass, metadata: {name: high}, value: 7, preemptionPolicy: Never}
 `}.mustLoad(t).Jobs[0]
-	template := &sim.Template{Requests: amounts(1, 0, 0)}
+	template := &sim.Template{Requests: amounts(1, 0, 0), Constraints: &sim.Constraints{Scheduler: "volcano"}}
 	wantEqual(t, "job", job, sim.JobSpec{
 		Name: "lab/j", Queue: "default", Submit: sim.Minute, Priority: 7, MinAvailable: 2, MaxWait: 5 * sim.Minute,
 		Roles: []sim.RoleSpec{
@@ -192,13 +193,6 @@ func TestOnlyWhatMattersSetsPodsApart(t *testing.T) {
 	}
 }
 
-func TestUnmodelledIsCounted(t *testing.T) {
-	gated := oneTask("schedulingGates: [{name: g}], volumes: [{name: v, persistentVolumeClaim: {claimName: c}}], " + oneCPU)
-	in := texts{trace: vcjob("a", gated) + vcjob("b", "networkTopology: {mode: hard}, "+gated)}.mustLoad(t)
-	wantText(t, strings.Join(in.Warnings, "\n"),
-		`trace:2: Job "a": Scoria does not model scheduling gates (and 1 more like it)`, "volume claims", `Job "b": Scoria does not model network topology`)
-}
-
 func TestBadManifests(t *testing.T) {
 	queue := func(name, spec string) string {
 		return fmt.Sprintf("---\n{kind: Queue, metadata: {name: %s}, spec: {%s}}\n", name, spec)
@@ -217,14 +211,12 @@ func TestBadManifests(t *testing.T) {
 		{job("tasks: []"), "it has no tasks"},
 		{job("tasks: [{name: a, replicas: 1, minAvailable: 2}]"), `task "a" has a minAvailable of 2`},
 		{job("tasks: [{name: a}, {name: a}]"), `two tasks are named "a"`},
-		{job("tasks: [{name: a, replicas: 1, dependsOn: {name: [a]}}]"), "in a cycle"},
 		{job("tasks: [{name: a, replicas: two}]"), "replicas: expected a whole number"},
-		{job("plugins: {mpi: [--master=boss]}, " + oneTask(oneCPU)), `needs a task named "boss"`},
-		{job("policies: [{event: PodFailed, action: Retry}], " + oneTask(oneCPU)), `the policy action "Retry"`},
 		{job("priorityClassName: high, " + oneTask(oneCPU)), `no file defines the PriorityClass "high"`},
 		{job(oneTask("tolerations: [{key: a, operator: Exists, value: b}], " + oneCPU)), `the toleration of "a"`},
 		{requests("gpu: 1"), `"gpu" is not cpu, memory or a resource with a domain`},
 		{requests("nvidia.com/gpu: 1"), "needs a limit that is equal"},
+		{requests("hugepages-2Mi: 2Mi"), "needs a limit that is equal"},
 		{requests("cpu: -1"), "must not be negative"},
 		{requests("cpu: .nan"), "trace:5: expected a finite number"},
 		{requests("memory: 16GB"), `"16GB" of "memory" is not a Kubernetes quantity`},
@@ -245,9 +237,124 @@ func TestBadManifests(t *testing.T) {
 		{texts{fleet: "{\"items\": [\n{\"kind\":"}, "fleet:2: the JSON is cut off"},
 		{texts{fleet: laughs}, "an object may have at most"},
 		{texts{fleet: "items:\n- &a {kind: Big, a: " + strings.Repeat("x", 1<<17) + "}\n" + strings.Repeat("- *a\n", 99)}, "aliases expand to more than"},
+		{texts{fleet: "items:\n- kind: Node\nitems:\n- kind: Node\n"}, `fleet:3: the key "items" is given twice`},
 		{texts{fleet: "kind: Node\na: &a [*a]"}, "nested at most 100 deep"},
 		{texts{fleet: "kind: Node\na: " + strings.Repeat("x", limit.ObjectBytes)}, "fleet:2: an object may have at most"},
 	} {
 		t.Run("", func(t *testing.T) { c.wantError(t, c.want) })
 	}
+}
+
+func TestQueuesKeepTheirNodeGroups(t *testing.T) {
+	in := texts{queues: `kind: Queue
+metadata: {name: a}
+spec:
+  affinity:
+    nodeGroupAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution: [blue]
+      preferredDuringSchedulingIgnoredDuringExecution: [red, 2024]
+    nodeGroupAntiAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution: [old]
+      preferredDuringSchedulingIgnoredDuringExecution: [slow]
+---
+{kind: Queue, metadata: {name: b}, spec: {affinity: {}}}
+---
+{kind: Queue, metadata: {name: c}}
+`}.mustLoad(t)
+	wantEqual(t, "node groups", []*sim.NodeGroups{in.Queues[0].NodeGroups, in.Queues[1].NodeGroups, in.Queues[2].NodeGroups}, []*sim.NodeGroups{
+		{Required: []string{"blue"}, Preferred: []string{"red", "2024"}, Forbidden: []string{"old"}, Avoided: []string{"slow"}}, {}, nil,
+	})
+	wantRoundTrip(t, in)
+}
+
+func TestANodesCapacity(t *testing.T) {
+	node := func(annotations, more string) *Inputs {
+		return texts{fleet: "{kind: Node, metadata: {name: n, annotations: {" + annotations + "}}, status: {allocatable: {cpu: 4, memory: 1Gi, " + more + "}}}"}.mustLoad(t)
+	}
+	wantEqual(t, "a listed 0", node("", "nvidia.com/gpu: 0, pods: 0").Nodes[0].Capacity, append(amounts(4, 1, 0), sim.Amount{Resource: sim.GPU}, pods(0)))
+	in := node("volcano.sh/oversubscription-cpu: 2500, volcano.sh/oversubscription-memory: 1073741824", "")
+	wantEqual(t, "oversubscribed", in.Nodes[0].Capacity, append(amounts(6.5, 2, 0), pods(110)))
+	in = node("volcano.sh/oversubscription-memory: 1Gi", "")
+	wantEqual(t, "with a unit", in.Nodes[0].Capacity, append(amounts(4, 1, 0), pods(110)))
+	wantText(t, in.Warnings[0], `"1Gi" is not a plain number`)
+}
+
+func TestRolesOfAPodGroup(t *testing.T) {
+	const member, worker = "scheduling.k8s.io/group-name: g", "scheduling.k8s.io/group-name: g, volcano.sh/task-spec: worker"
+	group := func(minimums string) string {
+		return "---\n{kind: PodGroup, metadata: {name: g}, spec: {minMember: 2, minTaskMember: {" + minimums + "}}}\n"
+	}
+	roleless, mixed := plainPod("a", member, oneCPU)+plainPod("b", member, oneCPU), plainPod("a", member, oneCPU)+plainPod("b", worker, oneCPU)
+	for _, c := range []struct{ trace, want string }{
+		{group("") + roleless, "main 2/2 true;"},
+		{group("worker: 1") + mixed, "main 0/1 true;worker 1/1 false;"},
+		{group("chief: 1, worker: 1") + roleless, "main 0/2 true;chief 1/0 false;worker 1/0 false;"},
+		{group("main: 1") + roleless, "main 0/2 true;main#2 1/0 false;"},
+		{group("worker: 2") + mixed, "main 0/1 true;worker 1/1 false;worker#2 1/0 false;"},
+		// It ran, so its chief has been deleted since.
+		{dumpedGroup("", "minMember: 1, minTaskMember: {chief: 1}") + dumpedPod("a", inGroup, 0, 1, 2), "main 0/1 true;"},
+	} {
+		in, err := texts{trace: c.trace}.load(t)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, role := range in.Jobs[0].Roles {
+			got += fmt.Sprintf("%s %d/%d %t;", role.Name, role.MinAvailable, role.Replicas, role.Roleless)
+		}
+		wantEqual(t, c.trace, got, c.want)
+	}
+}
+
+func TestKeysThatVolcanoIgnores(t *testing.T) {
+	in := texts{trace: "{kind: PodGroup, metadata: {name: pair}, spec: {minMember: 2, queue: research}}\n" +
+		plainPod("a", "scheduling.volcano.sh/group-name: pair", oneCPU) + plainPod("b", "scheduling.volcano.sh/group-name: pair", oneCPU) +
+		plainPod("c", "volcano.sh/queue-name: research", oneCPU) +
+		plainPod("d", "scheduling.volcano.sh/queue-name: research, scheduling.volcano.sh/group-min-member: 2", oneCPU) +
+		strings.Replace(plainPod("e", "", oneCPU), "name: e", "name: e, labels: {scheduling.volcano.sh/queue-name: research}", 1) +
+		// The job controller's note is all that is left of this pod's Volcano Job.
+		plainPod("f", "volcano.sh/queue-name: research, volcano.sh/job-name: j, scheduling.k8s.io/group-name: j-u", oneCPU),
+	}.mustLoad(t)
+	var got []string
+	for _, job := range in.Jobs {
+		got = append(got, job.Name+" "+job.Queue)
+	}
+	wantEqual(t, "jobs", got, []string{"a default", "b default", "c default", "d research", "e default", "f research"})
+	wantText(t, strings.Join(in.Warnings, "\n"),
+		"ignores the annotation scheduling.volcano.sh/group-name; it reads scheduling.k8s.io/group-name (and 1 more like it)",
+		"ignores the annotation volcano.sh/queue-name; it reads scheduling.volcano.sh/queue-name", "on the pod's owner", "from a label")
+}
+
+func TestKubernetesOwnResourcesMayBeOvercommitted(t *testing.T) {
+	in := texts{trace: plainPod("p", "", "containers: [{resources: {requests: {kubernetes.io/batch-cpu: 500m}, limits: {kubernetes.io/batch-cpu: 2}}}]")}.mustLoad(t)
+	wantEqual(t, "requests", in.Jobs[0].Roles[0].Template.Requests, sim.Amounts{{Resource: "kubernetes.io/batch-cpu", Value: 500}})
+}
+
+func TestListsFromClientLibraries(t *testing.T) {
+	const pod = `{"metadata": {"name": "p", "uid": "u", "creationTimestamp": "2025-03-01T00:00:00Z", "labels": {"my_app": "a"}},
+"spec": {"nodeSelector": {"my_pool": "a"}, "hostPID": true, "containers": [{"ports": [{"hostPort": 80, "hostIP": "10.0.0.1"}], "resources": {"requests": {"cpu": "2"}}}],
+"topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": {"my_app": "a"}}}]},
+"status": {"phase": "Succeeded", "startTime": "2025-03-01T00:01:00Z", "containerStatuses": [{"state": {"terminated": {"finishedAt": "2025-03-01T00:09:00Z"}}}]}}`
+	const python = `{"api_version": null, "kind": null,
+"metadata": {"name": "p", "uid": "u", "creation_timestamp": "2025-03-01 00:00:00+00:00", "deletion_timestamp": null, "labels": {"my_app": "a"}},
+"spec": {"node_selector": {"my_pool": "a"}, "host_pid": true, "containers": [{"ports": [{"host_port": 80, "host_ip": "10.0.0.1"}], "resources": {"limits": null, "requests": {"cpu": "2"}}}],
+"topology_spread_constraints": [{"max_skew": 1, "topology_key": "zone", "when_unsatisfiable": "DoNotSchedule", "label_selector": {"match_labels": {"my_app": "a"}}}]},
+"status": {"phase": "Succeeded", "start_time": "2025-03-01 00:01:00+00:00", "container_statuses": [{"state": {"running": null, "terminated": {"finished_at": "2025-03-01 00:09:00+00:00"}}}]}}`
+	want := texts{trace: `{"kind": "Pod", ` + pod[1:]}.mustLoad(t).Jobs
+	wantEqual(t, "job", outline(want), []string{"p at 0 waited 1 needs 1: p 8"})
+	wantEqual(t, "requests", want[0].Roles[0].Template.Requests, amounts(2, 0, 0))
+	for name, text := range map[string]string{
+		"an array":          "[" + pod + "]",
+		"one alone":         pod,
+		"a list of no kind": `{"metadata": {}, "items": [` + pod + "]}",
+		"YAML":              "- " + strings.ReplaceAll(pod, "\n", " "),
+		"Python's array":    "[" + python + "]",
+		"Python's list":     `{"api_version": "v1", "items": [` + python + `], "kind": "PodList"}`,
+	} {
+		in := texts{trace: text}.mustLoad(t)
+		wantEqual(t, name, in.Jobs, want)
+		wantEqual(t, name, in.Warnings, nil)
+	}
+	nodes := texts{fleet: `[{"metadata": {"name": "n"}, "spec": {}, "status": {"allocatable": {"cpu": "1"}}}]`}.mustLoad(t).Nodes
+	wantEqual(t, "a node", nodes[0].Capacity, append(amounts(1, 0, 0), pods(110)))
 }

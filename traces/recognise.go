@@ -2,8 +2,10 @@ package traces
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -44,9 +46,12 @@ func (l *loader) formatOf(p part, file *input.File) (format, error) {
 	f, known := l.imposed(p)
 	if !known {
 		found, recognised := l.recognised(file)
-		if f, known = l.named(found.name, p); !recognised {
-			return f, file.At(0).Errorf("unknown format, starting with %.80q; %s", bytes.TrimSpace(first), l.expected(p))
-		} else if !known {
+		if !recognised {
+			unknown := fmt.Sprintf("unknown format, starting with %.80q; %s", bytes.TrimSpace(first), l.expected(p))
+			return f, file.At(0).Errorf("%s", cmp.Or(foreignAdvice(file.Head), unknown))
+		}
+		f, known = l.named(found.name, p)
+		if !known {
 			return f, file.At(0).Errorf("this looks like %s, which --%s reads, but %s", found.looks, found.part, l.expected(p))
 		}
 	}
@@ -119,6 +124,8 @@ func (l *loader) partsOfFile(ctx context.Context, file *input.File) []part {
 		return []part{fleet}
 	case !known:
 		return []part{trace}
+	case f.name == Recording:
+		return []part{trace} // which implies the others
 	case f.name == "kubernetes":
 		return l.manifestParts(ctx, file.Name)
 	}

@@ -40,6 +40,15 @@ func jobLines(in *Inputs) (lines []string) {
 	return lines
 }
 
+func gapLines(in *Inputs) (lines []string) {
+	for _, file := range in.Files {
+		for _, gap := range file.Gaps {
+			lines = append(lines, fmt.Sprintf("%s: %s, %d from line %s", gap.Kind, gap.What, gap.Jobs, gap.First[strings.LastIndex(gap.First, ":")+1:]))
+		}
+	}
+	return lines
+}
+
 func TestSWFOnItsOwnPool(t *testing.T) {
 	in := texts{trace: swfSample}.mustLoad(t)
 	wantEqual(t, "pool", in.Nodes[0].Capacity, append(amounts(16, 0, 0), pods(100_000_000)))
@@ -60,6 +69,7 @@ func TestSWFOnAFleet(t *testing.T) {
 		in := texts{fleet: "name,cpu,memory\n" + fleet, trace: swfSample}.mustLoad(t)
 		wantText(t, jobLines(in)[0], "1×[cpu 2000 memory 2097152]")
 		wantEqual(t, fleet, jobLines(in)[1], "10 queue-2/ at 0, "+want)
+		wantEqual(t, "distinct nodes, which the log does not count", in.Jobs[1].DistinctNodes, false)
 	}
 }
 
@@ -88,5 +98,45 @@ func TestBadSWF(t *testing.T) {
 		strings.Repeat("1 ", 1<<20):                          "a line may have at most",
 	} {
 		texts{trace: swfSample + record}.wantError(t, "trace:10: ", want)
+	}
+}
+
+func TestSWFJobsInParts(t *testing.T) {
+	in := texts{trace: `; Preemption: Yes
+1  0  0 100 4 -1 -1 4 500 -1 2 1 1 1 -1 -1 -1 -1
+2  5  0  20 4 -1 -1 4 500 -1 2 1 1 1 -1 -1 -1 -1
+1 -1 50 200 4 -1 -1 4 500 -1 3 1 1 1 -1 -1 -1 -1
+2  5  0  50 4 -1 -1 4 500 -1 1 1 1 1 -1 -1 -1 -1
+3  6  1  70 4 -1 -1 4 500 -1 2 1 1 1 -1 -1  2 -1
+4 -1  1  70 4 -1 -1 4 500 -1 4 1 1 1 -1 -1 -1 -1
+5  7  1  -1 4 -1 -1 4 500 -1 1 1 1 1 -1 -1 -1 -1
+`}.mustLoad(t)
+	wantEqual(t, "jobs", jobLines(in), []string{
+		"1 default/1 at 0, 1×[cpu 4000] for 300, estimate 500, waited 0",
+		"2 default/1 at 5, 1×[cpu 4000] for 50, estimate 500, waited 0",
+		"3 default/1 at 6, 1×[cpu 4000] for 70, estimate 500, waited 1, cut off",
+	})
+	wantEqual(t, "used", in.Files[0].Used, 4)
+	wantEqual(t, "gaps", gapLines(in), []string{
+		"left out: jobs with no run time, 1 from line 8",
+		"unmodelled: waiting for a preceding job, 1 from line 6",
+		"left out: jobs with no submit time, 1 from line 7",
+	})
+}
+
+func TestSWFWithExtraFields(t *testing.T) {
+	in := texts{trace: "1 60 0 100 4 -1 -1 4 500 -1 1 1 1 1 1 -1 -1 -1 {3,3,4,4} linux\n"}.mustLoad(t)
+	wantEqual(t, "jobs", jobLines(in), []string{"1 queue-1/1 at 60, 1×[cpu 4000] for 100, estimate 500, waited 0"})
+	wantText(t, in.Warnings[0], "trace:1: the record has 20 fields")
+}
+
+func TestALongSWFLogIsNotDated(t *testing.T) {
+	in := texts{trace: swfSample + "13 110000000 0 100 4 -1 -1 4 500 -1 1 1 1 1 1 -1 -1 -1\n"}.mustLoad(t)
+	wantEqual(t, "dated", in.Dated, false)
+}
+
+func TestKTHHasNoGap(t *testing.T) {
+	for _, path := range sharedData(t, "data/swf/KTH-*") {
+		wantEqual(t, path, gapLines(mustLoad(t, Sources{Trace: []string{path}})), nil)
 	}
 }

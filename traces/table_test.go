@@ -201,12 +201,12 @@ func TestBadTables(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	in := texts{
-		fleet:  "name,cpu,memory,nvidia.com/gpu\nn,1,64,1\nm,1,64,1\n",
-		trace:  "job,submit,duration,queue,nvidia.com/gpus,node,cpu\na,45730.4,1,vison,1,x\n",
+		fleet:  "name,cpu,memory,nvidia.com/gpu\nn,1,64k,1\nm,1,64k,1\n",
+		trace:  "job,submit,duration,queue,nvidia.com/gpus,node,cpu\na,45730,1,vison,1,x\nb,45731,1,vision,1,x,1\n",
 		queues: "kind: Queue\nmetadata: {name: vision}\n",
 	}.mustLoad(t)
 	wantText(t, strings.Join(in.Warnings, "\n"),
-		"fleet:2: memory is only 64 bytes; give it a unit, such as Mi or Gi (and 1 more like it)",
+		"fleet:2: memory is only 64000 bytes; give it a unit, such as Mi or Gi (and 1 more like it)",
 		`trace:1: the column "node" is not one that Scoria knows`,
 		`trace:2: the row ends before the column "cpu"`,
 		"a spreadsheet's day numbers",

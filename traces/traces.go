@@ -3,10 +3,13 @@
 package traces
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/input"
 )
 
 // Sources names the files to read, and how. Any list may be empty. A folder
@@ -15,6 +18,8 @@ type Sources struct {
 	Fleet  []string `json:"fleet,omitempty"`
 	Trace  []string `json:"trace,omitempty"`
 	Queues []string `json:"queues,omitempty"`
+	// FleetText stands in for the fleet's files, if there are none: the nodes that a Slurm configuration defines.
+	FleetText string `json:"fleet_text,omitempty"`
 	// DefaultDuration is the run time of jobs whose file gives none. If it is 0,
 	// such a job is an error.
 	DefaultDuration sim.Time `json:"default_duration_us,omitempty"`
@@ -26,7 +31,7 @@ type Sources struct {
 	// TraceFormat, unless empty, is the one of [Formats] that the trace's files have.
 	TraceFormat string `json:"trace_format,omitempty"`
 	// Mapping is a file that says which columns of a table hold what. Map and
-	// FleetMap add to it, each as FIELD=COLUMN:UNIT. See docs/traces.md.
+	// FleetMap add to it, each as FIELD=COLUMN:UNIT. See docs/inputs.md.
 	Mapping  string   `json:"mapping,omitempty"`
 	Map      []string `json:"map,omitempty"`
 	FleetMap []string `json:"fleet_map,omitempty"`
@@ -49,11 +54,13 @@ type Inputs struct {
 	Warnings []string
 	// Longest is the FILE:LINE of the longest run time, or "" if no file gives one.
 	Longest string
+	// Dated is set if the times are Unix times, and not offsets from 0.
+	Dated bool
 }
 
 // A File is the account of one file that was read.
 type File struct {
-	// Path is absolute.
+	// Path is absolute, or else names what a Slurm configuration brought in.
 	Path string `json:"path"`
 	// SHA256 is the hash of the file as stored, in hexadecimal.
 	SHA256 string `json:"sha256"`
@@ -61,7 +68,20 @@ type File struct {
 	// Used counts the rows or objects that went into the inputs.
 	Used    int    `json:"used"`
 	Skipped []Skip `json:"skipped,omitempty"`
+	// Gaps are what the file holds, or lacks, that keeps a replay from being true to it.
+	Gaps []Gap `json:"gaps,omitempty"`
 }
+
+// A Gap counts the jobs that one thing keeps from being replayed as they ran.
+type Gap = input.Gap
+
+// The kinds of gap.
+const (
+	LeftOut    = input.LeftOut
+	Assumed    = input.Assumed
+	Unmodelled = input.Unmodelled
+	Unrecorded = input.Unrecorded
+)
 
 // A Skip counts the rows or objects that were left out for one reason.
 type Skip struct {
@@ -69,6 +89,24 @@ type Skip struct {
 	Count  int    `json:"count"`
 }
 
+// SumGaps adds up the gaps that files have. Each keeps the place of its first job.
+func SumGaps(files ...File) (all []Gap) {
+	for _, file := range files {
+		for _, gap := range file.Gaps {
+			i := slices.IndexFunc(all, func(other Gap) bool { return other.Kind == gap.Kind && other.What == gap.What })
+			if i < 0 {
+				all = append(all, gap)
+			} else {
+				all[i].Jobs += gap.Jobs
+			}
+		}
+	}
+	return all
+}
+
 // ParseDuration parses a length of time as files may write it: seconds, or such
 // as 90s, 1h30m, 2d or 01:30:00.
 func ParseDuration(text string) (sim.Time, error) { return cell.Duration(strings.TrimSpace(text)) }
+
+// Capacity returns how much of a resource some nodes have together.
+func Capacity(nodes []sim.NodeSpec, resource string) int64 { return build.Capacity(nodes, resource) }

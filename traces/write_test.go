@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"testing"
+
+	"github.com/scoria-sim/scoria/sim"
 )
 
 // rewritten writes inputs and loads them again.
@@ -60,4 +62,47 @@ func TestWritersReportWhatIsLost(t *testing.T) {
 		"nodes.csv cannot hold images (1 of 1 nodes)", "cordoned", "static pods reserve",
 		"jobs.csv cannot hold host ports (1 of 2 rows)", "only a limit implies", "own names")
 	wantEqual(t, "capacity", again.Nodes[0].Capacity, append(amounts(2.9, 16, 0), pods(109)))
+}
+
+func TestJobsKeepTheirNodesAndMinimums(t *testing.T) {
+	const written = `job,submit,duration,role,replicas,min_available,job_min_available,cpu,memory,distinct_nodes,roleless
+batch,0,60,main,4,,,1,,true,false
+group,1,60,pods,3,0,2,1,,false,true
+group,1,60,ps,1,,2,1,,false,false
+`
+	in := texts{trace: written}.mustLoad(t)
+	batch, group := in.Jobs[0], in.Jobs[1]
+	wantEqual(t, "distinct nodes", []bool{batch.DistinctNodes, group.DistinctNodes}, []bool{true, false})
+	wantEqual(t, "roleless", []bool{group.Roles[0].Roleless, group.Roles[1].Roleless}, []bool{true, false})
+	wantEqual(t, "minimums", []int32{batch.MinAvailable, group.MinAvailable}, []int32{4, 2})
+	wantEqual(t, "jobs.csv", wantRoundTrip(t, in).trace, written)
+
+	const header = "job,submit,duration,role,replicas,min_available,job_min_available,cpu,memory\n"
+	const lacking = header + "a,0,60,pods,2,0,1,1,\na,0,60,ps,0,1,1,1,\n"
+	in, err := texts{trace: lacking}.load(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var again strings.Builder
+	lost, _ := WriteJobs(&again, in.Jobs)
+	wantEqual(t, "a role with a minimum and no pods", append(lost, again.String()), []string{lacking})
+
+	texts{trace: header + "a,0,60,ps,0,1,0,1,\n"}.wantError(t, `trace:2: job "a" needs at least 1 replicas, and has 0`)
+	texts{trace: header + "a,0,60,x,2,,1,1,\na,0,60,y,2,,2,1,\n"}.wantError(t, "trace:3: job_min_available is 2, but 1")
+}
+
+func TestAConvertedTraceKeepsItsGaps(t *testing.T) {
+	in := texts{trace: "job,submit,duration\na,0,\nb,0,\n", defaultDuration: sim.Hour}.mustLoad(t)
+	unrecorded := Gap{Kind: Unrecorded, What: sim.GPU, Remedy: `Record them, "all" of them.`, Jobs: 7}
+	var written strings.Builder
+	_, err := WriteJobs(&written, in.Jobs)
+	if err := cmp.Or(err, WriteGaps(&written, append(in.Files, File{Gaps: []Gap{unrecorded}}))); err != nil {
+		t.Fatal(err)
+	}
+	again := texts{trace: written.String()}.mustLoad(t)
+	wantEqual(t, "jobs", again.Jobs, in.Jobs)
+	assumed, path := in.Files[0].Gaps[0], again.Files[0].Path
+	assumed.First, unrecorded.First = path+":4", path+":5"
+	wantEqual(t, "gaps", again.Files[0].Gaps, []Gap{assumed, unrecorded})
+	texts{trace: written.String() + "# gap: assumed,many\n"}.wantError(t, "trace:6: the gap's number of jobs")
 }

@@ -44,7 +44,13 @@ func Main(registry policies.Registry) {
 }
 
 func execute(ctx context.Context, root *cobra.Command) int {
+	// A terminal is left as it is, so that commands can tell it for one.
+	stdout := &watchedOutput{Writer: root.OutOrStdout()}
+	if !isTerminal(stdout.Writer) {
+		root.SetOut(stdout)
+	}
 	cmd, err := root.ExecuteContextC(ctx)
+	err = stdout.outcome(err)
 	if err == nil {
 		return 0
 	}
@@ -69,30 +75,37 @@ func execute(ctx context.Context, root *cobra.Command) int {
 func newRoot(registry policies.Registry) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "scoria",
-		Short: "Replay job traces on a modelled cluster under a Volcano scheduler configuration",
-		Long: `Scoria replays job traces on a modelled cluster under a Volcano scheduler
-configuration, and reports waiting times, utilization and fairness.
+		Short: "Replay job traces on a modelled cluster under your scheduler's configuration",
+		Long: `Scoria replays job traces on a modelled cluster under your configuration of
+Volcano, kube-scheduler or Slurm, and reports waits, utilization and fairness.
 
 Any flag may also be set by a variable, such as SCORIA_FLEET for --fleet, or
 by a key in ./scoria.yaml. A flag beats a variable, which beats the file.`,
 		Example: `  scoria demo
   scoria run --fleet nodes.csv --trace jobs.csv --config scheduler.conf --out first
   scoria show first jobs --format csv`,
-		Version:           folder.Version(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applyDefaults(cmd) },
+		Version:       folder.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
+			if err := applyDefaults(cmd); err != nil {
+				return err
+			}
+			return refuseEmpty(cmd, args)
+		},
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(
 		newDemo(registry),
+		newRecord(),
 		newRun(registry),
+		newValidate(registry),
 		newCompare(registry),
 		newSweep(registry),
 		newTune(registry),
 		newPlan(registry),
-		newMerge(),
+		newMerge(registry),
 		newReopen(registry),
 		newShow(),
 		newReport(registry),
@@ -105,6 +118,7 @@ by a key in ./scoria.yaml. A flag beats a variable, which beats the file.`,
 		newRecipes(registry),
 		newVersion(),
 	)
+	guardFlags(root)
 	addBuiltinCommands(root)
 	return root
 }

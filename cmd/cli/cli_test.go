@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -76,6 +78,22 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 		}
 	}
 	check(newRoot(policies.Registry{}))
+}
+
+func TestNoExampleOverwritesAnInput(t *testing.T) {
+	var examples strings.Builder
+	for _, cmd := range newRoot(policies.Registry{}).Commands() {
+		examples.WriteString(cmd.Example + "\n")
+	}
+	outputs := regexp.MustCompile(`> (\S+)`).FindAllStringSubmatch(examples.String(), -1)
+	if len(outputs) == 0 {
+		t.Fatal("no example writes a file")
+	}
+	for _, output := range outputs {
+		if input := regexp.MustCompile(`--(fleet|trace|queues|config) ` + regexp.QuoteMeta(output[1]) + `\s`).FindString(examples.String()); input != "" {
+			t.Errorf("an example overwrites the file of %s", input)
+		}
+	}
 }
 
 func TestCommandsChooseTheirExitCode(t *testing.T) {

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/search"
 )
 
 func newCompare(registry policies.Registry) *cobra.Command {
-	c := newStudyCommand(registry, studies.Compare)
+	c := newStudyCommand(registry, experiment.Compare)
 	var configs, metrics []string
 	cmd := &cobra.Command{
 		Use:   "compare {--config A --config B ... | DIR_A DIR_B ...}",
@@ -22,32 +22,29 @@ func newCompare(registry policies.Registry) *cobra.Command {
 metric gets its mean, its paired difference with a 95% interval, and a verdict.
 Waits are also broken down by queue and by job size.
 
-Seeds vary only the scheduler's lots. --resample also redraws the trace, to ask
-whether the result would hold in another month like this one.
+Seeds vary only the scheduler's random tie-breaks. --resample also redraws the
+trace, to ask whether the result would hold in another month like this one.
 
 Given folders that 'scoria run' saved, compare those runs instead.`,
 		Example: `  scoria compare --fleet nodes.csv --trace jobs.csv --config default --config binpack --out packing
   scoria compare --fleet nodes.csv --trace jobs.csv --config now.conf --config new.conf --resample
   scoria compare first second`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if c.design.Goals, err = parseEach("metric", metrics, studies.ParseGoal); err != nil {
+			if c.design.Goals, err = parseEach("metric", metrics, experiment.ParseGoal); err != nil {
 				return err
 			}
 			switch {
 			case len(args) > 1:
 				warnOfUnusedFlags(cmd, "metric", "out", "force")
-				return c.output.derive(cmd, args, func() (*studies.Study, error) { return studies.CompareStored(args, c.design.Goals) })
+				return c.output.derive(cmd, args, func() (*experiment.Study, error) { return search.CompareStored(args, c.design.Goals) })
 			case len(args) == 1 || len(configs) < 2:
 				return usagef("give --config at least twice, or the folders of at least two runs")
-			}
-			if c.input.source.WhatIf.Fill > 0 && len(metrics) == 0 {
-				c.design.Goals = []studies.Goal{{Metric: "peak." + sim.GPU, Maximize: true}}
 			}
 			return c.run(cmd, configs, nil)
 		},
 	}
 	cmd.Flags().StringArrayVar(&configs, "config", nil, "a configuration's `FILE` or a recipe's name, the baseline first; repeat it")
-	cmd.Flags().StringArrayVar(&metrics, "metric", nil, "compare only this `METRIC`; may be repeated (default all, led by wait.mean)")
+	cmd.Flags().StringArrayVar(&metrics, "metric", nil, "compare only this `METRIC`; may be repeated (default all, led by wait.mean, or by jct.mean if pods are evicted)")
 	c.register(cmd, 10)
 	return cmd
 }

@@ -2,24 +2,22 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/convert"
+	"github.com/scoria-sim/scoria/study/inspect"
 	"github.com/scoria-sim/scoria/traces"
 )
 
 func newConvert(registry policies.Registry) *cobra.Command {
 	var sources traces.Sources
 	var output inputsOutput
+	var inputs movedInputs
 	cmd := &cobra.Command{
 		Use:   "convert FILE... | DIR",
 		Short: "Write a trace or a fleet in Scoria's own format, or a run as SWF",
@@ -30,24 +28,28 @@ holds in the Standard Workload Format, with its simulated waits.
 
 With --fleet, a trace's wide jobs are divided over that fleet's nodes, as in a run.`,
 		Example: `  scoria convert sacct.txt --fleet nodes.txt --out inputs
-  scoria convert nodes.txt > nodes.csv
+  scoria convert nodes.txt --out fleet.csv
   scoria convert first --out first.swf`,
 		Args: arguments(0, math.MaxInt),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := output.checkWritable(); err != nil {
+				return err
+			}
 			if len(paths) == 1 && holdsResults(paths[0]) {
-				return convertRun(cmd, paths[0], output, registry)
+				return convertRun(cmd, paths[0], inputs, output, registry)
 			}
 			in, err := loadFiles(cmd, &sources, paths)
 			if err != nil {
 				return err
 			}
-			fmt.Fprint(cmd.ErrOrStderr(), inspectFiles(in.Files))
+			fmt.Fprint(cmd.ErrOrStderr(), inspect.Files(in.Files))
 			warnOf(cmd, in.Warnings)
-			return output.write(cmd, sources, ownFiles(in))
+			return output.write(cmd, sources, convert.Files(in))
 		},
 	}
 	registerSources(cmd, &sources)
 	output.register(cmd)
+	inputs.register(cmd)
 	return cmd
 }
 
@@ -56,49 +58,14 @@ func holdsResults(path string) bool {
 	return err == nil
 }
 
-func convertRun(cmd *cobra.Command, path string, output inputsOutput, registry policies.Registry) error {
-	f, err := folder.Open(path)
+func convertRun(cmd *cobra.Command, path string, inputs movedInputs, output inputsOutput, registry policies.Registry) error {
+	f, err := inputs.open(path)
 	if err != nil {
 		return err
 	}
-	spec, err := scenario.ReadSpec(f)
+	file, sources, err := convert.SWF(cmd.Context(), f, registry)
 	if err != nil {
 		return err
 	}
-	run, err := spec.Reopen(cmd.Context(), registry)
-	if err != nil {
-		return err
-	}
-	world := run.Workload.World
-	ran, err := storedSpans(f, world)
-	if err != nil {
-		return err
-	}
-	return output.write(cmd, spec.Source.Sources, []inputsFile{{"run.swf", text.Plural(len(ran), "job"), func(w io.Writer) ([]string, error) {
-		return nil, traces.WriteSWF(w, world.Nodes, world.Jobs, ran)
-	}}})
-}
-
-// storedSpans returns when each job ran, from the run's own table.
-func storedSpans(f *folder.Folder, world *sim.World) ([]sim.Span, error) {
-	jobs, err := f.Table("jobs")
-	if err != nil {
-		return nil, err
-	}
-	start, _ := jobs.Column("start")
-	end, _ := jobs.Column("end")
-	if start.Float == nil || end.Float == nil || jobs.Rows != len(world.Jobs) {
-		return nil, fmt.Errorf("the table jobs of %s does not match its inputs: repeat the run", f.Path)
-	}
-	instant := func(seconds float64) sim.Time {
-		if math.IsNaN(seconds) {
-			return sim.Never
-		}
-		return sim.Time(math.Round(seconds * float64(sim.Second)))
-	}
-	ran := make([]sim.Span, jobs.Rows)
-	for j := range ran {
-		ran[j] = sim.Span{Start: instant(start.Float(j)), End: instant(end.Float(j))}
-	}
-	return ran, nil
+	return output.write(cmd, sources, []convert.File{file}, path)
 }

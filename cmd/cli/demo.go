@@ -8,10 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/view"
 )
 
 const (
@@ -20,8 +22,8 @@ const (
 )
 
 func newDemo(registry policies.Registry) *cobra.Command {
-	c := newStudyCommand(registry, studies.Compare)
-	c.input = inputFlags{source: scenario.Source{Demo: true}, options: scenario.Options{Grace: defaultGrace}}
+	c := newStudyCommand(registry, experiment.Compare)
+	c.input = inputFlags{source: scenario.Source{Demo: true}, options: scenario.Options{Grace: sim.DefaultGrace}}
 	c.design.Seeds = demoSeeds
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -42,7 +44,7 @@ changed something in it.`,
 			if err != nil {
 				return err
 			}
-			if _, err := writeReport(cmd, output.path, registry); err != nil {
+			if _, _, err := writeReport(cmd, output.path, "", nil, registry); err != nil {
 				return err
 			}
 			_, err = fmt.Fprint(cmd.OutOrStdout(), describeDemo(s, output.path))
@@ -71,23 +73,16 @@ func isUntouchedDemo(path string) bool {
 	if err != nil {
 		return false
 	}
-	s, err := studies.Read(f)
+	s, err := experiment.Read(f)
 	return err == nil && s.Source.Demo && len(s.Stored) == 0 && f.Untouched()
 }
 
-func conductDemo(cmd *cobra.Command, c *studyCommand, output outputFlags) (*studies.Study, error) {
-	runner, err := c.prepare(cmd, []string{"default", "spread", "gpu-pack"})
-	if err != nil {
-		return nil, err
-	}
-	draft, err := output.create(c.input.source)
+func conductDemo(cmd *cobra.Command, c *studyCommand, output outputFlags) (*experiment.Study, error) {
+	runner, draft, err := c.prepare(cmd, []string{"default", "spread", "gpu-pack"}, output)
 	if err != nil {
 		return nil, err
 	}
 	defer draft.Close()
-	if runner.Workload, err = c.input.load(cmd); err != nil {
-		return nil, err
-	}
 	s, _, err := conduct(cmd, runner, c.design)
 	if err != nil {
 		return nil, err
@@ -98,11 +93,11 @@ func conductDemo(cmd *cobra.Command, c *studyCommand, output outputFlags) (*stud
 	return s, s.Save(cmd.Context(), draft)
 }
 
-func describeDemo(s *studies.Study, out string) string {
-	intro := paragraphs(fmt.Sprintf("Scoria replayed a generated week of a busy GPU cluster, %s on %s, under three scheduler configurations: "+
+func describeDemo(s *experiment.Study, out string) string {
+	intro := text.Wrap(fmt.Sprintf("Scoria replayed a generated week of a busy GPU cluster, %s on %s, under three scheduler configurations: "+
 		"Volcano's default, one that spreads pods over the nodes, and one that packs GPUs. Each ran on %d seeds, and is marked "+
 		"where it differs from the default by more than luck.", text.Plural(s.Jobs, "job"), text.Plural(s.Nodes, "node"), s.Seeds))
-	in := func(name string) string { return shellWord(filepath.Join(out, name)) }
+	in := func(name string) string { return text.ShellPath(filepath.Join(out, name)) }
 	next := fmt.Sprintf(`For the charts, open %s in a browser.
 
 To see why jobs waited in one of the runs:
@@ -111,6 +106,7 @@ To see why jobs waited in one of the runs:
 To try your own jobs, edit the examples in %s, and replay them:
   scoria run --fleet %s --trace %s \
              --queues %s --config gpu-pack
-`, in(folder.Report), shellWord(out), in(filepath.Dir(scenario.ExampleFleet)), in(scenario.ExampleFleet), in(scenario.ExampleTrace), in(scenario.ExampleQueues))
-	return joinSections(intro, describeSideBySide(s), paragraphs(s.Finding), next)
+`, in(folder.Report), text.ShellPath(out), in(filepath.Dir(scenario.ExampleFleet)), in(scenario.ExampleFleet), in(scenario.ExampleTrace), in(scenario.ExampleQueues))
+	shown := view.NewStudy(s)
+	return view.Blocks(intro, shown.SideBySide().Text(), shown.Page().FindingText(), next)
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/studies"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
 )
 
 func TestTheDemoReplacesOnlyAnUntouchedDemo(t *testing.T) {
@@ -32,7 +32,7 @@ func TestTheDemoReplacesOnlyAnUntouchedDemo(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer draft.Close()
-			earlier := studies.Study{Design: studies.Design{Kind: studies.Compare, Source: scenario.Source{Demo: c.demo}}}
+			earlier := experiment.Study{Design: experiment.Design{Kind: experiment.Compare, Source: scenario.Source{Demo: c.demo}}}
 			if err := errors.Join(draft.WriteFile(scenario.ExampleFleet, []byte("ours")), earlier.Save(t.Context(), draft), c.change()); err != nil {
 				t.Fatal(err)
 			}

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/explain"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/study/explain"
 )
 
 func newDiff(registry policies.Registry) *cobra.Command {
@@ -14,7 +14,7 @@ func newDiff(registry policies.Registry) *cobra.Command {
 		Long: `Show how two saved runs' configurations differ, the first decision in which
 they part, with the scores in each, and the jobs whose waits changed most.
 
-The runs' input files must still be as they were.`,
+` + movedInputsHelp,
 		Example: `  scoria diff first second
   scoria diff first second --format csv > changed.csv`,
 		Args:              arguments(2, 2),
@@ -22,19 +22,22 @@ The runs' input files must still be as they were.`,
 	}
 	top := cmd.Flags().Int("top", 2, "show the scores of the best `N` nodes in each run")
 	format := formatFlag(cmd)
+	var inputs movedInputs
+	inputs.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if *top < 1 {
 			return usagef("--top counts from 1")
 		}
 		var replays [2]*explain.Replay
 		for i, path := range args {
-			if replays[i], err = openReplay(cmd, path, registry); err != nil {
+			if replays[i], err = openReplay(cmd, path, inputs, registry); err != nil {
 				return err
 			}
 		}
 		bar := startProgress(cmd, "replaying", unknownTotal)
 		diff, err := explain.Compare(cmd.Context(), replays[0], replays[1])
-		if bar.clear(); err != nil {
+		bar.clear()
+		if err != nil {
 			return err
 		}
 		return printExplanation(cmd, diff, *format, *top)

@@ -5,8 +5,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/scoria-sim/scoria/internal/text"
 )
 
 const checkout = "../.."
@@ -15,6 +18,7 @@ var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
 	// A command follows "$ " and goes on after a backslash. Its output is all up to the next.
 	commandLine = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
+	dots        = regexp.MustCompile(`(?m)^ *\.\.\.\n`)
 	// Dots may stand for any output but an error.
 	failure = regexp.MustCompile(`(?m)^(scoria|sh): `)
 )
@@ -76,7 +80,7 @@ func checkPage(t *testing.T, path, page string, shown []transcript) {
 			t.Errorf("%s\nfails:\n%s", want.command, printed[i])
 		case matches(want.output, printed[i]):
 		case os.Getenv("UPDATE_DOCS") != "":
-			updated = updated[:want.at] + printed[i] + updated[want.at+len(want.output):]
+			updated = updated[:want.at] + refreshed(want.output, printed[i]) + updated[want.at+len(want.output):]
 		default:
 			t.Errorf("line %d: %s\nprints:\n%s\nThe page shows:\n%s", strings.Count(page[:want.at], "\n"), want.command, printed[i], want.output)
 		}
@@ -91,6 +95,30 @@ func checkPage(t *testing.T, path, page string, shown []transcript) {
 func matches(shown, printed string) bool {
 	pattern := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`).ReplaceAllLiteralString(regexp.QuoteMeta(shown), `(?:.*\n)*`)
 	return regexp.MustCompile(`\A` + pattern + `\z`).MatchString(printed)
+}
+
+// refreshed returns the printed lines that are most like those shown, so that an update keeps the dots.
+func refreshed(shown, printed string) string {
+	lines, excerpts := slices.Collect(strings.Lines(printed)), dots.Split(shown, -1)
+	nearest := func(line string) int {
+		return slices.Index(lines, slices.MinFunc(lines, func(a, b string) int { return text.Distance(line, a) - text.Distance(line, b) }))
+	}
+	for i, excerpt := range excerpts {
+		old, last := slices.Collect(strings.Lines(excerpt)), i == len(excerpts)-1
+		if len(lines) == 0 || excerpt == "" && len(excerpts) > 1 {
+			excerpts[i] = ""
+			continue
+		}
+		if i > 0 {
+			lines = lines[nearest(old[0]):]
+		}
+		end := len(lines)
+		if !last {
+			end = nearest(old[len(old)-1]) + 1
+		}
+		excerpts[i], lines = strings.Join(lines[:end], ""), lines[end:]
+	}
+	return strings.Join(excerpts, "...\n")
 }
 
 // runCommands returns what each command printed.

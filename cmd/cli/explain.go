@@ -7,16 +7,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/internal/explain"
-	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/config"
+	"github.com/scoria-sim/scoria/study/explain"
+	"github.com/scoria-sim/scoria/study/explain/terminal"
 )
 
 type explainCommand struct {
 	registry policies.Registry
+	inputs   movedInputs
 	pod      explain.PodQuestion
 	job      string
 	top      int
@@ -36,7 +37,7 @@ what chose the node, and who evicted the pod. With --job: its wait by cause, and
 the jobs that went ahead. With neither: the whole run's waits by cause and by
 queue, and how often each scoring term changed a decision.
 
-The run's input files must still be as they were.`,
+` + movedInputsHelp,
 		Example: `  scoria explain first
   scoria explain first --pod train-main-0
   scoria explain first --pod train-main-0 --node gpu-7
@@ -50,11 +51,12 @@ The run's input files must still be as they were.`,
 	flags.SortFlags = false
 	flags.StringVar(&c.pod.Pod, "pod", "", "explain where the `POD` went")
 	flags.StringVar(&c.pod.Node, "node", "", "with --pod: why not this `NODE`, and which weight would change that")
-	flags.IntVar(&c.pod.Stay, "stay", 0, "with --pod: its `N`th stay, if it was evicted (default the last)")
+	flags.IntVar(&c.pod.Stay, "stay", 0, "with --pod: its `N`th placement, if it was evicted (default the last)")
 	flags.IntVar(&c.top, "top", 3, "with --pod: show the scores of the best `N` nodes")
 	flags.StringVar(&c.job, "job", "", "explain why the `JOB` waited")
 	flags.BoolVar(&c.exact, "exact", false, "take no samples, however long a large run then takes")
 	c.format = formatFlag(cmd)
+	c.inputs.register(cmd)
 	return cmd
 }
 
@@ -66,8 +68,6 @@ func (c *explainCommand) check(cmd *cobra.Command) error {
 	switch {
 	case c.pod.Pod != "" && c.job != "":
 		return usagef("give --pod or --job, not both")
-	case c.pod.Pod == "" && cmd.Flags().Changed("pod"), c.job == "" && cmd.Flags().Changed("job"):
-		return usagef("--pod and --job need a name")
 	case c.pod.Pod == "" && (c.pod.Node != "" || c.pod.Stay != 0):
 		return usagef("--node and --stay need --pod")
 	case c.top < 1, c.pod.Stay < 1 && cmd.Flags().Changed("stay"):
@@ -80,13 +80,13 @@ func (c *explainCommand) run(cmd *cobra.Command, path string) error {
 	if err := c.check(cmd); err != nil {
 		return err
 	}
-	replay, err := openReplay(cmd, path, c.registry)
+	replay, err := openReplay(cmd, path, c.inputs, c.registry)
 	if err != nil {
 		return err
 	}
 	bar := startProgress(cmd, "replaying", replay.Jobs())
 	replay.Exact, replay.Progress = c.exact, bar.set
-	var report explanation
+	var report explain.Report
 	switch {
 	case c.pod.Pod != "":
 		report, err = replay.Pod(cmd.Context(), c.pod)
@@ -95,20 +95,22 @@ func (c *explainCommand) run(cmd *cobra.Command, path string) error {
 	default:
 		report, err = replay.Overview(cmd.Context())
 	}
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	return printExplanation(cmd, report, *c.format, c.top)
 }
 
-func openReplay(cmd *cobra.Command, path string, registry policies.Registry) (*explain.Replay, error) {
-	f, err := folder.Open(path)
+func openReplay(cmd *cobra.Command, path string, inputs movedInputs, registry policies.Registry) (*explain.Replay, error) {
+	f, err := inputs.open(path)
 	if err != nil {
 		return nil, err
 	}
 	bar := startProgress(cmd, "reading", unknownTotal)
 	replay, err := explain.Open(cmd.Context(), f, registry)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return nil, err
 	}
 	// A mistake in the configuration is often the answer.
@@ -120,13 +122,7 @@ func openReplay(cmd *cobra.Command, path string, registry policies.Registry) (*e
 	return replay, nil
 }
 
-// An explanation is a report that JSON can hold, with a main table for CSV.
-type explanation interface {
-	Text(top int) string
-	Table() table.Table
-}
-
-func printExplanation(cmd *cobra.Command, report explanation, format table.Format, top int) error {
+func printExplanation(cmd *cobra.Command, report explain.Report, format table.Format, top int) error {
 	var output string
 	switch format {
 	case table.CSV:
@@ -138,7 +134,7 @@ func printExplanation(cmd *cobra.Command, report explanation, format table.Forma
 		}
 		output = escapeUnsafe(string(encoded)) + "\n"
 	default:
-		output = report.Text(top)
+		output = terminal.Text(report, top)
 	}
 	_, err := fmt.Fprint(cmd.OutOrStdout(), output)
 	return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,17 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/builtin"
+	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/traces"
 )
-
-const defaultGrace = 30 * sim.Second
 
 // inputFlags are shared by every command that simulates a user's workload.
 type inputFlags struct {
@@ -31,13 +31,64 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	registerSources(cmd, &f.source.Sources)
-	f.options.Grace = defaultGrace
+	f.options.Grace = sim.DefaultGrace
 	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
 	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
 	flags.Var((*duration)(&f.options.Warmup), "warmup", "time at the start that the metrics leave out")
 	registerWhatIf(flags, &f.source.WhatIf)
 	flags.BoolVar(&f.options.Exhaustive, "exhaustive", false, "turn every shortcut off; the results are the same")
-	flags.BoolVar(&f.strict, "strict", false, "fail if the configuration asks for what is not modelled")
+	flags.BoolVar(&f.strict, "strict", false, "fail if the configuration or the inputs ask for what is not modelled")
+}
+
+// A prepared command has all that it takes to simulate. The draft is nil without --out.
+type prepared struct {
+	configs  []*config.Config
+	workload *scenario.Workload
+	draft    *folder.Draft
+}
+
+// prepare reads the inputs, after the steps that can fail quickly. The
+// configuration "" is the default for the trace's format. The caller closes the draft.
+func (f *inputFlags) prepare(cmd *cobra.Command, names []string, registry policies.Registry, output outputFlags) (p prepared, err error) {
+	for _, name := range names {
+		c, err := f.loadConfig(cmd, name, registry)
+		if err != nil {
+			return p, err
+		}
+		p.configs = append(p.configs, c)
+		if len(f.source.Fleet) == 0 && !f.source.Demo {
+			f.source.FleetText = cmp.Or(f.source.FleetText, c.Fleet())
+		}
+	}
+	if p.draft, err = output.create(f.source); err != nil {
+		return p, err
+	}
+	defer func() {
+		if err != nil {
+			p.draft.Close()
+		}
+	}()
+	if p.workload, err = f.load(cmd); err != nil {
+		return p, err
+	}
+	if names[0] == "" {
+		if p.configs[0], err = f.loadConfig(cmd, p.workload.DefaultConfig(), registry); err != nil {
+			return p, err
+		}
+	}
+	for _, c := range p.configs {
+		for _, gap := range traces.SumGaps(p.workload.Files...) {
+			if f.strict && gap.Kind == traces.Unmodelled && !c.Models(gap.What) {
+				return p, fmt.Errorf("%s: Scoria does not model %s, which --strict refuses", gap.First, gap.What)
+			}
+		}
+		for _, finding := range c.FindingsFor(p.workload.World) {
+			if !finding.Unmodelled { // those become caveats
+				warn(cmd, "%s", finding)
+			}
+		}
+	}
+	return p, nil
 }
 
 // load reads the workload, and tells of whatever was skipped or doubtful.
@@ -46,7 +97,8 @@ func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 		return nil, usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
 	}
 	if changes := &f.source.WhatIf; changes.MTBF == 0 {
-		if changes.Repair = 0; cmd.Flags().Changed("repair") {
+		changes.Repair = 0
+		if cmd.Flags().Changed("repair") {
 			return nil, usagef("--repair needs --mtbf, which makes nodes fail")
 		}
 	}
@@ -70,8 +122,11 @@ func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 // loadConfig reads a configuration, and prints its mistakes and what it asks
 // for that is not modelled.
 func (f *inputFlags) loadConfig(cmd *cobra.Command, nameOrPath string, registry policies.Registry) (*config.Config, error) {
-	c, err := config.Load(nameOrPath, registry)
+	c, err := builtin.Formats.Load(nameOrPath, registry)
 	if err != nil {
+		return nil, err
+	}
+	if err := refuseOutOver(c.Path, cmd.Flag("out").Value.String()); err != nil {
 		return nil, err
 	}
 	for _, finding := range c.Findings {
@@ -80,43 +135,12 @@ func (f *inputFlags) loadConfig(cmd *cobra.Command, nameOrPath string, registry 
 		}
 	}
 	switch {
-	case c.Worst() == config.Error:
+	case config.Worst(c.Findings) == config.Error:
 		return nil, fmt.Errorf("the configuration %s has errors, so nothing was run", c.Name)
 	case f.strict && slices.ContainsFunc(c.Findings, func(f config.Finding) bool { return f.Unmodelled }):
 		return nil, fmt.Errorf("the configuration %s asks for what Scoria does not model, which --strict refuses", c.Name)
 	}
 	return c, nil
-}
-
-// outputFlags are shared by every command that writes a folder.
-type outputFlags struct {
-	path  string
-	force bool
-}
-
-func (f *outputFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.path, "out", "", "save the results in the folder `DIR`")
-	cmd.Flags().BoolVar(&f.force, "force", false, "let --out replace earlier results")
-	_ = cmd.MarkFlagDirname("out")
-}
-
-// create claims the folder, unless replacing it would delete the given inputs.
-// Without --out, the draft is nil.
-func (f *outputFlags) create(source scenario.Source, others ...string) (*folder.Draft, error) {
-	if f.path == "" {
-		return nil, nil
-	}
-	draft, err := folder.Create(f.path, f.force)
-	if err != nil {
-		return nil, err
-	}
-	for _, input := range slices.Concat(source.Fleet, source.Trace, source.Queues, []string{source.Mapping}, others) {
-		if input != "" && draft.Replaces(input) {
-			draft.Close()
-			return nil, fmt.Errorf("replacing %s would delete the input %s: choose another --out", f.path, input)
-		}
-	}
-	return draft, nil
 }
 
 // formatFlag adds --format to a command.

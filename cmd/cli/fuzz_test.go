@@ -4,12 +4,11 @@ import (
 	"math"
 	"testing"
 
-	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/studies"
-	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/whatif"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -30,14 +29,14 @@ func FuzzFlags(f *testing.F) {
 	if base.Workload, err = scenario.Load(f.Context(), scenario.Source{Sources: sources}); err != nil {
 		f.Fatal(err)
 	}
-	if base.Config, err = config.Load("", builtin.Registry()); err != nil {
+	if base.Config, err = builtin.Formats.Load("", builtin.Registry()); err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
-		if keys, err := studies.ParseKeys([]string{value}, base, false); err == nil && len(keys[0].Values) == 0 {
+		if keys, err := experiment.ParseKeys([]string{value}, base, false); err == nil && len(keys[0].Values) == 0 {
 			t.Errorf("--vary %q has no values", value)
 		}
-		if limit, err := studies.ParseLimit(value); err == nil && (math.IsNaN(limit.Value) || math.IsInf(limit.Value, 0)) {
+		if limit, err := experiment.ParseLimit(value); err == nil && (math.IsNaN(limit.Value) || math.IsInf(limit.Value, 0)) {
 			t.Errorf("--target %q is %v", value, limit.Value)
 		}
 		for _, changes := range []whatif.Changes{{Nodes: []string{value}}, {QueueWeights: []string{value}}} {

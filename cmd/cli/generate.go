@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/scenario"
+	"github.com/scoria-sim/scoria/study/convert"
+	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -37,6 +38,9 @@ which --example prints for you to edit.
 				_, err = fmt.Fprint(cmd.OutOrStdout(), scenario.DemoDescription())
 				return err
 			}
+			if err := output.checkWritable(); err != nil {
+				return err
+			}
 			name, description := "demo", []byte(scenario.DemoDescription())
 			if len(paths) > 0 {
 				name = paths[0]
@@ -49,7 +53,7 @@ which --example prints for you to edit.
 				return err
 			}
 			warnOf(cmd, in.Warnings)
-			return output.write(cmd, traces.Sources{Trace: paths}, ownFiles(in))
+			return output.write(cmd, traces.Sources{Trace: paths}, convert.Files(in))
 		},
 	}
 	cmd.Flags().SortFlags = false

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/study/convert"
 )
 
 // Readers refuse control characters in names. This starts as a formula does, and
@@ -74,11 +75,11 @@ func TestNamesStayTextInEveryCommand(t *testing.T) {
 
 func TestConvertedFilesAreEscapedOnATerminal(t *testing.T) {
 	var screen strings.Builder
-	file := inputsFile{write: func(w io.Writer) ([]string, error) {
+	file := convert.File{Write: func(w io.Writer) ([]string, error) {
 		_, err := io.WriteString(w, "name\n"+oddName+"\n")
 		return nil, err
 	}}
-	if _, err := file.escaped().write(&screen); err != nil || screen.String() != "name\n@odd\\u202e\n" {
+	if _, err := file.Escaped().Write(&screen); err != nil || screen.String() != "name\n@odd\\u202e\n" {
 		t.Errorf("got %q, %v", &screen, err)
 	}
 }

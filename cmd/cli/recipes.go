@@ -5,9 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/config"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/builtin"
 )
 
 func newRecipes(registry policies.Registry) *cobra.Command {
@@ -25,35 +24,15 @@ a recipe's name in place of a file.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				fmt.Fprint(cmd.OutOrStdout(), recipeList(registry))
+				fmt.Fprint(cmd.OutOrStdout(), builtin.Formats.Catalog(registry))
 				return nil
 			}
-			recipe, found := config.FindRecipe(args[0])
+			recipe, found := builtin.Formats.FindRecipe(args[0])
 			if !found {
-				return usagef("there is no recipe %q%s", args[0], config.RecipeHint(args[0]))
+				return usagef("there is no recipe %q%s", args[0], builtin.Formats.RecipeHint(args[0]))
 			}
 			_, err := fmt.Fprint(cmd.OutOrStdout(), recipe.Text)
 			return err
 		},
 	}
-}
-
-func recipeList(registry policies.Registry) string {
-	var list string
-	for _, group := range []struct {
-		heading    string
-		forVolcano bool
-	}{{"Volcano configurations, ready for a cluster:\n", true}, {"\nNot Volcano's, for simulation only:\n", false}} {
-		grid := text.NewGrid("", "")
-		grid.Indent = "  "
-		for _, recipe := range config.Recipes() {
-			if config.Parse(recipe.Name, []byte(recipe.Text), registry).ForVolcano() == group.forVolcano {
-				grid.Add(recipe.Name, recipe.Summary)
-			}
-		}
-		if rows := grid.String(); rows != "" {
-			list += group.heading + rows
-		}
-	}
-	return list
 }

@@ -2,52 +2,64 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/report"
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/study/report"
+	"github.com/scoria-sim/scoria/study/view"
 )
 
 func newReport(registry policies.Registry) *cobra.Command {
-	return &cobra.Command{
+	var out string
+	var inputs movedInputs
+	cmd := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Write a page with the finding and the charts of a run or a study",
 		Long: `Write DIR/report.html for a saved run or study: one file that opens offline and
 prints well. Waits by cause and a study's single runs need the input files. If
-one has changed or moved, the page has the rest, and says what is missing.`,
+one has changed or is gone, the page has the rest, and says what is missing.
+
+An earlier report is replaced, unless it is whole and the new one would not be.
+No other file is replaced.
+
+` + movedInputsHelp,
 		Example: `  scoria run --fleet nodes.csv --trace jobs.csv --out first
-  scoria report first`,
-		Args: arguments(1, 1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return nil, cobra.ShellCompDirectiveFilterDirs
-		},
+  scoria report first
+  scoria report first --out first.html`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			page, err := writeReport(cmd, args[0], registry)
+			page, path, err := writeReport(cmd, args[0], out, inputs, registry)
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nOpen %s in a browser.\n", paragraphs(page.Finding), shellWord(filepath.Join(args[0], folder.Report)))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nOpen %s in a browser.\n", page.FindingText(), text.ShellPath(path))
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&out, "out", "", "write the page to `FILE`, and leave the folder as it is")
+	_ = cmd.MarkFlagFilename("out", "html")
+	inputs.register(cmd)
+	return cmd
 }
 
-func writeReport(cmd *cobra.Command, path string, registry policies.Registry) (*report.Page, error) {
-	f, err := folder.Open(path)
+// writeReport saves the page of the results at a path, and warns of what it lacks. It returns the page, and where that is.
+func writeReport(cmd *cobra.Command, path, out string, inputs movedInputs, registry policies.Registry) (*view.Page, string, error) {
+	f, err := inputs.open(path)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	bar := startProgress(cmd, "drawing", unknownTotal)
-	page, err := report.Build(cmd.Context(), f, registry)
+	page, kept, err := report.Save(cmd.Context(), f, out, registry)
 	bar.clear()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	for _, gap := range page.Gaps {
-		warn(cmd, "warning: %s", gap)
+	warnOf(cmd, page.Missing())
+	if kept {
+		warn(cmd, "warning: %s has those parts, so it is kept as it is. Write the new page elsewhere with --out.", report.Path(f, out))
 	}
-	return page, f.WriteReport(page.Write)
+	return page, report.Path(f, out), nil
 }

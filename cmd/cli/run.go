@@ -5,11 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/config"
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
+	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/results"
+	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/view"
 )
 
 type runCommand struct {
@@ -40,11 +42,13 @@ A TIME is a number of seconds, or such as 90s, 1h30m or 2d.`,
 	return cmd
 }
 
+const configHelp = "scheduler configuration: a `FILE` or a recipe's name (default the one that suits the trace)"
+
 // register adds the flags of a single run, beside its inputs.
 func (c *runCommand) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&c.config, "config", "", "scheduler configuration: a `FILE` or a recipe's name (default Volcano's)")
-	flags.Var(seed{&c.input.options.Seed}, "seed", "draw lots and sample nodes as a live Volcano does, repeatably")
+	flags.StringVar(&c.config, "config", "", configHelp)
+	flags.Var(seed{&c.input.options.Seed}, "seed", "break ties at random and sample nodes as a live scheduler does, repeatably")
 	c.output.register(cmd)
 	flags.Var((*duration)(&c.input.options.Interval), "interval", "length of the saved tables' intervals (default to suit the run)")
 	_ = cmd.RegisterFlagCompletionFunc("config", completeConfig)
@@ -52,26 +56,20 @@ func (c *runCommand) register(cmd *cobra.Command) {
 
 func completeConfig(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	for _, recipe := range config.Recipes() {
+	for _, recipe := range builtin.Formats.Recipes() {
 		names = append(names, cobra.CompletionWithDesc(recipe.Name, recipe.Summary))
 	}
 	return names, cobra.ShellCompDirectiveDefault
 }
 
-func (c *runCommand) run(cmd *cobra.Command) (err error) {
-	run := scenario.Run{Options: c.input.options}
-	if run.Config, err = c.input.loadConfig(cmd, c.config, c.registry); err != nil {
-		return err
-	}
-	draft, err := c.output.create(c.input.source)
+func (c *runCommand) run(cmd *cobra.Command) error {
+	p, err := c.input.prepare(cmd, []string{c.config}, c.registry, c.output)
 	if err != nil {
 		return err
 	}
-	defer draft.Close()
-	if run.Workload, err = c.input.load(cmd); err != nil {
-		return err
-	}
-	summary, err := simulate(cmd, run, draft)
+	defer p.draft.Close()
+	run := scenario.Run{Workload: p.workload, Config: p.configs[0], Options: c.input.options}
+	summary, err := simulate(cmd, run, p.draft)
 	if err != nil {
 		return err
 	}
@@ -79,7 +77,7 @@ func (c *runCommand) run(cmd *cobra.Command) (err error) {
 }
 
 func printRun(cmd *cobra.Command, run scenario.Run, summary *results.Summary, out string) error {
-	_, err := fmt.Fprint(cmd.OutOrStdout(), joinSections(describeRun(run, summary), savedIn(out)))
+	_, err := fmt.Fprint(cmd.OutOrStdout(), view.Blocks(view.NewRun(run, summary).Text(), savedIn(out)))
 	return err
 }
 
@@ -88,7 +86,7 @@ func savedIn(out string) string {
 	if out == "" {
 		return ""
 	}
-	return fmt.Sprintf("Saved in %s. For its tables, run: scoria show %[1]s\n", shellWord(out))
+	return fmt.Sprintf("Saved in %s. For its tables, run: scoria show %[1]s\n", text.ShellPath(out))
 }
 
 // simulate runs under a progress bar, and saves the run if there is a draft.
@@ -101,7 +99,7 @@ func simulate(cmd *cobra.Command, run scenario.Run, draft *folder.Draft) (*resul
 	}
 	defer startProgress(cmd, "measuring", unknownTotal).clear()
 	if draft == nil {
-		return results.Summarize(record, run.Options.Results()), nil
+		return run.Summarize(record), nil
 	}
 	return run.Save(cmd.Context(), draft, record)
 }

@@ -15,9 +15,9 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 	flags.SortFlags = false
 	flags.StringArrayVar(&s.Fleet, "fleet", nil, "`FILE` of nodes; may be repeated")
 	flags.StringArrayVar(&s.Trace, "trace", nil, "`FILE` of jobs, or a folder of parts; may be repeated")
-	flags.StringArrayVar(&s.Queues, "queues", nil, "`FILE` of Volcano queues; may be repeated")
+	flags.StringArrayVar(&s.Queues, "queues", nil, "`FILE` of Volcano's queues, or of Slurm's accounts, QOS or usage; may be repeated")
 	flags.StringVar(&s.TraceFormat, "trace-format", "", "read the trace as `FORMAT`, whatever it looks like: "+strings.Join(traces.Formats(), ", "))
-	flags.StringArrayVar(&s.Map, "map", nil, "take a field of the jobs from a column: `FIELD=COLUMN[:UNIT]`, such as submit=created:ms; may be repeated")
+	flags.StringArrayVar(&s.Map, "map", nil, "take a field of the jobs from a column: `FIELD=COLUMN[:UNIT]`, such as submit=created:ms, or FIELD==VALUE for all; may be repeated")
 	flags.StringArrayVar(&s.FleetMap, "fleet-map", nil, "likewise for the nodes: `FIELD=COLUMN[:UNIT]`, such as memory=ram:Gi")
 	flags.StringVar(&s.Mapping, "mapping", "", "YAML `FILE` of such fields, under jobs and nodes")
 	flags.Var((*duration)(&s.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")

@@ -5,8 +5,9 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/studies"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/search"
 )
 
 // The folders under testdata/stored were written by earlier versions, and must
@@ -30,20 +31,20 @@ func TestRunOfFormat1Opens(t *testing.T) {
 	if spec, err := scenario.ReadSpec(f); err != nil || spec.Config.Name != "default" || len(spec.Inputs) != 2 {
 		t.Errorf("got %+v, %v", spec, err)
 	}
-	if s, err := studies.CompareStored([]string{f.Path, f.Path}, nil); err != nil || s.Leading()[0].Mean != 300 {
+	if s, err := search.CompareStored([]string{f.Path, f.Path}, nil); err != nil || s.Leading()[0].Mean != 300 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
 
 func TestStudiesOfFormat1Open(t *testing.T) {
 	for name, points := range map[string]int{"format-1/compare": 0, "format-1/sweep": 2} {
-		s, err := studies.Read(openStored(t, name))
+		s, err := experiment.Read(openStored(t, name))
 		if err != nil {
 			t.Fatal(err)
 		}
 		row := s.Leading()[1]
-		if row.Difference != -300 || row.Verdict != studies.Better || len(s.Runs) != 6 || s.Runs[5].Seed != "3" ||
-			len(s.Points) != points || s.Interval != studies.OverSeeds || s.Finding == "" {
+		if row.Difference != -300 || row.Verdict != experiment.Better || len(s.Runs) != 6 || s.Runs[5].Seed != "3" ||
+			len(s.Points) != points || s.Interval != experiment.OverSeeds || s.Finding == "" {
 			t.Errorf("%s: got %+v", name, s)
 		}
 	}

@@ -2,15 +2,18 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/studies"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/search"
+	"github.com/scoria-sim/scoria/study/view"
 )
 
 // A studyCommand is what compare, sweep, tune and plan have in common.
@@ -18,22 +21,22 @@ type studyCommand struct {
 	registry policies.Registry
 	input    inputFlags
 	output   outputFlags
-	design   studies.Design
+	design   experiment.Design
 	workers  int
 }
 
 func newStudyCommand(registry policies.Registry, kind string) *studyCommand {
-	return &studyCommand{registry: registry, design: studies.Design{Kind: kind}}
+	return &studyCommand{registry: registry, design: experiment.Design{Kind: kind}}
 }
 
 // register adds the shared flags, after the command's own.
 func (c *studyCommand) register(cmd *cobra.Command, seeds int) {
 	flags := cmd.Flags()
 	flags.IntVar(&c.design.Seeds, "seeds", seeds, "run each setting on the seeds 1 to `N`")
-	flags.BoolVar(&c.design.Resample, "resample", false, fmt.Sprintf("redraw the trace by whole days, %d times or more", studies.MinDraws))
+	flags.BoolVar(&c.design.Resample, "resample", false, fmt.Sprintf("redraw the trace by whole days, %d times or more", experiment.MinDraws))
 	c.output.register(cmd)
 	flags.IntVar(&c.workers, "jobs", 0, "make `N` runs at once (default one for each core)")
-	if kind := c.design.Kind; kind == studies.Compare || kind == studies.Sweep {
+	if kind := c.design.Kind; kind == experiment.Compare || kind == experiment.Sweep {
 		flags.Var(&c.design.Shard, "shard", "make only part I, from 1, of N parts, for 'scoria merge' to join")
 	}
 	c.input.register(cmd)
@@ -42,17 +45,13 @@ func (c *studyCommand) register(cmd *cobra.Command, seeds int) {
 
 // configFlag adds --config to a study of one configuration.
 func configFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("config", "", "scheduler configuration: a `FILE` or a recipe's name (default Volcano's)")
+	return cmd.Flags().String("config", "", configHelp)
 }
 
 // run conducts the study, saves it and prints it. Complete, if not nil, fills in
-// the parts of the design that depend on the first configuration and the workload.
-func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(base scenario.Run) error) error {
-	runner, err := c.prepare(cmd, configs)
-	if err != nil {
-		return err
-	}
-	draft, err := c.output.create(c.input.source)
+// the parts of the design that depend on the configurations and the workload.
+func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(search.Runner) error) error {
+	runner, draft, err := c.prepare(cmd, configs, c.output)
 	if err != nil {
 		return err
 	}
@@ -60,11 +59,8 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(b
 	if draft != nil {
 		runner.Journal = draft.Kept()
 	}
-	if runner.Workload, err = c.input.load(cmd); err != nil {
-		return err
-	}
 	if complete != nil {
-		if err := complete(scenario.Run{Workload: runner.Workload, Config: runner.Loaded[0]}); err != nil {
+		if err := complete(runner); err != nil {
 			return usageError{err}
 		}
 	}
@@ -78,35 +74,31 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(b
 	return err
 }
 
-// prepare checks the flags and loads the configurations, before anything slow.
-func (c *studyCommand) prepare(cmd *cobra.Command, configs []string) (studies.Runner, error) {
-	runner, d := studies.Runner{Workers: c.workers}, &c.design
+// prepare checks the flags, and reads the inputs. The caller closes the draft.
+func (c *studyCommand) prepare(cmd *cobra.Command, configs []string, output outputFlags) (search.Runner, *folder.Draft, error) {
+	runner, d := search.Runner{Workers: c.workers}, &c.design
 	if c.workers == 0 {
 		runner.Workers = runtime.GOMAXPROCS(0)
 	}
-	if d.Options = c.input.options; d.Resample && !cmd.Flags().Changed("seeds") && d.Kind != studies.Tune {
-		d.Seeds = studies.MinDraws
+	d.Options = c.input.options
+	if d.Resample && !cmd.Flags().Changed("seeds") && d.Kind != experiment.Tune {
+		d.Seeds = experiment.MinDraws
 	}
 	switch err := d.Check(); {
 	case err != nil:
-		return runner, usageError{err}
+		return runner, nil, usageError{err}
 	case c.workers < 0:
-		return runner, usagef("--jobs must be at least 1")
+		return runner, nil, usagef("--jobs must be at least 1")
 	case d.Shard.Count > 0 && c.output.path == "":
-		return runner, usagef("--shard needs --out, for 'scoria merge' to read")
+		return runner, nil, usagef("--shard needs --out, for 'scoria merge' to read")
 	}
-	for _, name := range configs {
-		config, err := c.input.loadConfig(cmd, name, c.registry)
-		if err != nil {
-			return runner, err
-		}
-		runner.Loaded = append(runner.Loaded, config)
-	}
-	return runner, nil
+	p, err := c.input.prepare(cmd, configs, c.registry, output)
+	runner.Loaded, runner.Workload = p.configs, p.workload
+	return runner, p.draft, err
 }
 
 // conduct makes a study under one progress bar, and says how many runs it finished.
-func conduct(cmd *cobra.Command, runner studies.Runner, design studies.Design) (s *studies.Study, finished int, err error) {
+func conduct(cmd *cobra.Command, runner search.Runner, design experiment.Design) (s *experiment.Study, finished int, err error) {
 	var bar *progress
 	runner.Resumed = func(runs int) {
 		finished = runs
@@ -130,7 +122,7 @@ func conduct(cmd *cobra.Command, runner studies.Runner, design studies.Design) (
 }
 
 // deliver saves a study if there is a draft, and prints it.
-func deliver(cmd *cobra.Command, s *studies.Study, draft *folder.Draft, path string) error {
+func deliver(cmd *cobra.Command, s *experiment.Study, draft *folder.Draft, path string) error {
 	if draft != nil {
 		if err := s.Save(cmd.Context(), draft); err != nil {
 			return err
@@ -139,12 +131,16 @@ func deliver(cmd *cobra.Command, s *studies.Study, draft *folder.Draft, path str
 	if failures := s.Failures(); failures != "" {
 		warn(cmd, "warning: %s", failures)
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), describeStudy(s, path))
+	saved := savedIn(path)
+	if path != "" && s.Best != "" && s.Recommendation.Advice == experiment.Change {
+		saved += fmt.Sprintf("The configuration to use is %s.\n", text.ShellPath(filepath.Join(path, experiment.BestFile)))
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), view.NewStudy(s).Page().Text(saved))
 	return err
 }
 
 // derive delivers a study that is made from stored folders, none of which it may replace.
-func (f *outputFlags) derive(cmd *cobra.Command, from []string, makeStudy func() (*studies.Study, error)) error {
+func (f *outputFlags) derive(cmd *cobra.Command, from []string, makeStudy func() (*experiment.Study, error)) error {
 	draft, err := f.create(scenario.Source{}, from...)
 	if err != nil {
 		return err

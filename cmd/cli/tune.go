@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/scenario"
-	"github.com/scoria-sim/scoria/internal/studies"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/search"
 )
 
 func newTune(registry policies.Registry) *cobra.Command {
-	c := newStudyCommand(registry, studies.Tune)
+	c := newStudyCommand(registry, experiment.Tune)
 	cmd := &cobra.Command{
 		Use:   "tune {--minimize METRIC | --maximize METRIC}",
 		Short: "Search for better scoring weights, and test that the gain is real",
@@ -38,33 +35,14 @@ holds up, and otherwise the starting one.`,
 		if (*minimize == "") == (*maximize == "") {
 			return usagef("give one of --minimize and --maximize, with a metric such as wait.p95")
 		}
-		c.design.Goals = []studies.Goal{{Metric: *minimize + *maximize, Maximize: *maximize != ""}}
-		if c.design.Limits, err = parseEach("subject-to", *limits, studies.ParseLimit); err != nil {
+		c.design.Goals = []experiment.Goal{{Metric: *minimize + *maximize, Maximize: *maximize != ""}}
+		if c.design.Limits, err = parseEach("subject-to", *limits, experiment.ParseLimit); err != nil {
 			return err
 		}
-		return c.run(cmd, []string{*config}, func(base scenario.Run) (err error) {
-			c.design.Keys, err = studies.TuneKeys(*vary, base)
+		return c.run(cmd, []string{*config}, func(r search.Runner) (err error) {
+			c.design.Keys, err = experiment.TuneKeys(*vary, r.Base())
 			return err
 		})
 	}
 	return cmd
-}
-
-func describeTune(s *studies.Study) []string {
-	metrics := s.NamedMetrics()
-	start := s.Points[slices.IndexFunc(s.Points, s.Unchanged)]
-	grid := text.NewGrid("in the search", ">start", ">winner")
-	for k, key := range s.Keys {
-		if s.Points[0].Values[k] != key.Current {
-			grid.Add(key.Name, key.Current, s.Points[0].Values[k])
-		}
-	}
-	for _, metric := range metrics {
-		grid.Add(metric, studies.Format(metric, s.Value(start, metric)), studies.Format(metric, s.Value(s.Points[0], metric)))
-	}
-	sections := []string{grid.String()}
-	for _, winner := range s.Leading()[1:] {
-		sections = append(sections, describeDifferences(s, "in the test", winner))
-	}
-	return sections
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/scoria-sim/scoria/internal/whatif"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/whatif"
 )
 
 // registerWhatIf adds the flags that change a workload.
@@ -17,7 +17,7 @@ func registerWhatIf(flags *pflag.FlagSet, c *whatif.Changes) {
 	flags.Var((*duration)(&c.Until), "until", "end the trace this long after its first job arrives")
 	flags.Var((*factor)(&c.Load), "load", "make arrivals X times as dense")
 	flags.StringArrayVar(&c.Nodes, "nodes", nil,
-		"resize a kind of node, or all: `KIND=N`, =+N, =-N or =x1.5; or add one: NAME=N:cpu=64,memory=256Gi; may be repeated")
+		"resize a kind of node, or all: `KIND=N`, =+N, =-N or =x1.5; or add one: NAME=N:cpu=64,memory=256Gi[,like=KIND]; may be repeated")
 	flags.StringVar(&c.KindLabel, "kind-label", "", "tell kinds of node apart by this `LABEL` (default by resources and GPU model)")
 	flags.StringArrayVar(&c.QueueWeights, "queue-weight", nil, "give a queue a weight: `QUEUE=N`; may be repeated")
 	flags.Var((*factor)(&c.Fill), "fill", "fill the fleet with a random list of the jobs that asks for X times its GPUs, which are shared")

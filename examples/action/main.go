@@ -24,9 +24,10 @@ func inOrder(args policies.Arguments) (func(*sim.Session) func(), error) {
 	return func(s *sim.Session) func() {
 		return func() {
 			left := skips
-			for _, job := range s.Waiting(sim.ToPlace, nil) {
-				if !place(s, job) {
-					if left--; left < 0 {
+			for job := range s.Jobs() {
+				if job.Count(sim.PodPending) > 0 && !place(s, job) {
+					left--
+					if left < 0 {
 						return
 					}
 				}

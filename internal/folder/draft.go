@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,10 +20,11 @@ import (
 // A Draft is a folder that is being written. Nothing shows at its path until
 // [Draft.Commit], and no other command can claim that path until [Draft.Close].
 type Draft struct {
-	name  string // as the user wrote it
-	force bool
-	site  *site
-	files []file
+	name     string // as the user wrote it
+	force    bool
+	revision int
+	site     *site
+	files    []file
 }
 
 // Create claims a path for a new folder. Call it before the work, so that a
@@ -32,12 +34,21 @@ func Create(path string, force bool) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Draft{name: path, force: force, site: s}
+	d := &Draft{name: path, force: force, revision: Revision, site: s}
 	if err := d.checkTarget(); err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
+}
+
+// CheckClaimable fails if a folder could not be written at the path, whatever it holds.
+func CheckClaimable(path string) error {
+	s, err := claim(path)
+	if err == nil {
+		s.release()
+	}
+	return err
 }
 
 // Close gives up the claim, and discards the draft unless it was committed. A nil
@@ -52,19 +63,14 @@ func (d *Draft) Close() {
 // outlives a command that is interrupted or killed, and goes when one commits.
 func (d *Draft) Kept() string { return d.site.kept() }
 
-// Replaces reports whether committing the draft would remove the given file.
-func (d *Draft) Replaces(path string) bool {
-	path, err := resolve(path)
-	return err == nil && within(d.site.target, path)
-}
-
-// checkTarget refuses to replace anything but an empty folder or, with force,
-// one that holds only what Scoria wrote.
+// checkTarget refuses to fill anything but an empty folder or, with force, one
+// that holds only what Scoria wrote, as it wrote it.
 func (d *Draft) checkTarget() error {
-	if d.Replaces(".") {
-		return fmt.Errorf("%s holds the current directory, so it cannot be replaced: choose a new folder for --out", d.name)
+	entries, err := os.ReadDir(d.name)
+	if errors.Is(err, fs.ErrNotExist) && exists(d.site.target) {
+		return fmt.Errorf("%s is a link to a folder that does not exist: create that, or choose another --out", d.name)
 	}
-	if entries, err := os.ReadDir(d.name); errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.DeleteFunc(entries, incidental)) == 0 {
 		return nil
 	}
 	earlier, err := readManifest(d.name)
@@ -74,12 +80,7 @@ func (d *Draft) checkTarget() error {
 	if !d.force {
 		return fmt.Errorf("%s already holds results: add --force to replace them, or choose another --out", d.name)
 	}
-	return fs.WalkDir(os.DirFS(d.name), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || earlier.index(name) >= 0 || unlisted(name) {
-			return err
-		}
-		return fmt.Errorf("%s holds %s, which Scoria did not write and will not delete: move it, or choose another --out", d.name, name)
-	})
+	return earlier.checkUntouched()
 }
 
 // WriteFile adds a file. Its name may have folders, set apart by slashes.
@@ -126,11 +127,7 @@ func (d *Draft) WriteArrows(ctx context.Context, tables []Arrow) error {
 func (d *Draft) write(name string, write func(io.Writer) error) (file, error) {
 	written, err := writeFile(filepath.Join(d.site.draft(), name), write)
 	if err != nil {
-		// The hidden path means nothing to the user, and the cause is enough.
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
-		return file{}, fmt.Errorf("cannot write %s, so nothing was saved: %w", filepath.Join(d.name, name), err)
+		return file{}, fmt.Errorf("cannot write %s, so nothing was saved: %w", filepath.Join(d.name, name), Cause(err))
 	}
 	written.Name = name
 	return written, nil
@@ -144,12 +141,17 @@ func writeFile(path string, write func(io.Writer) error) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
+	written, err := writeTo(out, write)
+	return written, errors.Join(err, out.Close())
+}
+
+func writeTo(out *os.File, write func(io.Writer) error) (file, error) {
 	sum := newChecksum()
 	buffered := bufio.NewWriterSize(io.MultiWriter(out, sum), 1<<16)
-	err = write(buffered)
+	err := write(buffered)
 	flushErr := buffered.Flush()
 	size, seekErr := out.Seek(0, io.SeekCurrent)
-	return file{Size: size, CRC32C: sum.Sum32()}, errors.Join(err, flushErr, seekErr, out.Close())
+	return file{Size: size, CRC32C: sum.Sum32()}, errors.Join(err, flushErr, seekErr)
 }
 
 // Commit writes the manifest, with the details as JSON, and puts the folder in
@@ -159,7 +161,7 @@ func (d *Draft) Commit(ctx context.Context, kind string, details any) error {
 	if err != nil {
 		return err
 	}
-	m := manifest{Producer: producer, Format: Format, Version: Version(), Kind: kind, Details: encoded, Files: d.files}
+	m := manifest{Producer: producer, Format: Format, Version: Version(), Revision: d.revision, Kind: kind, Details: encoded, Files: d.files}
 	if _, err := d.write(manifestName, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
@@ -171,5 +173,8 @@ func (d *Draft) Commit(ctx context.Context, kind string, details any) error {
 	if err := errors.Join(ctx.Err(), d.checkTarget()); err != nil {
 		return err
 	}
-	return d.site.publish()
+	if err := d.site.publish(); err != nil {
+		return fmt.Errorf("cannot write %s: %w", d.name, err)
+	}
+	return nil
 }

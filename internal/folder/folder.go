@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -34,6 +33,7 @@ type manifest struct {
 	Producer string `json:"producer"`
 	Format   int    `json:"format"`
 	Version  string `json:"version"`
+	Revision int    `json:"revision"`
 	Kind     string `json:"kind"`
 	// Details says how the results came about, in a form that depends on Kind.
 	Details json.RawMessage `json:"details"`
@@ -62,16 +62,21 @@ func Version() string {
 
 // A Folder is a finished result.
 type Folder struct {
-	Path     string
+	Path string
+	// MovedInputs are files and folders in which the user says to look for its inputs.
+	MovedInputs []string
+
 	manifest manifest
 }
 
 // Open opens a folder, and checks that all its files are there.
-func Open(path string) (*Folder, error) {
+func Open(path string, movedInputs ...string) (*Folder, error) {
+	finishInterrupted(path)
 	f, err := readManifest(path)
 	if err != nil {
 		return nil, err
 	}
+	f.MovedInputs = movedInputs
 	for _, listed := range f.manifest.Files {
 		if !isTable(listed.Name) {
 			continue // other files are the user's to edit
@@ -121,7 +126,7 @@ func readManifest(path string) (*Folder, error) {
 }
 
 func (f *Folder) damaged(format string, args ...any) error {
-	return fmt.Errorf("%s is damaged: %s; repeat the command that wrote it, with --force", f.Path, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s is damaged: %s; delete it, and repeat the command that wrote it", f.Path, fmt.Sprintf(format, args...))
 }
 
 func isTable(name string) bool {
@@ -157,23 +162,39 @@ func (f *Folder) Table(name string) (table.Table, error) {
 		return table.Table{}, fmt.Errorf("%s has no table %q; it has %s", f.Path, name, strings.Join(f.Tables(), ", "))
 	}
 	listed := f.manifest.Files[i]
+	intact, err := f.intact(listed)
+	if err != nil {
+		return table.Table{}, err
+	}
+	if !intact {
+		return table.Table{}, f.damaged("%s has changed since it was written", listed.Name)
+	}
 	in, err := os.Open(filepath.Join(f.Path, listed.Name))
 	if err != nil {
 		return table.Table{}, err
 	}
 	defer func() { _ = in.Close() }()
-	sum := newChecksum()
-	if _, err := io.Copy(sum, in); err != nil {
-		return table.Table{}, err
-	}
-	if sum.Sum32() != listed.CRC32C {
-		return table.Table{}, f.damaged("%s has changed since it was written", listed.Name)
-	}
 	t, err := table.ReadArrow(name, in)
 	if err != nil {
 		return t, f.damaged("%s: %v", listed.Name, err)
 	}
 	return t, nil
+}
+
+// Columns reads the named columns of a table, which must be ones that every version wrote.
+func (f *Folder) Columns(tableName string, names ...string) (rows int, found []table.Column, err error) {
+	t, err := f.Table(tableName)
+	if err != nil {
+		return 0, nil, err
+	}
+	for _, name := range names {
+		column, ok := t.Column(name)
+		if !ok {
+			return 0, nil, f.damaged("the table %s has no column %s", tableName, name)
+		}
+		found = append(found, column)
+	}
+	return t.Rows, found, nil
 }
 
 func (f *Folder) index(name string) int {

@@ -63,7 +63,7 @@ func wantWhole(t *testing.T, path, label string) {
 	if got := read.Columns[0].Text(0); got != label || details != label {
 		t.Errorf("the table is from %q and the manifest from %q, want %q", got, details, label)
 	}
-	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 {
+	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 || exists(filepath.Join(path, siteName)) {
 		t.Errorf("left behind: %v", entries)
 	}
 }
@@ -88,9 +88,6 @@ func TestNeverReplacesWhatIsNotScorias(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(path, "notes.txt"), nil, 0o666))
 	wantError(t, save(t.Context(), path, "second", true), "notes.txt, which Scoria did not write")
 	wantWhole(t, path, "first")
-
-	t.Chdir(t.TempDir())
-	wantError(t, save(t.Context(), ".", "x", true), "current directory")
 }
 
 func TestTakesAnEmptyFolderUnlessItFillsMeanwhile(t *testing.T) {
@@ -123,16 +120,75 @@ func TestInterruptionAndFullDiskKeepTheEarlierResult(t *testing.T) {
 	wantWhole(t, path, "first")
 }
 
-func TestRecoversFromAKillBetweenTheRenames(t *testing.T) {
-	path := saved(t)
+func TestForceDeletesNoFileThatWasEdited(t *testing.T) {
+	for _, name := range []string{"t.arrow", "inputs/jobs.csv"} {
+		path := filepath.Join(t.TempDir(), "out")
+		draft := drafted(t, path, "first", "inputs/jobs.csv")
+		must(t, draft.Commit(t.Context(), "test", "first"))
+		draft.Close()
+
+		// The edit comes once during the work, and is then there before it.
+		draft = drafted(t, path, "second")
+		must(t, os.WriteFile(filepath.Join(path, name), []byte("FIRST"), 0o666))
+		wantError(t, draft.Commit(t.Context(), "test", "second"), "has changed since Scoria wrote it")
+		draft.Close()
+		_, err := Create(path, true)
+		wantError(t, err, filepath.FromSlash(name)+" has changed")
+
+		must(t, os.Remove(filepath.Join(path, name)))
+		must(t, save(t.Context(), path, "third", true))
+		wantWhole(t, path, "third")
+		if exists(filepath.Join(path, "inputs", "jobs.csv")) {
+			t.Error("a file of the earlier results is left")
+		}
+	}
+}
+
+// drafted returns a draft with a table and the named files, all of which hold the label.
+func drafted(t *testing.T, path, label string, names ...string) *Draft {
+	t.Helper()
 	draft, err := Create(path, true)
 	must(t, err)
-	must(t, draft.WriteTables(t.Context(), labelled("second")))
-	must(t, os.Rename(path, draft.site.earlier()))
-	must(t, draft.site.lock.Unlock())
+	t.Cleanup(draft.Close)
+	must(t, draft.WriteTables(t.Context(), labelled(label)))
+	for _, name := range names {
+		must(t, draft.WriteFile(name, []byte(label)))
+	}
+	return draft
+}
 
-	wantError(t, save(t.Context(), path, "third", false), "--force")
-	wantWhole(t, path, "first")
+func TestAReplacementThatIsCutShortAnywhereLeavesAWholeFolder(t *testing.T) {
+	const ready = siteName + "/ready"
+	// Each step is a rename, or a removal if it has nowhere to go.
+	steps := [][2]string{
+		{siteName + "/draft", ready}, {"old.conf"}, {"t.arrow"}, {manifestName},
+		{ready + "/new.conf", "new.conf"}, {ready + "/t.arrow", "t.arrow"}, {ready + "/" + manifestName, manifestName},
+	}
+	for done := range len(steps) + 1 {
+		path, next := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "next")
+		for dir, names := range map[string][2]string{path: {"first", "old.conf"}, next: {"second", "new.conf"}} {
+			draft := drafted(t, dir, names[0], names[1])
+			must(t, draft.Commit(t.Context(), "test", names[0]))
+			draft.Close()
+		}
+		must(t, os.CopyFS(filepath.Join(path, siteName, "draft"), os.DirFS(next)))
+		for _, step := range steps[:done] {
+			if step[1] == "" {
+				must(t, os.Remove(filepath.Join(path, step[0])))
+			} else {
+				must(t, os.Rename(filepath.Join(path, step[0]), filepath.Join(path, step[1])))
+			}
+		}
+		if done == 0 {
+			wantError(t, save(t.Context(), path, "third", false), "--force")
+			wantWhole(t, path, "first")
+			continue
+		}
+		wantWhole(t, path, "second")
+		if exists(filepath.Join(path, "old.conf")) || !exists(filepath.Join(path, "new.conf")) {
+			t.Errorf("after %d steps, the files of the two results are mixed", done)
+		}
+	}
 }
 
 func TestOneWriterAtATime(t *testing.T) {

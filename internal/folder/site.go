@@ -6,16 +6,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 )
 
-// A site is the hidden folder beside a target in which its draft is built:
+const siteName = ".scoria"
+
+// A site is the hidden folder in which a target's draft is built. It holds:
 //
-//	.NAME.scoria/lock     held by the one command that may write NAME
-//	.NAME.scoria/draft    the new folder, or rubbish
-//	.NAME.scoria/earlier  the folder being replaced, for the instant between two renames
-//	.NAME.scoria/kept     work in progress, which stays until a draft is published
+//	lock   held by the one command that may write the target
+//	draft  the new folder, or rubbish
+//	ready  the new folder once it is whole, while its files move into the target
+//	kept   work in progress, which stays until a draft is published
+//
+// A folder that exists is never itself replaced, since it may be a mount point,
+// and its mode and group are the user's choice. Its site is inside it, as
+// NAME/.scoria, and so is as private as it is. The site of a new folder is
+// beside it, as .NAME.scoria.
 //
 // The system drops the lock of a process that is killed, so the next command
 // knows that what it finds there is left over.
@@ -24,25 +32,38 @@ type site struct {
 	lock        *flock.Flock
 }
 
-func (s *site) draft() string   { return filepath.Join(s.dir, "draft") }
-func (s *site) earlier() string { return filepath.Join(s.dir, "earlier") }
-func (s *site) kept() string    { return filepath.Join(s.dir, "kept") }
+func (s *site) draft() string { return filepath.Join(s.dir, "draft") }
+func (s *site) ready() string { return filepath.Join(s.dir, "ready") }
+func (s *site) kept() string  { return filepath.Join(s.dir, "kept") }
+
+func siteOf(target string) string {
+	if isDir(target) {
+		return filepath.Join(target, siteName)
+	}
+	return filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+siteName)
+}
 
 func claim(path string) (*site, error) {
 	target, err := resolve(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &site{target: target, dir: filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".scoria")}
+	s := &site{target: target, dir: siteOf(target)}
 	s.lock = flock.New(filepath.Join(s.dir, "lock"))
 	locked, err := s.tryLock()
 	if err != nil {
-		return nil, fmt.Errorf("cannot create %s: %w", path, err)
+		return nil, fmt.Errorf("cannot write %s: %w", path, Cause(err))
 	}
-	if !locked {
+	// The site moves when another command creates the target.
+	if !locked || s.dir != siteOf(target) {
+		s.release()
 		return nil, fmt.Errorf("another scoria command is writing %s: wait for it, or choose another --out", path)
 	}
-	if err := s.tidy(); err != nil {
+	err = os.RemoveAll(s.draft())
+	if err == nil && exists(s.ready()) {
+		err = s.moveIn()
+	}
+	if err != nil {
 		s.release()
 		return nil, fmt.Errorf("cannot clear up after an interrupted command: %w", err)
 	}
@@ -50,7 +71,9 @@ func claim(path string) (*site, error) {
 }
 
 func (s *site) tryLock() (bool, error) {
-	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+	if err := os.MkdirAll(s.dir, 0o777); errors.Is(err, fs.ErrExist) && !exists(s.dir) {
+		return false, nil
+	} else if err != nil {
 		return false, err
 	}
 	// A command that is just finishing removes the site, with the lock in it.
@@ -67,39 +90,12 @@ func (s *site) tryLock() (bool, error) {
 	return true, nil
 }
 
-// tidy discards the draft. An earlier result that was moved aside goes back, or
-// is discarded too if its replacement arrived.
-func (s *site) tidy() error {
-	if err := os.RemoveAll(s.draft()); err != nil || !exists(s.earlier()) {
-		return err
-	}
-	if !exists(s.target) {
-		return os.Rename(s.earlier(), s.target)
-	}
-	// Renamed first, so that a half-deleted folder is never put back.
-	if err := os.Rename(s.earlier(), s.draft()); err != nil {
-		return err
-	}
-	return os.RemoveAll(s.draft())
-}
-
-func (s *site) publish() error {
-	if err := os.Rename(s.target, s.earlier()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.Rename(s.draft(), s.target); err != nil {
-		return err
-	}
-	_ = os.RemoveAll(s.kept()) // the result is in place, whatever becomes of this
-	return nil
-}
-
 // release reports nothing, since the next claim clears up whatever is left.
 func (s *site) release() {
 	if !s.lock.Locked() {
 		return
 	}
-	_ = s.tidy()
+	_ = os.RemoveAll(s.draft())
 	stillThere := os.Remove(s.lock.Path()) != nil // Windows keeps a file that is open
 	_ = s.lock.Unlock()
 	if stillThere {
@@ -113,6 +109,11 @@ func exists(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // resolve returns an absolute path, with no symbolic link if it exists.
 func resolve(path string) (string, error) {
 	path, err := filepath.Abs(path)
@@ -122,7 +123,24 @@ func resolve(path string) (string, error) {
 	return path, err
 }
 
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
+// Within reports whether a path is an existing folder, or is inside it.
+func Within(dir, path string) bool {
+	outer, err := os.Stat(dir)
+	path, pathErr := resolve(path)
+	// Names are not enough: a disk may ignore case, or be mounted twice.
+	return err == nil && pathErr == nil && slices.ContainsFunc(ancestors(path), func(above string) bool {
+		info, err := os.Stat(above)
+		return err == nil && os.SameFile(info, outer)
+	})
+}
+
+// Cause drops an error's path, for one that is hidden and means nothing to the user.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		return failed.Err
+	}
+	return err
 }

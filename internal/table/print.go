@@ -54,8 +54,8 @@ func (t Table) Print(w io.Writer, format Format) error {
 	return out.Flush()
 }
 
-// plain returns a cell with every digit and no exponent, or "" if it is missing.
-func (c Column) plain(row int) string {
+// Plain returns a cell with every digit and no exponent, or "" if it or its column is missing.
+func (c Column) Plain(row int) string {
 	switch {
 	case c.Text != nil:
 		return c.Text(row)
@@ -63,6 +63,8 @@ func (c Column) plain(row int) string {
 		return strconv.FormatInt(c.Int(row), 10)
 	case c.Bool != nil:
 		return strconv.FormatBool(c.Bool(row))
+	case c.Float == nil:
+		return ""
 	}
 	x := c.Float(row)
 	if math.IsNaN(x) || math.IsInf(x, 0) {
@@ -74,20 +76,28 @@ func (c Column) plain(row int) string {
 func (t Table) grid() *text.Grid {
 	cells := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
-		if cells[i] = column.Name; column.Text == nil {
+		cells[i] = column.Name
+		if column.Text == nil {
 			cells[i] = ">" + column.Name
 		}
 	}
 	grid := text.NewGrid(cells...)
 	for row := range t.Rows {
 		for i, column := range t.Columns {
-			if cells[i] = cmp.Or(column.plain(row), text.Missing); column.Float != nil {
-				cells[i] = shorten(cells[i], column.Float(row))
-			}
+			cells[i] = column.rounded(row)
 		}
 		grid.Add(cells...)
 	}
 	return grid
+}
+
+// rounded returns a cell as the aligned format has it.
+func (c Column) rounded(row int) string {
+	cell := cmp.Or(c.Plain(row), text.Missing)
+	if c.Float != nil {
+		return shorten(cell, c.Float(row))
+	}
+	return cell
 }
 
 // shorten rounds to three decimals, or to four significant digits below 1.
@@ -108,7 +118,8 @@ func (t Table) printCSV(w *bufio.Writer) {
 	}
 	for row := 0; out.Write(cells) == nil && row < t.Rows; row++ {
 		for i, column := range t.Columns {
-			if cells[i] = column.plain(row); column.Text != nil {
+			cells[i] = column.Plain(row)
+			if column.Text != nil {
 				cells[i] = notFormula(cells[i])
 			}
 		}
@@ -137,7 +148,7 @@ func (t Table) printJSON(w *bufio.Writer) {
 				line = append(line, ',')
 			}
 			line = append(appendQuoted(line, column.Name), ':')
-			if cell := column.plain(row); cell != "" && column.Text != nil {
+			if cell := column.Plain(row); cell != "" && column.Text != nil {
 				line = appendQuoted(line, cell)
 			} else {
 				line = append(line, cmp.Or(cell, "null")...)

@@ -5,6 +5,8 @@
 // of its source and takes no memory of its own.
 package table
 
+import "math"
+
 // A Table is a named list of columns of equal length.
 type Table struct {
 	Name    string
@@ -50,4 +52,23 @@ func (t Table) Column(name string) (Column, bool) {
 		}
 	}
 	return Column{}, false
+}
+
+// Texts returns the cells of the named column of text. If there is none, all are missing.
+func (t Table) Texts(name string) func(row int) string {
+	if column, _ := t.Column(name); column.Text != nil {
+		return column.Text
+	}
+	return func(int) string { return "" }
+}
+
+// Numbers is like [Table.Texts] for floats or integers.
+func (t Table) Numbers(name string) func(row int) float64 {
+	switch column, _ := t.Column(name); {
+	case column.Float != nil:
+		return column.Float
+	case column.Int != nil:
+		return func(row int) float64 { return float64(column.Int(row)) }
+	}
+	return func(int) float64 { return math.NaN() }
 }

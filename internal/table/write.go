@@ -79,14 +79,16 @@ func (b *buffer) fill(c Column, first, rows int) arrow.Array {
 	switch {
 	case c.Text != nil:
 		// Arrow's readers refuse a string that is not UTF-8.
-		if b.fillText(c, first, rows); !utf8.Valid(b.bytes) {
-			b.fillText(Text(c.Name, func(row int) string { return strings.ToValidUTF8(c.Text(row), "\uFFFD") }), first, rows)
+		b.fillText(c, first, rows)
+		if !utf8.Valid(b.bytes) {
+			b.fillText(Text(c.Name, func(row int) string { return Stored(c.Text(row)) }), first, rows)
 		}
 		parts = [][]byte{b.valid, arrow.Int32Traits.CastToBytes(b.offsets), b.bytes}
 	case c.Float != nil:
 		b.floats = resized(b.floats, rows)
 		for i := range b.floats {
-			if b.floats[i] = c.Float(first + i); math.IsNaN(b.floats[i]) {
+			b.floats[i] = c.Float(first + i)
+			if math.IsNaN(b.floats[i]) {
 				b.setNull(i)
 			}
 		}
@@ -111,6 +113,9 @@ func (b *buffer) fill(c Column, first, rows int) arrow.Array {
 	return array.MakeFromData(array.NewData(c.arrowType(), rows, wrapped, nil, b.nulls, 0))
 }
 
+// Stored returns a cell's text as it is read back from a file.
+func Stored(cell string) string { return strings.ToValidUTF8(cell, "\uFFFD") }
+
 func (b *buffer) fillText(c Column, first, rows int) {
 	bytes, offsets := slices.Grow(b.bytes[:0], rows*usualTextBytes), resized(b.offsets, rows+1)
 	b.nulls = 0
@@ -120,7 +125,8 @@ func (b *buffer) fillText(c Column, first, rows int) {
 		} else {
 			bytes = append(bytes, c.Text(first+i)...)
 		}
-		if offsets[i+1] = int32(len(bytes)); offsets[i+1] == offsets[i] {
+		offsets[i+1] = int32(len(bytes))
+		if offsets[i+1] == offsets[i] {
 			b.setNull(i)
 		}
 	}

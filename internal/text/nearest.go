@@ -61,3 +61,14 @@ func Distance(a, b string) int {
 	}
 	return previous[len(b)]
 }
+
+// IsTypo tells a slip of the hand from a name of its own. Vendors name their
+// forks by adding to a name, as in "proportionpf".
+func IsTypo(name string, known []string) bool {
+	near := Nearest(name, known)
+	if near == "" {
+		return false
+	}
+	d := Distance(name, near)
+	return d <= 1 || name == near+"ing" || d <= len(near)/3 && !strings.Contains(name, near)
+}

@@ -4,12 +4,11 @@ package text
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/scoria-sim/scoria/sim"
 )
 
 // Missing stands for a value that is not defined.
@@ -82,6 +81,12 @@ func Plural(n int, noun string) string {
 	return Count(n) + " " + noun
 }
 
+// Capital returns words as they begin a sentence.
+func Capital(words string) string {
+	first, size := utf8.DecodeRuneInString(words)
+	return string(unicode.ToUpper(first)) + words[size:]
+}
+
 // List joins words as a sentence does: "a, b and c".
 func List(words []string) string {
 	if last := len(words) - 1; last > 0 {
@@ -119,6 +124,9 @@ func Percent(share float64) string {
 	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
+// Time is [Duration] for a length of simulated time.
+func Time(t interface{ Seconds() float64 }) string { return Duration(t.Seconds()) }
+
 // Duration returns a number of seconds in its two largest units, as in 1h30m.
 func Duration(seconds float64) string {
 	const minute, hour, day = 60, 3600, 86400
@@ -145,24 +153,6 @@ func Duration(seconds float64) string {
 	return pair(day, "d", hour, "h")
 }
 
-// Quantity returns an amount of a resource, given in CPUs, devices or bytes.
-// Bytes get a binary suffix, as in Kubernetes.
-func Quantity(resource string, amount float64) string {
-	if !InBytes(resource) {
-		return Number(amount)
-	}
-	suffix := ""
-	for _, larger := range []string{"Ki", "Mi", "Gi", "Ti", "Pi"} {
-		if amount >= 1024 {
-			amount, suffix = amount/1024, larger
-		}
-	}
-	return Number(amount) + suffix
-}
-
-// InBytes reports whether a resource is measured in bytes.
-func InBytes(resource string) bool { return resource != "pods" && sim.Unit(resource) == 1 }
-
 // Bar draws a share from 0 to 1 in the given number of cells.
 func Bar(share float64, cells int) string {
 	filled := 0
@@ -170,4 +160,12 @@ func Bar(share float64, cells int) string {
 		filled = int(math.Round(min(share, 1) * float64(cells)))
 	}
 	return strings.Repeat("█", filled) + strings.Repeat("░", cells-filled)
+}
+
+// Some is [List] with a count in place of all but the first few, as in "a, b and 3 more".
+func Some(words []string, most int) string {
+	if more := len(words) - most; more > 0 {
+		words = append(slices.Clone(words[:most]), Count(more)+" more")
+	}
+	return List(words)
 }

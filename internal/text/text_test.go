@@ -15,7 +15,6 @@ func TestFormats(t *testing.T) {
 		{Percent(0.6789), "67.9%"}, {Percent(1e-6), "<0.1%"}, {Percent(0), "0.0%"},
 		{Duration(0), "0s"}, {Duration(13.333), "13.3s"}, {Duration(59.99), "1m"}, {Duration(90), "1m30s"},
 		{Duration(3599.9), "1h"}, {Duration(5400), "1h30m"}, {Duration(86399), "1d"}, {Duration(149.3 * 86400), "149d7h"},
-		{Quantity("memory", 1.5*(1<<30)), "1.5Gi"}, {Quantity("pods", 2048), "2,048"}, {Quantity("cpu", 2048), "2,048"},
 		{Bar(0.5, 4), "██░░"}, {Bar(7, 2), "██"}, {Bar(math.NaN(), 2), "░░"},
 	} {
 		if c[0] != c[1] {

@@ -2,34 +2,39 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/scoria-sim/scoria/policies"
-	"github.com/scoria-sim/scoria/policies/internal/allocate"
-	"github.com/scoria-sim/scoria/policies/internal/backfill"
-	"github.com/scoria-sim/scoria/policies/internal/batch"
-	"github.com/scoria-sim/scoria/policies/internal/bestnode"
-	"github.com/scoria-sim/scoria/policies/internal/binpack"
-	"github.com/scoria-sim/scoria/policies/internal/capacity"
-	"github.com/scoria-sim/scoria/policies/internal/conformance"
-	"github.com/scoria-sim/scoria/policies/internal/drf"
-	"github.com/scoria-sim/scoria/policies/internal/enqueue"
-	"github.com/scoria-sim/scoria/policies/internal/evict"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/batch"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/bestnode"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/gpu"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/sjf"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/userdrf"
 	"github.com/scoria-sim/scoria/policies/internal/expr"
-	"github.com/scoria-sim/scoria/policies/internal/gang"
-	"github.com/scoria-sim/scoria/policies/internal/gpu"
-	"github.com/scoria-sim/scoria/policies/internal/nodeorder"
-	"github.com/scoria-sim/scoria/policies/internal/overcommit"
-	"github.com/scoria-sim/scoria/policies/internal/predicates"
-	"github.com/scoria-sim/scoria/policies/internal/priority"
-	"github.com/scoria-sim/scoria/policies/internal/proportion"
-	"github.com/scoria-sim/scoria/policies/internal/sjf"
-	"github.com/scoria-sim/scoria/policies/internal/sla"
-	"github.com/scoria-sim/scoria/policies/internal/strategyfit"
-	"github.com/scoria-sim/scoria/policies/internal/userdrf"
+	"github.com/scoria-sim/scoria/policies/internal/kube/plugin"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/allocate"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/backfill"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/binpack"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/capacity"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/conformance"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/drf"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/enqueue"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/evict"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/gang"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/nodegroup"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/nodeorder"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/overcommit"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/pdb"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/predicates"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/priority"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/proportion"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/sla"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/strategyfit"
 )
 
 // Registry returns a new registry of them, to which a program may append its own.
 func Registry() policies.Registry {
-	return policies.Registry{
+	registry := policies.Registry{
 		Actions: append([]policies.Action{
 			enqueue.Action(),
 			allocate.Action(),
@@ -41,6 +46,7 @@ func Registry() policies.Registry {
 			priority.Plugin(),
 			gang.Plugin(),
 			conformance.Plugin(),
+			pdb.Plugin(),
 			drf.Plugin(),
 			predicates.Plugin(),
 			proportion.Plugin(),
@@ -50,10 +56,18 @@ func Registry() policies.Registry {
 			nodeorder.Plugin(),
 			binpack.Plugin(),
 			strategyfit.Plugin(),
+			nodegroup.Plugin(),
 			expr.Plugin(),
 			bestnode.Plugin(),
 			sjf.Plugin(),
 			userdrf.Plugin(),
-		}, gpu.Plugins()...),
+		}, slices.Concat(gpu.Plugins(), plugin.All())...),
 	}
+	for i := range registry.Actions {
+		registry.Actions[i].BuiltIn = true
+	}
+	for i := range registry.Plugins {
+		registry.Plugins[i].BuiltIn = true
+	}
+	return registry
 }

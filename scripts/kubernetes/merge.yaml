@@ -23,8 +23,11 @@ spec:
           resources:
             requests: {cpu: "2", memory: 2Gi}
             limits: {cpu: "2", memory: 2Gi}
+          envFrom:
+            - configMapRef: {name: scoria-study}
           command: [sh, -ec]
           args:
             - |
-              scoria merge study.parts/* --out study
+              eval "set -- $STUDY"
+              scoria merge study.parts/*-of-"$SHARDS" --out study -- "$@"
               scoria report study

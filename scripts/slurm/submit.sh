@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Submits a compare or a sweep as a Slurm job array, and a job that merges it.
-# docs/clusters.md describes the variables SCORIA, CPUS and ONLY.
+# docs/studies.md describes the variables SCORIA, CPUS and ONLY.
 set -euo pipefail
 
 if [[ $# -lt 3 || ! $1 =~ ^[1-9][0-9]*$ || ! $3 =~ ^(compare|sweep)$ ]]; then
@@ -26,5 +26,5 @@ array=$(sbatch --parsable --array="${ONLY:-1-$shards}" --cpus-per-task="${CPUS:-
 array=${array%%;*}
 # After any ending, so that a shard that failed is named and the merge does not wait for ever.
 merge=$(sbatch --parsable --dependency="afterany:$array" --output="$logs/merge.log" \
-  "$here/merge.sbatch" "$scoria" "$shards" "$parts" "$out")
+  "$here/merge.sbatch" "$scoria" "$shards" "$parts" "$out" "$@")
 echo "Submitted the array $array and the merge ${merge%%;*}. The finding will be in $parts/merge.log, and the results in $out."

@@ -18,7 +18,8 @@ func (g *Group) add(node int, weight int64) {
 	if g.Nodes == nil {
 		g.Nodes = map[int]int64{}
 	}
-	if g.Nodes[node] += weight; g.Nodes[node] == 0 {
+	g.Nodes[node] += weight
+	if g.Nodes[node] == 0 {
 		delete(g.Nodes, node)
 	}
 }
@@ -75,6 +76,11 @@ func New[Rules any](s *sim.Session, hooks *sim.Hooks, plan Plan[Rules]) *Census[
 		return c
 	}
 	hooks.Placed, hooks.Removed = then(hooks.Placed, c.placed), then(hooks.Removed, c.removed)
+	if earlier := hooks.Supposed; earlier != nil {
+		hooks.Supposed = func(pod *sim.Pod, sign int64) { earlier(pod, sign); c.supposed(pod, sign) }
+	} else {
+		hooks.Supposed = c.supposed
+	}
 	if earlier := hooks.BeginCycle; earlier != nil {
 		hooks.BeginCycle = func() { earlier(); c.beginCycle() }
 	} else {
@@ -172,6 +178,12 @@ func (c *Census[Rules]) removed(pod *sim.Pod) {
 	}
 }
 
+// supposed counts even an evicted pod that the plan leaves out, as Kubernetes does.
+func (c *Census[Rules]) supposed(pod *sim.Pod, sign int64) {
+	c.count(pod, pod.Node(), sign)
+	c.relist()
+}
+
 // beginCycle catches up with the evicted pods, of which no hook tells.
 func (c *Census[Rules]) beginCycle() {
 	for pod, node := range c.leaving {
@@ -180,11 +192,16 @@ func (c *Census[Rules]) beginCycle() {
 			c.leaving[pod] = pod.Node()
 			c.count(pod, pod.Node(), 1)
 		case !releasing:
-			if delete(c.leaving, pod); node != nil {
+			delete(c.leaving, pod)
+			if node != nil {
 				c.count(pod, node, -1)
 			}
 		}
 	}
+	c.relist()
+}
+
+func (c *Census[Rules]) relist() {
 	for _, node := range c.remarked {
 		c.listed[node] = c.Marked.Nodes[node] > 0
 	}

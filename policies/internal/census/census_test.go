@@ -8,10 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	pt "github.com/scoria-sim/scoria/internal/policytest"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/policies/internal/census"
+	pt "github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
 )
 

@@ -85,16 +85,32 @@ func (c *clause) matches(pod *sim.Constraints) bool {
 		c.namespaceSelector != nil && c.namespaceSelector.Matches(labels.Set{corev1.LabelMetadataName: pod.Namespace})
 }
 
-// Select returns the pods that match all the terms of a pod in a namespace.
-func (x *Index) Select(namespace string, terms ...corev1.PodAffinityTerm) *Selection {
-	var clauses []clause
-	var key strings.Builder
+func compileAll(namespace string, terms []corev1.PodAffinityTerm) (clauses []clause) {
 	for _, term := range terms {
 		c := clause{term.Namespaces, compile(term.NamespaceSelector), compile(term.LabelSelector)}
 		if len(term.Namespaces) == 0 && term.NamespaceSelector == nil {
 			c.namespaces = []string{namespace}
 		}
 		clauses = append(clauses, c)
+	}
+	return clauses
+}
+
+func matchesAll(clauses []clause, pod *sim.Constraints) bool {
+	return len(clauses) > 0 && !slices.ContainsFunc(clauses, func(c clause) bool { return !c.matches(pod) })
+}
+
+// Matcher returns the test of whether a pod matches all the terms of a pod in a namespace, and there are some.
+func Matcher(namespace string, terms ...corev1.PodAffinityTerm) func(*sim.Constraints) bool {
+	clauses := compileAll(namespace, terms)
+	return func(pod *sim.Constraints) bool { return matchesAll(clauses, pod) }
+}
+
+// Select returns the pods that match all the terms of a pod in a namespace.
+func (x *Index) Select(namespace string, terms ...corev1.PodAffinityTerm) *Selection {
+	clauses := compileAll(namespace, terms)
+	var key strings.Builder
+	for _, c := range clauses {
 		fmt.Fprintf(&key, "%q%q%q", c.namespaces, c.namespaceSelector, c.pods)
 	}
 	if known := x.selections[key.String()]; known != nil {
@@ -136,7 +152,7 @@ func (x *Index) rarestLabels(selector labels.Selector) []label {
 func (x *Index) selecting(pod *sim.Constraints) (found []*Selection) {
 	try := func(l label) {
 		for _, s := range x.byLabel[l] {
-			if !slices.ContainsFunc(s.clauses, func(c clause) bool { return !c.matches(pod) }) {
+			if matchesAll(s.clauses, pod) {
 				found = append(found, s)
 			}
 		}

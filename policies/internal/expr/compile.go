@@ -110,7 +110,8 @@ func (e *expression) reads() sim.Reads {
 func (e *expression) open(s *sim.Session) func(subject) float64 {
 	getters := make([]func(subject) any, len(e.mentions))
 	for i, m := range e.mentions {
-		if getters[i] = m.get; m.vector != nil {
+		getters[i] = m.get
+		if m.vector != nil {
 			getters[i] = amountOf(s.World(), m.vector, m.resource)
 		}
 	}

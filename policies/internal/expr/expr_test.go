@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria-sim/scoria/internal/config"
-	pt "github.com/scoria-sim/scoria/internal/policytest"
 	"github.com/scoria-sim/scoria/policies/builtin"
+	pt "github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -81,7 +80,7 @@ func TestTheLowestKeyGoesFirst(t *testing.T) {
 
 func TestPromisesFollowWhatIsMentioned(t *testing.T) {
 	hooks := func(key, source string) (hooks sim.Hooks) {
-		scheduler, err := config.Parse("test", []byte(pt.With(entry(key, source))), builtin.Registry()).Scheduler()
+		scheduler, err := builtin.Formats.Parse("test", []byte(pt.With(entry(key, source))), builtin.Registry()).Scheduler()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -147,7 +146,7 @@ func TestMistakesAreFoundOnLoading(t *testing.T) {
 		"weight: 2":                                  "4: error: expr: it needs an expression",
 		"score: '1'\n      weight: .inf":             "7: error: expr: weight: must be finite",
 	} {
-		_, err := config.Parse("test", []byte(head+argument), builtin.Registry()).Scheduler()
+		_, err := builtin.Formats.Parse("test", []byte(head+argument), builtin.Registry()).Scheduler()
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s:\n got %v\nwant %s", argument, err, want)
 		}

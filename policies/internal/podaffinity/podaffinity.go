@@ -1,9 +1,9 @@
 // Package podaffinity has Kubernetes' filters and score for affinity and
-// anti-affinity between pods, as Volcano runs them.
+// anti-affinity between pods.
 //
-// Volcano lists the nodes that have pods with such terms only as a cycle begins.
-// So a pod's terms do not bind others that are placed in its own cycle, unless
-// its node was on the list.
+// The nodes that have pods with such terms are listed only as a cycle begins. So
+// under Volcano, whose cycles place many pods, a pod's terms do not bind others
+// that are placed in its own cycle, unless its node was on the list.
 package podaffinity
 
 import (
@@ -34,12 +34,14 @@ func sides(c *sim.Constraints) (attract, repel corev1.PodAffinity) {
 	return attract, repel
 }
 
-func attractions(c *sim.Constraints) []corev1.PodAffinityTerm {
+// Attractions returns the terms of a pod's required affinity.
+func Attractions(c *sim.Constraints) []corev1.PodAffinityTerm {
 	attract, _ := sides(c)
 	return attract.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
-func repulsions(c *sim.Constraints) []corev1.PodAffinityTerm {
+// Repulsions returns the terms of a pod's required anti-affinity.
+func Repulsions(c *sim.Constraints) []corev1.PodAffinityTerm {
 	_, repel := sides(c)
 	return repel.RequiredDuringSchedulingIgnoredDuringExecution
 }
@@ -78,11 +80,11 @@ func addOthersTerms(tally *census.Tally, k *kind, counts func(node int) bool) {
 func Affinity(s *sim.Session, hooks *sim.Hooks) sim.Filter {
 	c := census.New(s, hooks, census.Plan[[]term]{
 		Releasing: true,
-		Uses:      func(c *sim.Constraints) bool { return len(attractions(c)) > 0 },
+		Uses:      func(c *sim.Constraints) bool { return len(Attractions(c)) > 0 },
 		Declare: func(x *census.Index, c *sim.Constraints, k *kind) {
 			// Only a pod that matches every term counts for any.
-			pods := x.Select(c.Namespace, attractions(c)...)
-			for _, written := range attractions(c) {
+			pods := x.Select(c.Namespace, Attractions(c)...)
+			for _, written := range Attractions(c) {
 				k.Rules = append(k.Rules, term{pods, x.Topology(written.TopologyKey), 1})
 			}
 		},
@@ -112,15 +114,18 @@ func Affinity(s *sim.Session, hooks *sim.Hooks) sim.Filter {
 	}
 }
 
+// RepelledByOthers is the reason of [AntiAffinity] if the terms are not the pod's own.
+const RepelledByOthers = "does not match another pod's anti-affinity"
+
 // AntiAffinity returns the filter for required anti-affinity: the pod's own, and
 // that of the pods that are there.
 func AntiAffinity(s *sim.Session, hooks *sim.Hooks) sim.Filter {
 	c := census.New(s, hooks, census.Plan[[]term]{
 		Releasing: true,
-		Uses:      func(c *sim.Constraints) bool { return len(repulsions(c)) > 0 },
+		Uses:      func(c *sim.Constraints) bool { return len(Repulsions(c)) > 0 },
 		Declare: func(x *census.Index, c *sim.Constraints, k *kind) {
 			k.Join(&x.Marked, 1)
-			for _, written := range repulsions(c) {
+			for _, written := range Repulsions(c) {
 				declareMutual(x, c, k, written, 1)
 			}
 		},
@@ -139,7 +144,7 @@ func AntiAffinity(s *sim.Session, hooks *sim.Hooks) sim.Filter {
 			case own.Around(node) > 0:
 				return "does not match the pod anti-affinity"
 			case others.Around(node) > 0:
-				return "does not match another pod's anti-affinity"
+				return RepelledByOthers
 			default:
 				return ""
 			}
@@ -147,9 +152,17 @@ func AntiAffinity(s *sim.Session, hooks *sim.Hooks) sim.Filter {
 	}
 }
 
+// Scoring has the arguments of the score. Volcano's are the zero value.
+type Scoring struct {
+	// RequiredWeight is how much a pod is drawn to one whose required affinity it matches.
+	RequiredWeight int32
+	// OnlyOwnTerms leaves unscored a pod that has no preferred terms.
+	OnlyOwnTerms bool
+}
+
 // Term returns the score for preferred affinity and anti-affinity: the pod's own,
-// and that of the pods that are there. Volcano gives required terms no weight.
-func Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
+// and that of the pods that are there.
+func (scoring Scoring) Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
 	c := census.New(s, hooks, census.Plan[[]term]{
 		Releasing: true,
 		Uses: func(c *sim.Constraints) bool {
@@ -164,11 +177,19 @@ func Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
 			for _, written := range repel.PreferredDuringSchedulingIgnoredDuringExecution {
 				declareMutual(x, c, k, written.PodAffinityTerm, -written.Weight)
 			}
+			for i := 0; scoring.RequiredWeight > 0 && i < len(Attractions(c)); i++ {
+				written := Attractions(c)[i]
+				k.Join(x.Select(c.Namespace, written).AuthorsIn(x.Topology(written.TopologyKey)), int64(scoring.RequiredWeight))
+			}
 		},
 	})
+	applies := concerned(c)
+	if scoring.OnlyOwnTerms {
+		applies = func(shape *sim.Shape) bool { return len(c.Of(shape).Rules) > 0 }
+	}
 	var tally census.Tally
 	return sim.Term{
-		Whole: true, Applies: concerned(c),
+		Whole: true, Applies: applies,
 		Prepare: func(pod *sim.Pod, _ []*sim.Node) {
 			tally.Reset()
 			if k := c.Of(pod.Shape); len(k.Rules) > 0 {

@@ -10,8 +10,8 @@ import (
 
 // Term returns the score for ScheduleAnyway. The raw score grows with the pods in
 // a node's domains, and normalizing turns it round.
-func Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
-	p := newSpreader(s, hooks, corev1.ScheduleAnyway)
+func (d Defaults) Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
+	p := d.newSpreader(s, hooks, corev1.ScheduleAnyway)
 	return sim.Term{Whole: true, Applies: p.applies, Prepare: p.prepareScores, Score: p.score, Normalize: p.normalize}
 }
 
@@ -35,7 +35,11 @@ func (p *spreader) score(_ *sim.Pod, node *sim.Node) (score float64) {
 	}
 	for i := range p.surveys {
 		v := &p.surveys[i]
-		count := v.counts[v.topology.Domain[node.Index]]
+		domain := v.topology.Domain[node.Index]
+		if domain < 0 {
+			continue
+		}
+		count := v.counts[domain]
 		if v.TopologyKey == corev1.LabelHostname {
 			// Kubernetes counts these on the spot, whatever the inclusion policies.
 			count = v.selected()[node.Index]

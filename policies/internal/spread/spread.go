@@ -6,11 +6,35 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scoria-sim/scoria/policies/internal/census"
 	"github.com/scoria-sim/scoria/policies/internal/match"
 	"github.com/scoria-sim/scoria/sim"
 )
+
+// Defaults are the constraints for a pod that has an owner and none of its own. Volcano has none.
+type Defaults struct {
+	Constraints []corev1.TopologySpreadConstraint
+	// System is set for Kubernetes' own, which also score a node that lacks one of their keys.
+	System bool
+}
+
+// For returns the constraints that are in effect for a pod.
+func (d Defaults) For(pod *sim.Constraints) []corev1.TopologySpreadConstraint {
+	if len(pod.Spread) > 0 || isEmpty(pod.Owner) {
+		return pod.Spread
+	}
+	constraints := slices.Clone(d.Constraints)
+	for i := range constraints {
+		constraints[i].LabelSelector = pod.Owner
+	}
+	return constraints
+}
+
+func isEmpty(s *metav1.LabelSelector) bool {
+	return s == nil || len(s.MatchLabels)+len(s.MatchExpressions) == 0
+}
 
 type rule struct {
 	*corev1.TopologySpreadConstraint
@@ -35,6 +59,7 @@ type spreader struct {
 	s        *sim.Session
 	census   *census.Census[[]rule]
 	required *match.Table[bool]
+	system   bool
 
 	// What follows is about the pod in hand.
 	pod     *sim.Constraints
@@ -42,15 +67,15 @@ type spreader struct {
 	surveys []survey
 }
 
-func newSpreader(s *sim.Session, hooks *sim.Hooks, action corev1.UnsatisfiableConstraintAction) *spreader {
+func (d Defaults) newSpreader(s *sim.Session, hooks *sim.Hooks, action corev1.UnsatisfiableConstraintAction) *spreader {
 	ours := func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == action }
-	return &spreader{s: s, required: match.Required(s.World()), census: census.New(s, hooks, census.Plan[[]rule]{
-		Uses: func(c *sim.Constraints) bool { return slices.ContainsFunc(c.Spread, ours) },
+	return &spreader{s: s, system: d.System, required: match.Required(s.World()), census: census.New(s, hooks, census.Plan[[]rule]{
+		Uses: func(c *sim.Constraints) bool { return slices.ContainsFunc(d.For(c), ours) },
 		Declare: func(x *census.Index, c *sim.Constraints, k *census.Kind[[]rule]) {
-			for i, written := range c.Spread {
+			for _, written := range d.For(c) {
 				if ours(written) {
 					pods := x.Select(c.Namespace, corev1.PodAffinityTerm{LabelSelector: written.LabelSelector})
-					k.Rules = append(k.Rules, rule{&c.Spread[i], pods, x.Topology(written.TopologyKey)})
+					k.Rules = append(k.Rules, rule{&written, pods, x.Topology(written.TopologyKey)})
 				}
 			}
 		},
@@ -71,12 +96,12 @@ func (p *spreader) survey(pod *sim.Pod) {
 		v := &p.surveys[i]
 		v.rule = r
 		v.counts = append(v.counts[:0], make([]int64, r.topology.Domains)...)
-		v.marks = append(v.marks[:0], make([]bool, r.topology.Domains)...)
+		v.marks = append(v.marks[:0], make([]bool, r.topology.Domains+1)...)
 	}
 	for i := range p.surveys {
 		v := &p.surveys[i]
 		for node, pods := range v.selected() {
-			if p.includes(v, p.s.Nodes()[node]) {
+			if v.topology.Domain[node] >= 0 && p.includes(v, p.s.Nodes()[node]) {
 				v.counts[v.topology.Domain[node]] += pods
 			}
 		}
@@ -85,13 +110,17 @@ func (p *spreader) survey(pod *sim.Pod) {
 
 // selected returns the rule's pods by node. An empty selector counts none.
 func (r *rule) selected() map[int]int64 {
-	if s := r.LabelSelector; s == nil || len(s.MatchLabels)+len(s.MatchExpressions) == 0 {
+	if isEmpty(r.LabelSelector) {
 		return nil
 	}
 	return r.pods.Nodes
 }
 
+// hasAllKeys reports whether the node has the label of each rule, or need not.
 func (p *spreader) hasAllKeys(node *sim.Node) bool {
+	if p.system && len(p.pod.Spread) == 0 {
+		return true
+	}
 	for i := range p.surveys {
 		if p.surveys[i].topology.Domain[node.Index] < 0 {
 			return false
@@ -109,9 +138,9 @@ func (p *spreader) includes(v *survey, node *sim.Node) bool {
 		(!honoursTaints || match.ToleratesNode(p.pod, node.Spec))
 }
 
-// mark marks a node's domain, and reports whether that is new.
+// mark marks a node's domain, and reports whether that is new. The nodes without one share a mark.
 func (v *survey) mark(node *sim.Node) bool {
-	marked := &v.marks[v.topology.Domain[node.Index]]
+	marked := &v.marks[v.topology.Domain[node.Index]+1]
 	was := *marked
 	*marked = true
 	return !was
@@ -124,8 +153,8 @@ const (
 
 // Filters returns the filters for DoNotSchedule. They are two, since evictions
 // may mend a skew but not a missing label.
-func Filters(s *sim.Session, hooks *sim.Hooks) []sim.Filter {
-	p := newSpreader(s, hooks, corev1.DoNotSchedule)
+func (d Defaults) Filters(s *sim.Session, hooks *sim.Hooks) []sim.Filter {
+	p := d.newSpreader(s, hooks, corev1.DoNotSchedule)
 	only := func(reason string) func(*sim.Pod, *sim.Node) string {
 		return func(_ *sim.Pod, node *sim.Node) string {
 			if p.firstFault(node) == reason {

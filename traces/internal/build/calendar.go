@@ -11,11 +11,16 @@ import (
 // time is taken to be Unix time.
 const EarliestUnixTime = 100_000_000 * sim.Second
 
+// No log has counted for 20 years, so times that all lie between 1990 and 2080
+// are Unix times, however they were written.
+const surelyUnixFrom, surelyUnixUntil = 631_152_000 * sim.Second, 3_471_292_800 * sim.Second
+
 // A calendar notices inputs that mix dates with offsets from time 0, which
 // would put decades between their events.
 type calendar struct {
 	firstDate, firstOffset input.Place
 	earliest               sim.Time // of the dates, or 0
+	unix, otherwise        bool     // whether some time is surely Unix time, and whether some is not
 
 	latest, longest     sim.Time
 	latestAt, longestAt input.Place
@@ -39,14 +44,24 @@ func (c *calendar) Longest() string {
 	return c.longestAt.String()
 }
 
+// Dated reports whether the times are Unix times: some were written as dates, or
+// none can be anything else.
+func (c *calendar) Dated() bool { return c.firstDate.File != nil || c.unix && !c.otherwise }
+
 // Origin returns the time at which to submit a job that states none: the
 // earliest date, or 0 if there are no dates.
 func (c *calendar) Origin() sim.Time { return c.earliest }
 
-// NoteInstant records how a submit, join or leave time was written.
+// NoteInstant records how a submit, join or leave time was written. A number that
+// its format or mapping declares to be Unix time counts as a date.
 func (c *calendar) NoteInstant(at input.Place, instant sim.Time, isDate bool) {
 	if instant > c.latest {
 		c.latest, c.latestAt = instant, at
+	}
+	if instant >= surelyUnixFrom && instant < surelyUnixUntil {
+		c.unix = true
+	} else {
+		c.otherwise = true
 	}
 	// A date in 1970 is an offset that some program has formatted.
 	if instant < EarliestUnixTime {
@@ -62,24 +77,4 @@ func (c *calendar) checkCalendar() error {
 		return nil
 	}
 	return c.firstOffset.Errorf("this time counts from 0, but %v has a date; write all times as dates or none", c.firstDate)
-}
-
-// WarnOfDayNumbers checks the jobs that a file has added, from the given index on.
-func (s *Set) WarnOfDayNumbers(file *input.File, firstJob int) {
-	if looksLikeDayNumbers(s.Jobs[firstJob:]) {
-		file.At(0).Warnf("day numbers", "the submit times are read as seconds, but look like a spreadsheet's day numbers; if they are dates, format them so")
-	}
-}
-
-// looksLikeDayNumbers reports whether the submit times, some of them fractional,
-// are all what a spreadsheet counts for the years 2000 to 2049.
-func looksLikeDayNumbers(jobs []sim.JobSpec) bool {
-	fractional := false
-	for i := range jobs {
-		if jobs[i].Submit < 36526*sim.Second || jobs[i].Submit > 54788*sim.Second {
-			return false
-		}
-		fractional = fractional || jobs[i].Submit%sim.Second != 0
-	}
-	return fractional
 }

@@ -7,51 +7,62 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
-// A Gang is a job as batch systems record it: by its totals.
+// A Gang is a job, or one part of a job, as batch systems record it: by its totals.
 type Gang struct {
 	// Total is in order of name. Amounts of 0 are left out of the pods.
 	Total sim.Amounts
-	// Pods is how many nodes the job had. If 0, it gets as few as the fleet allows.
+	// Pods is how many nodes it had. If 0, it gets as few pods as the fleet allows.
 	Pods        int64
 	Duration    sim.Time
 	Constraints *sim.Constraints
 }
 
-// AddGang adds a job whose pods share its totals evenly. CPUs and devices stay
-// whole, so some pods may have one more than others, and form a role of their own.
-func (s *Set) AddGang(job sim.JobSpec, gang Gang) error {
-	pods := gang.Pods
-	if pods == 0 {
-		pods = s.podsFor(gang.Total)
-	}
-	if pods > limit.Replicas {
-		return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
-	}
-	for first, roles := int64(0), 0; first < pods; roles++ {
-		var end int64
-		s.share, end = share(s.share[:0], gang.Total, pods, first)
-		template, err := s.Template(sim.Template{Requests: s.share, Constraints: gang.Constraints})
-		if err != nil {
-			return err
+// AddGang adds a job whose parts work together, and whose pods share each part's
+// totals evenly. CPUs and devices stay whole, so some pods may have one more than
+// others, and form a role of their own.
+//
+// If the record says how many nodes the job had, they are different nodes. If not,
+// its pods are only a division of its processors, and may share a node.
+func (s *Set) AddGang(job sim.JobSpec, parts ...Gang) error {
+	job.DistinctNodes = parts[0].Pods > 1 || len(parts) > 1 && parts[0].Pods > 0
+	roles := 0
+	for _, part := range parts {
+		pods := part.Pods
+		if pods == 0 {
+			pods = s.podsFor(part.Total, part.Constraints)
 		}
-		role := sim.RoleSpec{
-			Name: "main", Replicas: int32(end - first), MinAvailable: int32(end - first),
-			Duration: gang.Duration, Template: template, Priority: job.Priority,
+		if pods > limit.Replicas {
+			return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
 		}
-		if roles == 0 {
-			err = s.AddJob(job, role)
-		} else {
-			role.Name = "rest" + strconv.Itoa(roles)
-			err = s.AddRole(len(s.Jobs)-1, role)
+		job.Together = pods > 1 || len(parts) > 1
+		for first := int64(0); first < pods; roles++ {
+			var end int64
+			s.share, end = share(s.share[:0], part.Total, pods, first)
+			template, err := s.Template(sim.Template{Requests: s.share, Constraints: part.Constraints})
+			if err != nil {
+				return err
+			}
+			role := sim.RoleSpec{
+				Name: "main", Replicas: int32(end - first), MinAvailable: int32(end - first),
+				Duration: part.Duration, Template: template, Priority: job.Priority,
+			}
+			if roles == 0 {
+				err = s.AddJob(job, role)
+			} else {
+				role.Name = "rest" + strconv.Itoa(roles)
+				err = s.AddRole(len(s.Jobs)-1, role)
+			}
+			if err != nil {
+				return err
+			}
+			first = end
 		}
-		if err != nil {
-			return err
-		}
-		first = end
 	}
 	return nil
 }
@@ -65,7 +76,8 @@ func share(amounts, total sim.Amounts, pods, index int64) (_ sim.Amounts, end in
 		unit := sim.Unit(amount.Resource)
 		// Fewer CPUs than pods are shared, so that no pod is left with none.
 		if whole := amount.Value / unit; unit > 1 && amount.Value%unit == 0 && (whole >= pods || amount.Resource != "cpu") {
-			if each = whole / pods * unit; index < whole%pods {
+			each = whole / pods * unit
+			if index < whole%pods {
 				each, end = each+unit, min(end, whole%pods)
 			}
 		}
@@ -78,13 +90,13 @@ func share(amounts, total sim.Amounts, pods, index int64) (_ sim.Amounts, end in
 
 // podsFor returns over how many nodes a job spreads, going by its GPUs or else
 // its CPUs. It takes the commonest size of node at which the fleet holds the job.
-func (s *Set) podsFor(total sim.Amounts) int64 {
+func (s *Set) podsFor(total sim.Amounts, constraints *sim.Constraints) int64 {
 	resource := sim.GPU
 	if gpus, _ := total.Of(resource); gpus == 0 {
 		resource = "cpu"
 	}
 	width, _ := total.Of(resource)
-	for _, size := range s.nodeSizes(resource) {
+	for _, size := range s.nodeSizes(resource, constraints) {
 		if pods := (width + size.each - 1) / size.each; pods <= size.room {
 			return max(pods, 1)
 		}
@@ -99,13 +111,21 @@ type nodeSize struct{ each, room int64 }
 const maxNodeSizes = 32
 
 // nodeSizes lists the sizes of node, starting with the one that holds most of
-// the resource, and ending with a single unit.
-func (s *Set) nodeSizes(resource string) []nodeSize {
-	if sizes, known := s.sizes[resource]; known {
+// the resource, and ending with a single unit. It counts only the nodes that the
+// constraints select.
+func (s *Set) nodeSizes(resource string, constraints *sim.Constraints) []nodeSize {
+	key, selects := resource, constraints != nil && constraints.NodeSelector != nil
+	if selects {
+		key += " " + strconv.FormatUint(s.numbers[constraints], 10)
+	}
+	if sizes, known := s.sizes[key]; known {
 		return sizes
 	}
 	unit, counts := sim.Unit(resource), map[int64]int64{}
 	for i := range s.Nodes {
+		if selects && !constraints.NodeSelector.Matches(labels.Set(s.Nodes[i].Labels)) {
+			continue
+		}
 		capacity, _ := s.Nodes[i].Capacity.Of(resource)
 		reserved, _ := s.Nodes[i].Reserved.Of(resource)
 		if whole := (capacity - reserved) / unit; whole > 0 {
@@ -123,10 +143,14 @@ func (s *Set) nodeSizes(resource string) []nodeSize {
 		}
 		sizes = append(sizes, size)
 	}
-	s.sizes[resource] = sizes
+	s.sizes[key] = sizes
 	return sizes
 }
 
 // Offers reports whether any node has some of a resource. Like [Set.AddGang], it
 // may be used only once the fleet is complete.
-func (s *Set) Offers(resource string) bool { return s.nodeSizes(resource)[0].room > 0 }
+func (s *Set) Offers(resource string) bool { return s.nodeSizes(resource, nil)[0].room > 0 }
+
+// UsualCPUs returns the CPUs of the size of node that makes up most of the fleet,
+// or one CPU if there is no fleet.
+func (s *Set) UsualCPUs() int64 { return s.nodeSizes("cpu", nil)[0].each }

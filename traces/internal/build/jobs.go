@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
@@ -88,6 +89,19 @@ func (s *Set) AddRole(index int, role sim.RoleSpec) error {
 	}
 	job.MinAvailable += role.MinAvailable
 	return nil
+}
+
+// AssumeDuration returns the default duration for a pod of the job of the given
+// index, which is len(s.Jobs) for the next to be added. The job gets one gap.
+func (s *Set) AssumeDuration(at input.Place, job int) sim.Time {
+	if job >= len(s.assumed) {
+		s.assumed = append(s.assumed, make([]bool, job+1-len(s.assumed))...)
+	}
+	if !s.assumed[job] && !s.IgnoreTimes {
+		at.NoteGap(input.Assumed, "--default-duration", "Supply a trace that has their run times.")
+	}
+	s.assumed[job] = true
+	return s.DefaultDuration
 }
 
 func (s *Set) sortJobs() {

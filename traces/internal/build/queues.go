@@ -53,13 +53,14 @@ func (s *Set) checkAncestry() error {
 // warnOfUndefinedQueues speaks only if some queues are defined, since then a
 // name that is not among them may be a slip.
 func (s *Set) warnOfUndefinedQueues() {
-	if len(s.Queues) == 0 {
+	// Slurm's scheduler speaks of accounts itself.
+	if len(s.Queues) == 0 || s.Queues[0].Account != nil {
 		return
 	}
 	undefined := map[string]bool{}
 	for i := range s.Jobs {
 		name := s.Jobs[i].Queue
-		if _, defined := s.queuePlaces[name]; !defined && name != "default" {
+		if _, defined := s.queuePlaces[name]; !defined && name != "default" && name != sim.NoQueue {
 			undefined[name] = true
 		}
 	}
@@ -71,5 +72,29 @@ func (s *Set) warnOfUndefinedQueues() {
 	default:
 		s.Warnings = append(s.Warnings, fmt.Sprintf("no file defines %d queues, such as %q and %q, so they have weight 1",
 			len(names), names[0], names[1]))
+	}
+}
+
+// Volcano is the schedulerName of Volcano's pods.
+const Volcano = "volcano"
+
+// setApartOtherSchedulers takes the jobs that name another scheduler out of their queues, if the
+// trace has Volcano's too. If it has none, they are all for the scheduler that is simulated.
+func (s *Set) setApartOtherSchedulers() {
+	isOwn := func(role sim.RoleSpec) bool {
+		c := role.Template.Constraints
+		return c == nil || c.Scheduler == "" || c.Scheduler == Volcano
+	}
+	named := false
+	for _, c := range s.constraints {
+		named = named || c.Scheduler != ""
+	}
+	if !named || !slices.ContainsFunc(s.Jobs, func(job sim.JobSpec) bool { return slices.ContainsFunc(job.Roles, isOwn) }) {
+		return
+	}
+	for i := range s.Jobs {
+		if job := &s.Jobs[i]; !slices.ContainsFunc(job.Roles, isOwn) {
+			job.Queue = sim.NoQueue
+		}
 	}
 }

@@ -6,6 +6,7 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,7 +32,8 @@ type Set struct {
 	Queues []sim.QueueSpec
 	// Warnings are those that concern no single file.
 	Warnings []string
-	// DefaultDuration, unless 0, is for jobs whose file gives them no time.
+	// DefaultDuration, unless 0, is for jobs whose file gives them no time. Readers
+	// take it from [Set.AssumeDuration].
 	DefaultDuration sim.Time
 	// GPUSharing and IgnoreTimes are those of the sources.
 	GPUSharing, IgnoreTimes bool
@@ -43,6 +45,8 @@ type Set struct {
 	queuePlaces    map[string]input.Place
 	parentPlaces   map[string]input.Place
 	roles          slab[sim.RoleSpec]
+	assumed        []bool // by job: whether it has the default duration
+	empty          []emptyCell
 	pods           int
 	offered, asked float64 // over all resources, which is cheaper than one sum for each
 	resources      []string
@@ -87,7 +91,8 @@ func (s *Set) AddNode(node sim.NodeSpec) error {
 		s.share = append(s.share, sim.Amount{Resource: "pods", Value: DefaultPods})
 	}
 	node.Capacity = s.amountSlab.clone(s.share...)
-	if s.offered += total(node.Capacity); s.offered > limit.Total {
+	s.offered += total(node.Capacity)
+	if s.offered > limit.Total {
 		return errors.New("the nodes' resources add up to more than Scoria can count; check their units")
 	}
 	Sort(node.Capacity)
@@ -97,6 +102,18 @@ func (s *Set) AddNode(node sim.NodeSpec) error {
 	s.nodeIndex[node.Name] = int32(len(s.Nodes))
 	s.Nodes = append(s.Nodes, node)
 	return s.noteResources(node.Capacity)
+}
+
+// ReplaceNode is like AddNode, but takes the place of any node of the same name.
+func (s *Set) ReplaceNode(node sim.NodeSpec) error {
+	i, known := s.nodeIndex[node.Name]
+	delete(s.nodeIndex, node.Name)
+	if err := s.AddNode(node); err != nil || !known {
+		return err
+	}
+	last := len(s.Nodes) - 1
+	s.Nodes[i], s.Nodes, s.nodeIndex[node.Name] = s.Nodes[last], s.Nodes[:last], i
+	return nil
 }
 
 // labelNodes gives each node labels of its own, with its hostname among them. They
@@ -137,7 +154,8 @@ func (s *Set) noteResources(amounts sim.Amounts) error {
 		if err := cell.CheckName(amount.Resource); err != nil {
 			return fmt.Errorf("resource %.80q: %w", amount.Resource, err)
 		}
-		if s.resources = append(s.resources, amount.Resource); len(s.resources) > limit.Resources {
+		s.resources = append(s.resources, amount.Resource)
+		if len(s.resources) > limit.Resources {
 			return fmt.Errorf("the inputs may name at most %d resources", limit.Resources)
 		}
 	}
@@ -147,10 +165,7 @@ func (s *Set) noteResources(amounts sim.Amounts) error {
 // Finish checks what no single file could show, and puts the jobs in order of
 // submit time, then name.
 func (s *Set) Finish() error {
-	if err := s.checkCalendar(); err != nil {
-		return err
-	}
-	if err := s.checkAncestry(); err != nil {
+	if err := cmp.Or(s.checkCalendar(), s.checkAncestry(), s.checkEmptyCells()); err != nil {
 		return err
 	}
 	s.labelNodes()
@@ -159,6 +174,7 @@ func (s *Set) Finish() error {
 		padNumbers(s.Jobs)
 	}
 	s.warnOfMissingResources()
+	s.setApartOtherSchedulers()
 	s.warnOfUndefinedQueues()
 	return nil
 }
@@ -202,4 +218,13 @@ func (s *slab[T]) clone(items ...T) []T {
 	cloned := s.free[:n:n]
 	s.free = s.free[n:]
 	return cloned
+}
+
+// Capacity returns how much of a resource some nodes have together.
+func Capacity(nodes []sim.NodeSpec, resource string) (total int64) {
+	for i := range nodes {
+		amount, _ := nodes[i].Capacity.Of(resource)
+		total += amount
+	}
+	return total
 }

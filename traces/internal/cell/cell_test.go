@@ -14,7 +14,6 @@ const refused = -1
 
 func TestInstant(t *testing.T) {
 	const noon = 1741953600 * sim.Second // 2025-03-14
-	var clock Clock
 	for text, want := range map[string]sim.Time{
 		"90": 90 * sim.Second, "1.000001": sim.Second + 1, "1e3": 1000 * sim.Second, "90s": 90 * sim.Second, "250ms": sim.Second / 4,
 		"1h30m": 90 * sim.Minute, "1H 30 min": 90 * sim.Minute, "1.5d": 36 * sim.Hour, "2w": 14 * sim.Day,
@@ -25,7 +24,7 @@ func TestInstant(t *testing.T) {
 		"": refused, "-1": refused, "-1h": refused, "inf": refused, "1e999": refused, "0x10": refused, "1h30": refused, "30:00": refused,
 		"1y": refused, "04/03/2025": refused, "2025-02-30": refused, "1969-12-31": refused, "2025-03-14 12:00 PST": refused,
 	} {
-		if got, _, err := clock.Instant(text); err == nil && got != want || err != nil && want != refused {
+		if got, _, err := new(Clock).Instant(text); err == nil && got != want || err != nil && want != refused {
 			t.Errorf("%q is %d, %v; want %d", text, got, err, want)
 		}
 	}

@@ -101,3 +101,9 @@ func TinyMemory(amount sim.Amount) bool {
 
 // TinyMemoryWarning formats the warning for [TinyMemory], given the bytes.
 const TinyMemoryWarning = "memory is only %d bytes; give it a unit, such as Mi or Gi"
+
+// ErrNoUnit is for [TinyMemory] that is written as a number alone.
+var ErrNoUnit = errors.New("a number alone is bytes, and this is too few to be meant; add its unit, as in 512Mi or 16Gi")
+
+// HasUnit reports whether a quantity is more than a number.
+func HasUnit(text string) bool { return strings.ContainsAny(text, "numkKMGTPi") }

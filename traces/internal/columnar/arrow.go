@@ -19,8 +19,8 @@ func openArrow(stored *io.SectionReader, isStream bool) (header []string, more f
 	}
 	if isStream {
 		reader, err = openStream(stored)
-	} else if err = checkFooter(stored); err == nil {
-		reader, err = ipc.NewFileReader(stored, ipc.WithAllocator(&boundedAllocator{}))
+	} else {
+		reader, err = openFile(stored)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -39,6 +39,13 @@ func openArrow(stored *io.SectionReader, isStream bool) (header []string, more f
 		}
 		return b, nil
 	}, nil
+}
+
+func openFile(stored *io.SectionReader) (*ipc.FileReader, error) {
+	if err := checkFooter(stored); err != nil {
+		return nil, err
+	}
+	return ipc.NewFileReader(stored, ipc.WithAllocator(&boundedAllocator{}))
 }
 
 func openStream(stored *io.SectionReader) (*ipc.Reader, error) {

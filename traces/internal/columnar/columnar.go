@@ -80,7 +80,8 @@ func (r *Rows) guard(read func() error) (err error) {
 
 // Next returns a row and its number, or io.EOF. It reuses the slice.
 func (r *Rows) Next() (cells []string, row int, err error) {
-	if r.next++; r.next == 1 {
+	r.next++
+	if r.next == 1 {
 		return append(r.cells, r.Header...), 0, nil
 	}
 	err = r.guard(func() (err error) {

@@ -63,7 +63,8 @@ func plausible(t flatbuffers.Table, fields, metadata int, budget *int) bool {
 		}
 		return 0
 	}
-	if *budget -= count(fields) + count(metadata); *budget < 0 {
+	*budget -= count(fields) + count(metadata)
+	if *budget < 0 {
 		return false
 	}
 	for i := range count(fields) {

@@ -9,15 +9,17 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/internal/yamltree"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
-// A description is a workload as docs/generate.md defines it.
+// A description is a workload as docs/inputs.md defines it.
 type description struct {
 	Span     scalar
 	Load     scalar
@@ -39,7 +41,7 @@ type team struct {
 }
 
 type shape struct {
-	Name, Share, Priority, Tolerations, Overestimate scalar
+	Name, Share, Priority, Tolerations, Overestimate, Together scalar
 
 	NodeSelector scalar `yaml:"node_selector"`
 	Requests     map[string]scalar
@@ -84,7 +86,6 @@ type checker struct {
 }
 
 var (
-	yamlLine     = regexp.MustCompile(`line (\d+): (.*)`)
 	unknownField = regexp.MustCompile(`^field (.*) not found in type.*`)
 	wrongType    = regexp.MustCompile(`^cannot unmarshal !!(\w+).*`)
 )
@@ -98,12 +99,13 @@ func (c *checker) parse(text []byte) (d description, err error) {
 	if err = decoder.Decode(&d); err == nil || errors.Is(err, io.EOF) {
 		return d, nil
 	}
-	parts := yamlLine.FindStringSubmatch(err.Error())
-	if parts == nil {
+	line, message := yamltree.SplitError(err.Error())
+	if line == 0 {
 		return d, fmt.Errorf("%s: %w", c.name, err)
 	}
-	message := unknownField.ReplaceAllString(parts[2], `unknown key "$1"`)
-	return d, fmt.Errorf("%s:%s: %s", c.name, parts[1], wrongType.ReplaceAllString(message, "a $1 does not belong here"))
+	message, _, _ = strings.Cut(message, "\n")
+	message = unknownField.ReplaceAllString(message, `unknown key "$1"`)
+	return d, fmt.Errorf("%s:%d: %s", c.name, line, wrongType.ReplaceAllString(message, "a $1 does not belong here"))
 }
 
 func (c *checker) check(key string, s scalar, err error) {
@@ -158,7 +160,9 @@ func (c *checker) amounts(resources map[string]scalar) sim.Amounts {
 		value, err := cell.Quantity(written.text, name)
 		c.check(name, written, err)
 		amount := sim.Amount{Resource: name, Value: value}
-		if cell.TinyMemory(amount) {
+		if cell.TinyMemory(amount) && !cell.HasUnit(written.text) {
+			c.check(name, written, cell.ErrNoUnit)
+		} else if cell.TinyMemory(amount) {
 			c.warnings = append(c.warnings, fmt.Sprintf("%s:%d: "+cell.TinyMemoryWarning, c.name, written.line, value))
 		}
 		if value > 0 {

@@ -196,6 +196,7 @@ func (g *generator) addJobs(draws []draw) error {
 	for i, d := range draws {
 		t, s := &g.teams[d.team], &g.shapes[d.shape]
 		job := sim.JobSpec{Name: numbered(s.name, i, len(draws)), Queue: t.name, Submit: d.submit, Priority: s.priority, Estimate: d.estimate}
+		job.Together = s.together && d.replicas > 1
 		if t.users != nil {
 			job.User = t.users[d.user]
 		}

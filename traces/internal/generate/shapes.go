@@ -19,6 +19,7 @@ type jobShape struct {
 	share             float64
 	template          *sim.Template
 	priority          int32
+	together          bool
 	replicas          []int32 // each as likely as the next
 	duration          distuv.Rander
 	shortest, longest float64
@@ -33,6 +34,7 @@ func (g *generator) readShapes(shapes []shape) {
 			share:    g.share("share", written.Share),
 			template: g.readTemplate(written),
 			priority: int32(g.whole("priority", written.Priority, "0", math.MinInt32, math.MaxInt32)),
+			together: parsed(&g.checker, "together", written.Together, "false", cell.Bool),
 			duration: g.readDuration(written),
 			shortest: g.seconds("min", written.Duration.Min, "1s"),
 			longest:  g.seconds("max", written.Duration.Max, "365d"),

@@ -96,6 +96,10 @@ func (c *clock) each(file *input.File, width int, read func(input.Place, *row) e
 		if strings.TrimLeft(line, ",;") == "" {
 			return nil
 		}
+		if isHeading(line) {
+			file.Skip("headers and comments")
+			return nil
+		}
 		r.split(line, width)
 		if r.whole(0, afterTheEnd) == afterTheEnd {
 			file.Skip("events after the end of the trace")
@@ -113,12 +117,25 @@ func (c *clock) each(file *input.File, width int, read func(input.Place, *row) e
 	})
 }
 
-// startsWithEvent reports whether the first line has so many cells, whole
-// numbers at the given places, and nothing or a digest at the next given place.
+// isHeading reports whether a line is a comment, or a header that someone has
+// added. The schema calls the first column "time", and its documentation "timestamp".
+func isHeading(line string) bool {
+	line = strings.TrimPrefix(line, `"`)
+	return strings.HasPrefix(line, "#") || len(line) >= 4 && strings.EqualFold(line[:4], "time")
+}
+
+// startsWithEvent reports whether the first line below any headings has so many cells,
+// whole numbers at the given places, and nothing or a digest at the next given place.
 func startsWithEvent(head []byte, width, digest int, numbers ...int) bool {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte{input.Newline(head)})
+	first := ""
+	for line := range bytes.SplitSeq(head, []byte{input.Newline(head)}) {
+		first = string(bytes.TrimSpace(line))
+		if first != "" && !isHeading(first) {
+			break
+		}
+	}
 	var r row
-	r.split(string(bytes.TrimSpace(line)), width)
+	r.split(first, width)
 	for _, index := range numbers {
 		r.whole(index, math.MaxInt64)
 	}

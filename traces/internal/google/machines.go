@@ -63,7 +63,8 @@ func (r *MachineReader) Read(file *input.File) error {
 		case event == added:
 			m.comeBack(r.now)
 		}
-		if m.rows = append(m.rows, at); m.Capacity == nil {
+		m.rows = append(m.rows, at)
+		if m.Capacity == nil {
 			m.Capacity = capacity
 		}
 		if len(r.machines) > limit.Nodes {

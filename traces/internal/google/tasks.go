@@ -95,8 +95,10 @@ func (t *task) stopWaiting(reason string) {
 
 func (r *TaskReader) start(at input.Place, row *row, id taskID, t *task) error {
 	var known bool
-	if r.requests, known = row.size(r.requests[:0], taskSize); !known {
+	r.requests, known = row.size(r.requests[:0], taskSize)
+	if !known {
 		at.File.Skip(noRequest)
+		at.NoteGap(input.LeftOut, "tasks with no request", "")
 		t.stopWaiting(noRequest)
 		t.running = -1
 		return nil
@@ -106,18 +108,20 @@ func (r *TaskReader) start(at input.Place, row *row, id taskID, t *task) error {
 		Name:   build.RunName(strconv.FormatInt(id.job, 10)+"-"+strconv.FormatInt(id.index, 10), int(t.runs)),
 		Submit: r.now, Priority: int32(row.whole(taskPriority, math.MaxInt32)), CutOff: true,
 	}
-	if job.User = r.set.Intern(row.cells[taskUser]); job.User != "" && !cell.IsPlainName(job.User) {
+	job.User = r.set.Intern(row.cells[taskUser])
+	if job.User != "" && !cell.IsPlainName(job.User) {
 		row.fail(taskUser, "the digest of a user's name")
 	}
 	if t.submittedIn != nil {
 		t.submittedIn.Used++
 		// Time 0 stands for any time before the trace's window, so no wait is known.
-		if job.Submit = t.since; t.since > 0 {
+		job.Submit = t.since
+		if t.since > 0 {
 			job.RecordedWait, job.HasRecordedWait = r.now-t.since, true
 		}
 	}
 	if row.cells[differentMachines] == "1" {
-		at.Warnf("different machines", "the task must not share a machine with others of its job, which is not modelled")
+		at.NoteGap(input.Unmodelled, "keeping a job's tasks on different machines", "")
 	}
 	at.File.Used++
 	r.set.NoteInstant(at, job.Submit, false)

@@ -45,6 +45,12 @@ type File struct {
 	Used int
 	// Skipped counts the others, by reason, in order of first occurrence.
 	Skipped []Skip
+	Gaps    []Gap
+	// Included has the name and the text of each other file that it brought in.
+	Included [][2]string
+	// Converted reports whether the file is as Scoria wrote it, so that its
+	// numbers mean what they say, however much they look like a slip.
+	Converted func() bool
 
 	warnings   []warning
 	hash       hash.Hash
@@ -73,7 +79,8 @@ func Open(ctx context.Context, path string) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
-	switch f.closer = disk; {
+	f.closer = disk
+	switch {
 	case !info.Mode().IsRegular():
 	case f.zipped:
 		f.statedSize = unzippedSize(disk, info.Size())

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/yamltree"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
@@ -80,7 +81,8 @@ func newLineRows(f *File) *lineRows {
 
 func (r *lineRows) Next() ([]string, int, error) {
 	for r.line++; r.Scan(); r.line++ {
-		if r.cell[0] = string(bytes.TrimSpace(r.Bytes())); r.cell[0] != "" {
+		r.cell[0] = string(bytes.TrimSpace(r.Bytes()))
+		if r.cell[0] != "" {
 			return r.cell[:], r.line, nil
 		}
 	}
@@ -88,4 +90,10 @@ func (r *lineRows) Next() ([]string, int, error) {
 		return nil, r.line, fmt.Errorf("a line may have at most %d bytes", limit.RowBytes)
 	}
 	return nil, r.line, cmp.Or(r.Err(), io.EOF)
+}
+
+// InvalidYAML rewords the parser's error for a part of the file, which has so many lines above it.
+func (f *File) InvalidYAML(text []byte, above int, err error) error {
+	line, cause := yamltree.Explain(string(text), err)
+	return f.At(above+max(line, 1)).Errorf("invalid YAML: %s", cause)
 }

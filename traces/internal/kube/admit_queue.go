@@ -8,26 +8,32 @@ import (
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
+
+func admitHierarchy(queue sim.QueueSpec) error {
+	if queue.Hierarchy == "" && queue.HierarchyWeights == "" {
+		return nil
+	}
+	weights := manifest.Annotation(scheduling.KubeHierarchyWeightAnnotationKey)
+	if strings.Count(queue.Hierarchy, "/") != strings.Count(queue.HierarchyWeights, "/") {
+		return refusedIn(weights, "its hierarchy and its hierarchy-weights differ in length")
+	}
+	for written := range strings.SplitSeq(queue.HierarchyWeights, "/") {
+		if weight, err := cell.Float(written); err != nil || weight <= 0 {
+			return refusedIn(weights, "the hierarchy weight %.80q is not a number above 0", written)
+		}
+	}
+	return nil
+}
 
 // admitQueue applies the rules of Volcano's admission that concern one queue.
 func admitQueue(o *object, queue sim.QueueSpec) error {
-	if queue.Weight < 1 || queue.Weight > 65535 {
+	if queue.Weight < 1 || queue.Weight > 65535 && !o.Dumped {
 		return refusedIn("spec.weight", "spec.weight must be from 1 to 65535")
 	}
-	if queue.Hierarchy != "" || queue.HierarchyWeights != "" {
-		weights := annotation(scheduling.KubeHierarchyWeightAnnotationKey)
-		if strings.Count(queue.Hierarchy, "/") != strings.Count(queue.HierarchyWeights, "/") {
-			return refusedIn(weights, "its hierarchy and its hierarchy-weights differ in length")
-		}
-		for written := range strings.SplitSeq(queue.HierarchyWeights, "/") {
-			if weight, err := cell.Float(written); err != nil || weight <= 0 {
-				return refusedIn(weights, "the hierarchy weight %.80q is not a number above 0", written)
-			}
-		}
-	}
-	if o.dumped {
-		return nil
+	if err := admitHierarchy(queue); err != nil || o.Dumped {
+		return err
 	}
 	if queue.Priority < 0 {
 		return refusedIn("spec.priority", "spec.priority must not be negative")
@@ -41,7 +47,7 @@ func admitQueue(o *object, queue sim.QueueSpec) error {
 	for _, amount := range queue.Guarantee {
 		// Only a warning, since proportion honours the guarantee and has no use for deserved.
 		if _, listed := queue.Deserved.Of(amount.Resource); !listed {
-			o.warnf("guarantee", "to create it, Volcano also needs a deserved %s of at least the guarantee", amount.Resource)
+			o.Warnf("guarantee", "to create it, Volcano also needs a deserved %s of at least the guarantee", amount.Resource)
 			break
 		}
 	}
@@ -60,6 +66,11 @@ func exceeds(a, bound sim.Amounts) (string, bool) {
 
 // Finish applies the rules of admission that concern several queues.
 func (r *QueueReader) Finish() error {
+	for _, o := range slices.DeleteFunc(r.read, func(o *object) bool { return o.replaced }) {
+		if err := o.Wrap(r.add(o)); err != nil {
+			return err
+		}
+	}
 	byName, belowPath := map[string]*sim.QueueSpec{}, map[string]string{}
 	for i := range r.origins {
 		queue := &r.set.Queues[i]
@@ -73,18 +84,22 @@ func (r *QueueReader) Finish() error {
 	children := map[string]*sim.QueueSpec{} // the sums so far, by parent
 	for i, o := range r.origins {
 		queue := &r.set.Queues[i]
-		if o.dumped {
+		if o.Dumped {
+			if parent := queue.Parent; byName[parent] == nil && parent != "" && parent != "root" && parent != "default" {
+				o.Warnf("no parent", "no file has its parent %.80q, so it stands under root", parent)
+				queue.Parent = ""
+			}
 			continue
 		}
 		if below, found := belowPath[queue.Hierarchy]; found && queue.Hierarchy != "" {
-			return o.wrap(refusedIn(annotation(scheduling.KubeHierarchyAnnotationKey), "the hierarchy of queue %q lies below its own", below))
+			return o.Wrap(refusedIn(manifest.Annotation(scheduling.KubeHierarchyAnnotationKey), "the hierarchy of queue %q lies below its own", below))
 		}
 		if parent := byName[queue.Parent]; parent != nil && parent.Name != "root" {
 			if children[parent.Name] == nil {
 				children[parent.Name] = &sim.QueueSpec{}
 			}
 			if err := admitChild(queue, children[parent.Name], byName); err != nil {
-				return o.wrap(err)
+				return o.Wrap(err)
 			}
 		}
 	}

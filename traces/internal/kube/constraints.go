@@ -14,12 +14,13 @@ import (
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // readConstraints gives its errors' paths within the pod's spec.
 func (r *TraceReader) readConstraints(o *object, pod *corev1.Pod) (c sim.Constraints, err error) {
 	spec := &pod.Spec
-	c = sim.Constraints{Namespace: o.namespace, Labels: pod.Labels, Spread: spec.TopologySpreadConstraints, HostPorts: hostPorts(spec)}
+	c = sim.Constraints{Namespace: o.Namespace, Labels: pod.Labels, Spread: spec.TopologySpreadConstraints, HostPorts: hostPorts(spec), Scheduler: spec.SchedulerName}
 	if spec.Affinity != nil && *spec.Affinity != (corev1.Affinity{}) {
 		c.Affinity = spec.Affinity
 	}
@@ -44,7 +45,7 @@ func checkTolerations(tolerations []corev1.Toleration) error {
 			continue
 		}
 		if read, err := cell.Tolerations(cell.FormatTolerations([]corev1.Toleration{t})); err != nil || len(read) != 1 || read[0] != t {
-			return refusedIn(item("tolerations", i), "the toleration of %.80q needs a valid effect, and the operator Equal with a key or Exists with no value", t.Key)
+			return refusedIn(manifest.Item("tolerations", i), "the toleration of %.80q needs a valid effect, and the operator Equal with a key or Exists with no value", t.Key)
 		}
 	}
 	return nil
@@ -80,12 +81,12 @@ func (r *TraceReader) readAffinity(o *object, c *sim.Constraints) error {
 			if term.TopologyKey == "" {
 				return refusedIn(path, "a term of pod affinity needs a topologyKey")
 			}
-			o.notModelled(term.NamespaceSelector.Size() > 0, "namespaces' labels")
+			o.notModelled(term.NamespaceSelector.Size() > 0, "selecting namespaces by their labels")
 			narrow(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn, c.Labels)
 			narrow(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn, c.Labels)
 			term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
 			if err := r.noteSelector(term.LabelSelector); err != nil {
-				return in(path, err)
+				return manifest.In(path, err)
 			}
 		}
 	}
@@ -111,12 +112,12 @@ func termsOf(affinity *corev1.PodAffinity) iter.Seq2[string, *corev1.PodAffinity
 		}
 		required, preferred := affinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PreferredDuringSchedulingIgnoredDuringExecution
 		for i := range required {
-			if !yield(item("requiredDuringSchedulingIgnoredDuringExecution", i), &required[i]) {
+			if !yield(manifest.Item("requiredDuringSchedulingIgnoredDuringExecution", i), &required[i]) {
 				return
 			}
 		}
 		for i := range preferred {
-			if !yield(item("preferredDuringSchedulingIgnoredDuringExecution", i)+".podAffinityTerm", &preferred[i].PodAffinityTerm) {
+			if !yield(manifest.Item("preferredDuringSchedulingIgnoredDuringExecution", i)+".podAffinityTerm", &preferred[i].PodAffinityTerm) {
 				return
 			}
 		}
@@ -125,7 +126,7 @@ func termsOf(affinity *corev1.PodAffinity) iter.Seq2[string, *corev1.PodAffinity
 
 func (r *TraceReader) readSpread(c *sim.Constraints) error {
 	for i := range c.Spread {
-		spread, path := &c.Spread[i], item("topologySpreadConstraints", i)
+		spread, path := &c.Spread[i], manifest.Item("topologySpreadConstraints", i)
 		known := spread.WhenUnsatisfiable == corev1.DoNotSchedule || spread.WhenUnsatisfiable == corev1.ScheduleAnyway
 		if spread.MaxSkew < 1 || spread.TopologyKey == "" || !known {
 			return refusedIn(path, "topology spread needs a maxSkew of at least 1, a topologyKey, and whenUnsatisfiable: DoNotSchedule or ScheduleAnyway")
@@ -133,7 +134,7 @@ func (r *TraceReader) readSpread(c *sim.Constraints) error {
 		narrow(spread.LabelSelector, spread.MatchLabelKeys, metav1.LabelSelectorOpIn, c.Labels)
 		spread.MatchLabelKeys = nil
 		if err := r.noteSelector(spread.LabelSelector); err != nil {
-			return in(path, err)
+			return manifest.In(path, err)
 		}
 	}
 	return nil
@@ -175,14 +176,16 @@ func (r *TraceReader) noteSelector(selector *metav1.LabelSelector) error {
 	return nil
 }
 
+func (r *TraceReader) isSelected(key, value string) bool {
+	return r.selected[label{key: key, value: value}] || r.selected[label{key: key, anyValue: true}]
+}
+
 // relevant drops what can make no difference to where any pod goes, so that as
 // many pods as possible share a shape: labels that no selector tells from their
 // absence, and images when no node has one of them.
 func (r *TraceReader) relevant(c sim.Constraints) sim.Constraints {
-	c.Labels = maps.Clone(c.Labels)
-	maps.DeleteFunc(c.Labels, func(key, value string) bool {
-		return !r.selected[label{key: key, value: value}] && !r.selected[label{key: key, anyValue: true}]
-	})
+	c.Budgets, c.Labels = r.budgetsOf(&c), maps.Clone(c.Labels)
+	maps.DeleteFunc(c.Labels, func(key, value string) bool { return !r.isSelected(key, value) })
 	if len(c.Labels) == 0 {
 		c.Labels = nil
 	}

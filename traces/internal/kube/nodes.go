@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,59 +13,96 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
-// ReadNodes reads the nodes of a file.
-func ReadNodes(file *input.File, set *build.Set) error {
+// A NodeReader reads nodes from any number of files.
+type NodeReader struct {
+	Set   *build.Set
+	dumps dumps
+}
+
+// Read reads the nodes of a file. One that is dumped again takes its later state.
+func (r *NodeReader) Read(file *input.File) error {
 	return scan(file, func(o *object) error {
-		if !o.is("", "Node") {
+		if !o.Is("", "Node") {
 			o.skip()
+			return nil
+		}
+		old := r.dumps.latest[o.UID]
+		if !r.dumps.admit(o) {
 			return nil
 		}
 		node, err := readNode(o)
 		if err != nil {
-			return err
+			return o.excuse(err)
 		}
-		o.use()
-		return set.AddNode(node)
+		o.Use()
+		if old != nil && old.replaced {
+			old.At.File.Used-- // it was counted when it was read
+			return r.Set.ReplaceNode(node)
+		}
+		return r.Set.AddNode(node)
 	})
 }
 
 func readNode(o *object) (sim.NodeSpec, error) {
 	var node corev1.Node
-	if err := decode(o, &node); err != nil {
+	if err := manifest.Decode(o.Object, &node); err != nil {
 		return sim.NodeSpec{}, err
 	}
 	resources, path := node.Status.Allocatable, "status.allocatable"
 	if resources == nil {
 		resources, path = node.Status.Capacity, "status.capacity" // as the API server defaults it
 	}
-	if len(resources) == 0 && !o.dumped {
-		return sim.NodeSpec{}, in(path, errors.New("status.allocatable lists no resources"))
+	if len(resources) == 0 && !o.Dumped {
+		return sim.NodeSpec{}, manifest.In(path, errors.New("status.allocatable lists no resources"))
 	}
 	capacity, err := o.written(path, path, resources)
-	capacity = schedulable(capacity)
-	if pods, listed := resources[corev1.ResourcePods]; listed && pods.IsZero() || len(resources) == 0 {
-		capacity = append(capacity, sim.Amount{Resource: "pods"})
+	// A resource that is listed as 0 stays, since the proportional filter asks only
+	// whether it is listed. Every node lists huge pages, whether or not it has any.
+	capacity = slices.DeleteFunc(capacity, func(a sim.Amount) bool {
+		return !isSchedulable(a.Resource) || a.Value == 0 && strings.HasPrefix(a.Resource, corev1.ResourceHugePagesPrefix)
+	})
+	if len(resources) == 0 {
+		capacity = sim.Amounts{{Resource: "pods"}}
 	}
+	capacity = add(capacity, oversubscription(o, node.Annotations), 1)
 	spec := sim.NodeSpec{
-		Name: o.name, Capacity: capacity, Labels: node.Labels, Images: node.Status.Images,
+		Name: o.Name, Capacity: capacity, Labels: node.Labels, Images: node.Status.Images,
 		Cordoned: node.Spec.Unschedulable,
 	}
 	for _, taint := range node.Spec.Taints {
 		spec.Taints = append(spec.Taints, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect})
 	}
 	if spec.Cordoned {
-		o.warnf("cordoned", "it is cordoned, and stays so for the whole run")
+		o.Warnf("cordoned", "it is cordoned, and stays so for the whole run")
 	}
 	// Volcano does not look at conditions, only at the taints that follow from them.
 	if taint, unready := unreadyTaint(&node); unready {
-		o.warnf("not ready", "it is not ready, and stays so for the whole run")
+		o.Warnf("not ready", "it is not ready, and stays so for the whole run")
 		if !slices.Contains(spec.Taints, taint) {
 			spec.Taints = append(spec.Taints, taint)
 		}
 	}
 	return spec, cmp.Or(err, checkTaints(spec.Taints))
+}
+
+// oversubscription returns what Volcano adds to a node's allocatable resources.
+// The annotations count in thousandths of a CPU and in bytes.
+func oversubscription(o *object, annotations map[string]string) (extra sim.Amounts) {
+	for _, resource := range []string{"cpu", "memory"} {
+		key := "volcano.sh/oversubscription-" + resource
+		text, given := annotations[key]
+		value, err := strconv.ParseFloat(text, 64)
+		if err == nil && value >= 0 && value <= limit.Amount {
+			extra = append(extra, sim.Amount{Resource: resource, Value: int64(value)})
+		} else if given {
+			o.WarnIn(manifest.Annotation(key), key, "%s is ignored, since %.80q is not a plain number of millicores or bytes", key, text)
+		}
+	}
+	return extra
 }
 
 func unreadyTaint(node *corev1.Node) (corev1.Taint, bool) {
@@ -83,7 +122,7 @@ func unreadyTaint(node *corev1.Node) (corev1.Taint, bool) {
 func checkTaints(taints []corev1.Taint) error {
 	for i := range taints {
 		if read, err := cell.Taints(cell.FormatTaints(taints[i : i+1])); err != nil || !slices.Equal(read, taints[i:i+1]) {
-			return refusedIn(item("spec.taints", i), "each taint needs a valid key, and the effect NoSchedule, PreferNoSchedule or NoExecute")
+			return refusedIn(manifest.Item("spec.taints", i), "each taint needs a valid key, and the effect NoSchedule, PreferNoSchedule or NoExecute")
 		}
 	}
 	return nil

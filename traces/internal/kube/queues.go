@@ -10,12 +10,16 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // A QueueReader reads Volcano queues from any number of files.
 type QueueReader struct {
 	set     *build.Set
 	origins []*object // of each of the set's queues
+	// read has those that are yet to be added, since a later dump may replace them.
+	read  []*object
+	dumps dumps
 }
 
 // NewQueueReader returns a reader of all the set's queues.
@@ -24,45 +28,69 @@ func NewQueueReader(set *build.Set) *QueueReader { return &QueueReader{set: set}
 // Read reads the queues of a file.
 func (r *QueueReader) Read(file *input.File) error {
 	return scan(file, func(o *object) error {
-		if !o.is(schedulingGroup, "Queue") {
+		if !o.Is(schedulingGroup, "Queue") {
 			o.skip()
 			return nil
 		}
-		queue, err := readQueue(o)
-		if err != nil {
-			return err
+		if r.dumps.admit(o) {
+			r.read = append(r.read, o)
 		}
-		o.use()
-		r.origins = append(r.origins, o)
-		if queue.Parent != "" {
-			r.set.NoteParent(queue.Name, o.field("spec.parent"))
-		}
-		return r.set.AddQueue(o.at, queue)
+		return nil
 	})
+}
+
+func (r *QueueReader) add(o *object) error {
+	queue, err := readQueue(o)
+	if err != nil {
+		return o.excuse(err)
+	}
+	o.Use()
+	r.origins = append(r.origins, o)
+	if queue.Parent != "" {
+		r.set.NoteParent(queue.Name, o.Field("spec.parent"))
+	}
+	return r.set.AddQueue(o.At, queue)
 }
 
 func readQueue(o *object) (sim.QueueSpec, error) {
 	var queue scheduling.Queue
-	if err := decode(o, &queue); err != nil {
+	if err := manifest.Decode(o.Object, &queue); err != nil {
 		return sim.QueueSpec{}, err
 	}
 	capability, err1 := o.written("spec.capability", "spec.capability", queue.Spec.Capability)
 	guarantee, err2 := o.written("spec.guarantee.resource", "spec.guarantee", queue.Spec.Guarantee.Resource)
 	deserved, err3 := o.written("spec.deserved", "spec.deserved", queue.Spec.Deserved)
 	spec := sim.QueueSpec{
-		Name: o.name, Parent: queue.Spec.Parent,
+		Name: o.Name, Parent: queue.Spec.Parent,
 		Weight: cmp.Or(queue.Spec.Weight, 1), Priority: queue.Spec.Priority,
 		Capability: countedOnly(o, capability), Guarantee: countedOnly(o, guarantee), Deserved: countedOnly(o, deserved),
 		Unreclaimable:    queue.Spec.Reclaimable != nil && !*queue.Spec.Reclaimable,
 		Closed:           queue.Status.State != "" && queue.Status.State != scheduling.QueueStateOpen,
+		NodeGroups:       nodeGroups(queue.Spec.Affinity),
 		Hierarchy:        queue.Annotations[scheduling.KubeHierarchyAnnotationKey],
 		HierarchyWeights: queue.Annotations[scheduling.KubeHierarchyWeightAnnotationKey],
 	}
 	if spec.Hierarchy != "" && spec.HierarchyWeights != "" && !strings.HasPrefix(spec.Hierarchy, "root") {
 		spec.Hierarchy, spec.HierarchyWeights = "root/"+spec.Hierarchy, "1/"+spec.HierarchyWeights
 	}
-	o.notModelled(queue.Spec.Affinity != nil, "affinity to node groups")
+	if o.Dumped && admitHierarchy(spec) != nil {
+		o.Warnf("hierarchy", "its hierarchy is ignored, since it lacks a weight above 0 for each level")
+		spec.Hierarchy, spec.HierarchyWeights = "", ""
+	}
 	return spec, cmp.Or(err1, err2, err3, admitQueue(o, spec))
+}
+
+// nodeGroups keeps an empty affinity, since that stops a queue from inheriting its parent's.
+func nodeGroups(affinity *scheduling.Affinity) *sim.NodeGroups {
+	if affinity == nil {
+		return nil
+	}
+	to := cmp.Or(affinity.NodeGroupAffinity, &scheduling.NodeGroupAffinity{})
+	from := cmp.Or(affinity.NodeGroupAntiAffinity, &scheduling.NodeGroupAntiAffinity{})
+	return &sim.NodeGroups{
+		Required: to.RequiredDuringSchedulingIgnoredDuringExecution, Preferred: to.PreferredDuringSchedulingIgnoredDuringExecution,
+		Forbidden: from.RequiredDuringSchedulingIgnoredDuringExecution, Avoided: from.PreferredDuringSchedulingIgnoredDuringExecution,
+	}
 }
 
 // countedOnly drops, as Volcano does, what no pod can ask for.
@@ -71,7 +99,7 @@ func countedOnly(o *object, amounts sim.Amounts) (counted sim.Amounts) {
 		if amount.Resource == "pods" || cell.IsResource(amount.Resource) {
 			counted = append(counted, amount)
 		} else {
-			o.warnf("resource", "Volcano ignores %.80q, which is not cpu, memory or a resource with a domain, such as %s", amount.Resource, sim.GPU)
+			o.Warnf("resource", "Volcano ignores %.80q, which is not cpu, memory or a resource with a domain, such as %s", amount.Resource, sim.GPU)
 		}
 	}
 	return counted

@@ -15,6 +15,7 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // What Kubernetes' scoring assumes of a container that asks for no CPU or memory.
@@ -30,7 +31,7 @@ func (o *object) amounts(path, field string, list corev1.ResourceList) (sim.Amou
 		quantity := list[name]
 		value, err := cell.Amount(quantity, string(name))
 		if err != nil {
-			return nil, in(path+"."+string(name), fmt.Errorf("%s has %s of %.80q: %w", field, &quantity, name, err))
+			return nil, manifest.In(path+"."+string(name), fmt.Errorf("%s has %s of %.80q: %w", field, &quantity, name, err))
 		}
 		amounts = append(amounts, sim.Amount{Resource: string(name), Value: value})
 	}
@@ -42,19 +43,20 @@ func (o *object) written(path, field string, list corev1.ResourceList) (sim.Amou
 	amounts, err := o.amounts(path, field, list)
 	for _, amount := range amounts {
 		if cell.TinyMemory(amount) {
-			o.warnIn(path+".memory", "tiny memory", "in %s, "+cell.TinyMemoryWarning, field, amount.Value)
+			o.WarnIn(path+".memory", "tiny memory", "in %s, "+cell.TinyMemoryWarning, field, amount.Value)
 		}
 	}
 	return amounts, err
 }
 
-// schedulable keeps the amounts above 0 of resources that pods can ask for. It
-// drops a quota's bookkeeping, such as count/pods and limits.cpu.
+// isSchedulable is false for a quota's bookkeeping, such as count/pods and limits.cpu.
+func isSchedulable(name string) bool {
+	return (name == "pods" || cell.IsResource(name)) && !strings.HasPrefix(name, "requests.") && !strings.HasPrefix(name, "limits.")
+}
+
+// schedulable keeps the amounts above 0 of resources that pods can ask for.
 func schedulable(amounts sim.Amounts) sim.Amounts {
-	return slices.DeleteFunc(amounts, func(a sim.Amount) bool {
-		return a.Value == 0 || a.Resource != "pods" && !cell.IsResource(a.Resource) ||
-			strings.HasPrefix(a.Resource, "requests.") || strings.HasPrefix(a.Resource, "limits.")
-	})
+	return slices.DeleteFunc(amounts, func(a sim.Amount) bool { return a.Value == 0 || !isSchedulable(a.Resource) })
 }
 
 // size works out what a pod asks for, by Kubernetes' rule for init containers,
@@ -122,13 +124,17 @@ func (o *object) checkContainers(path string, spec *corev1.PodSpec) error {
 		return refusedIn(path+".containers", "a pod needs at least one container")
 	}
 	for i, container := range containers(spec) {
-		own := item(path+".initContainers", i) + ".resources"
+		own := manifest.Item(path+".initContainers", i) + ".resources"
 		if i >= len(spec.InitContainers) {
-			own = item(path+".containers", i-len(spec.InitContainers)) + ".resources"
+			own = manifest.Item(path+".containers", i-len(spec.InitContainers)) + ".resources"
 		}
 		requests, err1 := o.written(own+".requests", "requests", container.Resources.Requests)
 		limits, err2 := o.written(own+".limits", "limits", container.Resources.Limits)
-		if err := cmp.Or(err1, err2, in(own, checkRequests(requests, limits))); err != nil {
+		err := cmp.Or(err1, err2)
+		if err == nil && !o.Dumped {
+			err = manifest.In(own, checkRequests(requests, limits))
+		}
+		if err != nil {
 			return fmt.Errorf("container %.80q: %w", container.Name, err)
 		}
 	}
@@ -136,7 +142,7 @@ func (o *object) checkContainers(path string, spec *corev1.PodSpec) error {
 }
 
 func checkRequests(requests, limits sim.Amounts) error {
-	if err := cmp.Or(in("requests", checkAmounts(requests)), in("limits", checkAmounts(limits))); err != nil {
+	if err := cmp.Or(manifest.In("requests", checkAmounts(requests)), manifest.In("limits", checkAmounts(limits))); err != nil {
 		return err
 	}
 	for _, request := range requests {
@@ -144,11 +150,16 @@ func checkRequests(requests, limits sim.Amounts) error {
 		if limited && request.Value > most {
 			return refusedIn("requests."+request.Resource, "the request for %s is above its limit", request.Resource)
 		}
-		if strings.Contains(request.Resource, "/") && (!limited || request.Value != most) {
+		if (isExtended(request.Resource) || strings.HasPrefix(request.Resource, corev1.ResourceHugePagesPrefix)) && (!limited || request.Value != most) {
 			return refusedIn("requests."+request.Resource, "a request for %s needs a limit that is equal to it", request.Resource)
 		}
 	}
 	return nil
+}
+
+// isExtended reports whether a resource is from outside Kubernetes' own domain.
+func isExtended(name string) bool {
+	return strings.Contains(name, "/") && !strings.Contains(name, corev1.ResourceDefaultNamespacePrefix)
 }
 
 func checkAmounts(amounts sim.Amounts) error {
@@ -156,7 +167,7 @@ func checkAmounts(amounts sim.Amounts) error {
 		if !cell.IsResource(amount.Resource) {
 			return refusedIn(amount.Resource, "%.80q is not cpu, memory or a resource with a domain, such as %s", amount.Resource, sim.GPU)
 		}
-		if strings.Contains(amount.Resource, "/") && amount.Value%1000 != 0 {
+		if isExtended(amount.Resource) && amount.Value%1000 != 0 {
 			return refusedIn(amount.Resource, "%s must be a whole number", amount.Resource)
 		}
 	}

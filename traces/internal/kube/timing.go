@@ -1,20 +1,18 @@
 package kube
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	batch "volcano.sh/apis/pkg/apis/batch/v1alpha1"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 const (
@@ -29,9 +27,9 @@ type timing struct {
 	// duration is the annotation's.
 	duration *sim.Time
 	// path leads to the metadata within the object.
-	path string
-	// created, start and end are as recorded.
-	created, start, end *sim.Time
+	path    string
+	created *sim.Time
+	record
 }
 
 // A spelling is what the set's calendar tells times apart by.
@@ -42,13 +40,13 @@ func (r *TraceReader) readTiming(o *object, path string, meta *metav1.ObjectMeta
 	t.path = path
 	for _, key := range slices.Sorted(maps.Keys(meta.Annotations)) {
 		if strings.HasPrefix(key, "scoria/") && key != submitAnnotation && key != durationAnnotation {
-			return t, in(path+annotation(key), fmt.Errorf("unknown annotation %.80q; expected %s or %s", key, submitAnnotation, durationAnnotation))
+			return t, manifest.In(path+manifest.Annotation(key), fmt.Errorf("unknown annotation %.80q; expected %s or %s", key, submitAnnotation, durationAnnotation))
 		}
 	}
 	if text, given := meta.Annotations[durationAnnotation]; given {
 		duration, err := cell.Duration(strings.TrimSpace(text))
 		if err != nil {
-			return t, in(path+annotation(durationAnnotation), fmt.Errorf("%s is %.80q: %w", durationAnnotation, text, err))
+			return t, manifest.In(path+manifest.Annotation(durationAnnotation), fmt.Errorf("%s is %.80q: %w", durationAnnotation, text, err))
 		}
 		t.duration = &duration
 	}
@@ -56,16 +54,17 @@ func (r *TraceReader) readTiming(o *object, path string, meta *metav1.ObjectMeta
 	t.submit = t.created
 	isDate, field := true, "metadata.creationTimestamp"
 	if text, given := meta.Annotations[submitAnnotation]; given {
-		t.submit, field = new(sim.Time), annotation(submitAnnotation)
-		if *t.submit, isDate, err = r.clock.Instant(strings.TrimSpace(text)); err != nil {
-			return t, in(path+field, fmt.Errorf("%s is %.80q: %w", submitAnnotation, text, err))
+		t.submit, field = new(sim.Time), manifest.Annotation(submitAnnotation)
+		*t.submit, isDate, err = r.clock.Instant(strings.TrimSpace(text))
+		if err != nil {
+			return t, manifest.In(path+field, fmt.Errorf("%s is %.80q: %w", submitAnnotation, text, err))
 		}
 	}
 	if t.submit != nil {
 		// Only the first of each spelling can be named in an error, and the search is slow.
-		at, way := o.at, spelling{isDate, *t.submit < build.EarliestUnixTime}
+		at, way := o.At, spelling{isDate, *t.submit < build.EarliestUnixTime}
 		if !r.noted[way] {
-			at, r.noted[way] = o.field(path+field), true
+			at, r.noted[way] = o.Field(path+field), true
 		}
 		r.set.NoteInstant(at, *t.submit, isDate)
 	}
@@ -82,7 +81,7 @@ func (r *TraceReader) see(stamp metav1.Time) *sim.Time {
 		return nil
 	}
 	r.latest = max(r.latest, t)
-	return &t
+	return new(r.squeeze(t))
 }
 
 // checkStamps refuses the object just read if it had a timestamp that is too late.
@@ -91,15 +90,10 @@ func (r *TraceReader) checkStamps(o *object) error {
 		return nil
 	}
 	_, err := cell.Unix(r.tooLate)
-	start := 0
-	for v := range values(o.json) {
-		written := bytes.TrimSuffix(o.json[start:v.end], []byte{'"'})
-		if stamp, _ := time.Parse(time.RFC3339, string(written[bytes.LastIndexByte(written, '"')+1:])); stamp.Equal(r.tooLate) {
-			return fieldError{error: fmt.Errorf("%s: %w", v.path, err), offset: v.end}
-		}
-		start = v.end
-	}
-	return err
+	return o.Blame(err, func(text string) bool {
+		stamp, _ := time.Parse(time.RFC3339, text)
+		return stamp.Equal(r.tooLate)
+	})
 }
 
 func later(a, b *sim.Time) *sim.Time {
@@ -116,61 +110,6 @@ func earlier(a, b *sim.Time) *sim.Time {
 	return a
 }
 
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-// podRecord returns when a pod took its place on a node, and when it gave it up.
-func (r *TraceReader) podRecord(pod *corev1.Pod) (start, end *sim.Time) {
-	var lastChange *sim.Time
-	if pod.Status.StartTime != nil {
-		start = r.see(*pod.Status.StartTime)
-	}
-	for _, condition := range pod.Status.Conditions {
-		changed := r.see(condition.LastTransitionTime)
-		lastChange = later(lastChange, changed)
-		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionTrue {
-			start = earlier(start, changed)
-		}
-	}
-	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
-		for _, status := range statuses {
-			if running := status.State.Running; running != nil {
-				start = earlier(start, r.see(running.StartedAt))
-			}
-			if terminated := status.State.Terminated; terminated != nil {
-				start, end = earlier(start, r.see(terminated.StartedAt)), later(end, r.see(terminated.FinishedAt))
-			}
-		}
-	}
-	switch {
-	case !hasEnded(pod):
-		return start, nil
-	case end == nil:
-		return start, later(start, lastChange)
-	}
-	return start, end
-}
-
-// jobRecord returns when a Volcano Job first ran, and when it ended.
-func (r *TraceReader) jobRecord(job *batch.Job) (start, end *sim.Time) {
-	changed := r.see(job.Status.State.LastTransitionTime)
-	for _, condition := range job.Status.Conditions {
-		if condition.LastTransitionTime != nil {
-			if at := r.see(*condition.LastTransitionTime); condition.Status == batch.Running {
-				start = earlier(start, at)
-			}
-		}
-	}
-	switch job.Status.State.Phase {
-	case batch.Running:
-		start = earlier(start, changed)
-	case batch.Completed, batch.Failed, batch.Terminated, batch.Aborted:
-		end = changed
-	}
-	return start, end
-}
-
 // A runTime is how long a pod runs, if that is known.
 type runTime struct {
 	length        sim.Time
@@ -183,15 +122,15 @@ type runTime struct {
 func (r *TraceReader) runTime(timings ...timing) runTime {
 	for _, t := range timings {
 		if t.duration != nil {
-			return runTime{length: *t.duration, known: true, path: t.path + annotation(durationAnnotation)}
+			return runTime{length: *t.duration, known: true, path: t.path + manifest.Annotation(durationAnnotation)}
 		}
 	}
 	for _, t := range timings {
 		switch {
 		case t.start == nil:
-		case t.end == nil:
-			return runTime{length: r.latest - *t.start, known: true, cutOff: true}
-		default:
+		case !t.over:
+			return runTime{length: max(r.latest-*t.start, 0), known: true, cutOff: true}
+		case t.end != nil:
 			return runTime{length: max(*t.end-*t.start, 0), known: true}
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+	"unique"
 
-	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
@@ -15,6 +17,7 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // A TraceReader reads jobs from any number of files. Their objects refer to
@@ -28,13 +31,23 @@ type TraceReader struct {
 	// noted has the ways in which submit times were written so far.
 	noted map[spelling]bool
 
-	jobs     []*volcanoJob
-	groups   []*podGroup
-	pods     []*pod
-	reserved map[string]bool // the pods that hold room on their nodes
+	jobs        []*volcanoJob
+	groups      []*podGroup
+	pods        []*pod
+	controllers []*owner
+	ownerOf     map[manifest.Key]*owner
+	accounted   map[manifest.Key]bool
+	reserved    map[string]*input.File // the pods that hold room on their nodes
 
-	classes     map[string]priorityClass // "" is the global default
-	seenClasses map[string]priorityClass // built in, or known from pods that have them
+	dumps dumps
+	// began is when the recording that is being read did, or 0.
+	began sim.Time
+	// makers has, by the index of a job, what has given it its name, and reused how often a name came again.
+	makers []maker
+	reused map[string]int
+
+	classes     classes
+	budgets     map[string][]budget // by namespace
 	selected    map[label]bool
 	anySelector bool
 	images      map[string]bool   // those that some node has
@@ -44,53 +57,66 @@ type TraceReader struct {
 // NewTraceReader returns a reader into set. The fleet must be read first.
 func NewTraceReader(set *build.Set) *TraceReader {
 	return &TraceReader{
-		set: set, noted: map[spelling]bool{}, reserved: map[string]bool{}, selected: map[label]bool{}, images: map[string]bool{}, classes: map[string]priorityClass{},
-		seenClasses: map[string]priorityClass{"": {}, clusterCritical: {value: 2_000_000_000}, nodeCritical: {value: 2_000_001_000}},
-		unusable:    map[string]string{"root": "is the root"},
+		set: set, noted: map[spelling]bool{}, reserved: map[string]*input.File{}, accounted: map[manifest.Key]bool{}, reused: map[string]int{},
+		dumps:   dumps{taken: map[*input.File]sim.Time{}},
+		classes: newClasses(), budgets: map[string][]budget{}, selected: map[label]bool{}, images: map[string]bool{},
+		unusable: map[string]string{"root": "is the root"},
 	}
 }
 
-// Read reads the Volcano Jobs, PodGroups, pods and PriorityClasses of a file.
+// Read reads the work of a file, with its PriorityClasses and PodDisruptionBudgets.
 func (r *TraceReader) Read(file *input.File) error {
-	return scan(file, func(o *object) error { return cmp.Or(r.readObject(o), r.checkStamps(o)) })
+	earlier := r.latest
+	r.latest = 0
+	defer func() { r.dumps.taken[file], r.latest = r.latest, max(r.latest, earlier) }()
+	return scan(file, func(o *object) error {
+		if !r.dumps.admit(o) {
+			return nil
+		}
+		return r.read(o)
+	})
 }
 
-func (r *TraceReader) readObject(o *object) error {
+func (r *TraceReader) read(o *object) error {
+	r.tooLate = time.Time{}
 	switch {
-	case o.group == batchGroup && o.kind == "Job":
-		return r.readJob(o)
-	case o.is(schedulingGroup, "PodGroup"):
-		return r.readGroup(o)
-	case o.is("", "Pod"):
-		return r.readPod(o)
-	case o.is(schedulingv1.GroupName, "PriorityClass"):
-		return r.readClass(o)
+	case o.Group == batchGroup && o.Kind == "Job":
+		return r.readWork(o, r.readJob)
+	case o.Is("", "Pod"):
+		return r.readWork(o, r.readPod)
+	case o.Is(schedulingGroup, "PodGroup"):
+		r.noteOwners(o)
+		return o.excuse(r.readGroup(o))
+	case o.Is(schedulingv1.GroupName, "PriorityClass"):
+		return o.excuse(r.classes.read(o))
+	case o.Is(policyv1.GroupName, "PodDisruptionBudget"):
+		return o.excuse(r.readBudget(o))
 	}
-	o.skip()
+	r.readOther(o)
 	return nil
 }
 
-func (r *TraceReader) readClass(o *object) error {
-	var written schedulingv1.PriorityClass
-	if err := decode(o, &written); err != nil {
+// readWork counts a dumped object that cannot be read as work that is left out.
+func (r *TraceReader) readWork(o *object, read func(*object) error) error {
+	r.noteOwners(o)
+	err := read(o)
+	if err == nil || o.excuse(err) != nil {
 		return err
 	}
-	if _, twice := r.classes[o.name]; twice {
-		return errors.New("there is already a class of this name")
-	}
-	class := priorityClass{written.Value, written.PreemptionPolicy != nil && *written.PreemptionPolicy == corev1.PreemptNever}
-	r.classes[o.name] = class
-	if _, twice := r.classes[""]; twice && written.GlobalDefault {
-		return refusedIn("globalDefault", "another class is already the globalDefault")
-	} else if written.GlobalDefault {
-		r.classes[""] = class
-	}
-	o.use()
+	o.At.NoteGap(input.LeftOut, "an object that cannot be read", "")
 	return nil
 }
 
-// Finish adds the jobs of all the files to the set.
+// Finish adds the jobs of all that has been read to the set, and forgets their objects.
 func (r *TraceReader) Finish() error {
+	defer func() {
+		r.jobs, r.groups, r.pods, r.controllers, r.ownerOf = nil, nil, nil, nil, nil
+		clear(r.accounted)
+	}()
+	r.mergeDumps()
+	if err := r.settleOwners(); err != nil {
+		return err
+	}
 	if len(r.jobs)+len(r.groups)+len(r.pods) == 0 {
 		return nil
 	}
@@ -134,48 +160,53 @@ func (r *TraceReader) survey() {
 type gang struct {
 	origin *object
 	timing
-	queue, class string
-	minimum      int32
-	maxWait      sim.Time
-	pods         []*pod
+	name, queue, class string
+	minimum            int32
+	maxWait            sim.Time
+	pods               []*pod
 }
 
 func (r *TraceReader) readGang(o *object, meta *metav1.ObjectMeta, queue, class string, minimum int32) (gang, error) {
 	t, err := r.readTiming(o, "", meta)
-	g := gang{origin: o, timing: t, queue: cmp.Or(queue, "default"), class: class, minimum: minimum}
+	g := gang{origin: o, name: o.FullName(), timing: t, queue: cmp.Or(queue, "default"), class: class, minimum: minimum}
+	o.noteUnmodelledKeys(meta)
 	for _, key := range []string{"sla-waiting-time", scheduling.JobWaitingTime} {
 		text, given := meta.Annotations[key]
 		if wait, err := time.ParseDuration(text); err == nil && wait > 0 {
 			g.maxWait = sim.Time(wait.Microseconds())
 		} else if given {
-			o.warnIn(annotation(key), key, "Volcano ignores the %s %.80q, which is not a time such as 1h30m", key, text)
+			o.WarnIn(manifest.Annotation(key), key, "Volcano ignores the %s %.80q, which is not a time such as 1h30m", key, text)
 		}
 	}
 	if err == nil && cell.CheckName(g.queue) != nil {
-		err = in("spec.queue", fmt.Errorf("queue: %w", cell.CheckName(g.queue)))
+		err = manifest.In("spec.queue", fmt.Errorf("queue: %w", cell.CheckName(g.queue)))
 	}
 	return g, err
 }
 
 // addJob adds a gang as a job of the given roles.
 func (r *TraceReader) addJob(g *gang, job sim.JobSpec, roles []sim.RoleSpec) error {
-	class, err := r.classNamed(g.class)
+	class, err := r.classes.ofJob(g.origin, g.class)
 	if err != nil {
-		return in(classPath, err)
+		return manifest.In(classPath, err)
 	}
-	job.Name, job.Queue, job.MaxWait = g.origin.fullName(), g.queue, g.maxWait
+	job.Name, job.Queue, job.MaxWait = r.nameJob(g), r.set.Intern(g.queue), g.maxWait
 	job.Priority = class.value
 	job.Submit = *cmp.Or(g.submit, new(r.set.Origin()))
 	start := g.start
 	for _, p := range g.pods {
 		start = earlier(start, p.start)
 	}
-	if start != nil && g.created != nil {
+	job.Underway = start != nil && *start < r.began
+	if job.Together && len(g.pods) > 0 {
+		start = cmp.Or(g.workStart(), g.start)
+	}
+	if job.Underway {
+		job.Submit = r.began - sim.Second
+	} else if start != nil && g.created != nil && *g.created >= r.began {
 		job.RecordedWait, job.HasRecordedWait = max(*start-*g.created, 0), true
 	}
-	if job.CutOff {
-		g.origin.warnf("cut off", "it was still running when the dump was made, and is cut off at the dump's latest time")
-	}
+	g.countGaps()
 	if err := r.set.AddJob(job, roles[0]); err != nil {
 		return err
 	}
@@ -187,9 +218,54 @@ func (r *TraceReader) addJob(g *gang, job sim.JobSpec, roles []sim.RoleSpec) err
 	}
 	r.set.Jobs[index].MinAvailable = g.minimum
 	for _, p := range g.pods {
-		p.origin.use()
+		p.origin.Use()
 	}
 	return nil
+}
+
+// A maker is the kind of object that a job was made from, and whether that was a cluster's own.
+type maker struct {
+	kind   unique.Handle[string]
+	dumped bool
+}
+
+// nameJob names the next job. Kubernetes keeps names apart only within a kind, and at one time.
+func (r *TraceReader) nameJob(g *gang) string {
+	own, name := maker{unique.Make(g.origin.Kind), g.origin.Dumped}, g.name
+	r.makers = append(append(r.makers, make([]maker, len(r.set.Jobs)-len(r.makers))...), own)
+	i, taken := r.set.FindJob(name)
+	if taken && r.makers[i] != (maker{}) && r.makers[i].kind != own.kind {
+		name += "~" + strings.ToLower(g.origin.Kind)
+		i, taken = r.set.FindJob(name)
+	}
+	for base := name; taken && own.dumped && r.makers[i].dumped; i, taken = r.set.FindJob(name) {
+		r.reused[base]++
+		name = build.RunName(base, r.reused[base]+1)
+	}
+	return name
+}
+
+// leaveOut skips the objects of a job that cannot be replayed.
+func (g *gang) leaveOut(reason string) {
+	g.origin.At.File.Skip(reason)
+	for _, p := range g.pods {
+		if p.origin != g.origin {
+			p.origin.At.File.Skip(reason)
+		}
+	}
+}
+
+const noRunTime = "no run time in the dump, and no --default-duration"
+
+var errNoDuration = errors.New("it has no run time; annotate it with " + durationAnnotation + ", or give --default-duration")
+
+// lacksRunTime reports whether a dumped object has to be left out for want of a run time.
+func (r *TraceReader) lacksRunTime(o *object, timings ...timing) bool {
+	return o.Dumped && r.set.DefaultDuration == 0 && !r.runTime(timings...).known
+}
+
+func noteNoRunTime(o *object) {
+	o.At.NoteGap(input.LeftOut, "no run time in the dump", "Give --default-duration, or a trace that has their run times.")
 }
 
 // duration returns how long a pod runs, and marks its job if that is cut off.
@@ -197,13 +273,12 @@ func (r *TraceReader) duration(o *object, job *sim.JobSpec, timings ...timing) (
 	if run := r.runTime(timings...); run.known {
 		job.CutOff = job.CutOff || run.cutOff
 		if r.set.IsLongest(run.length) {
-			r.set.NoteDuration(o.field(run.path), run.length)
+			r.set.NoteDuration(o.Field(run.path), run.length)
 		}
 		return run.length, nil
 	}
 	if r.set.DefaultDuration == 0 {
 		return 0, errNoDuration
 	}
-	o.warnf("default duration", "it has no run time, so it takes the default")
-	return r.set.DefaultDuration, nil
+	return r.set.AssumeDuration(o.At, len(r.set.Jobs)), nil
 }

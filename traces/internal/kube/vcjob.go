@@ -12,73 +12,107 @@ import (
 	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
-// A volcanoJob is a Volcano Job. Its pods, if a dump has them, only lend it their times.
+// A volcanoJob is a Volcano Job, or other work that is read from its pod templates. Its pods, if
+// a dump has them, only lend it their times.
 type volcanoJob struct {
 	gang
+	spec  sim.JobSpec // what its kind decides
 	tasks []task
+	// startInferred is set if the job's status only hints at its start.
+	startInferred bool
 }
 
 type task struct {
 	*member
 	replicas, minimum int32
 	ownClass          string // the template's, without the job's
+	parallelism       int32
+	ordered           bool
 }
 
 func (r *TraceReader) readJob(o *object) error {
 	var written batch.Job
-	if err := decode(o, &written); err != nil {
+	if err := manifest.Decode(o.Object, &written); err != nil {
 		return err
 	}
 	if len(written.Spec.Tasks) > limit.Roles {
-		return in(taskPath(limit.Roles), fmt.Errorf("a job may have at most %d tasks", limit.Roles))
+		return manifest.In(taskPath(limit.Roles), fmt.Errorf("a job may have at most %d tasks", limit.Roles))
 	}
 	applyDefaults(&written)
 	g, err := r.readGang(o, &written.ObjectMeta, written.Spec.Queue, written.Spec.PriorityClassName, written.Spec.MinAvailable)
-	if err = cmp.Or(admitCounts(&written), err); err == nil && !o.dumped {
-		err = admitJob(o.name, &written)
+	err = cmp.Or(admitCounts(&written), err)
+	if err == nil && !o.Dumped {
+		err = admitNames(o.Name, &written)
 	}
 	if err != nil {
 		return err
 	}
-	g.start, g.end = r.jobRecord(&written)
-	job := &volcanoJob{gang: g}
+	job := &volcanoJob{gang: g, spec: sim.JobSpec{Together: slices.ContainsFunc(policiesOf(&written), restarts)}}
+	job.record, job.startInferred = r.jobRecord(&written)
+	if written.Status.RetryCount > 0 {
+		o.noteGap(gap{kind: input.LeftOut, what: "the earlier attempts of a job that was restarted"})
+		job.created = nil // the time until its last start was not all spent waiting
+	}
 	for i, spec := range written.Spec.Tasks {
 		if spec.Replicas > limit.Replicas {
-			return in(taskPath(i)+".replicas", fmt.Errorf("a job may have at most %d pods", limit.Replicas))
+			return manifest.In(taskPath(i)+".replicas", fmt.Errorf("a job may have at most %d pods", limit.Replicas))
 		}
 		m, err := r.readMember(o, taskPath(i)+".template.", podOf(o, &written, spec))
 		if err != nil {
 			return fmt.Errorf("task %q: %w", spec.Name, err)
 		}
 		job.submit = cmp.Or(job.submit, m.submit)
-		if m.role = spec.Name; spec.Replicas > 0 {
-			job.tasks = append(job.tasks, task{m, spec.Replicas, *spec.MinAvailable, spec.Template.Spec.PriorityClassName})
+		m.role = spec.Name
+		if spec.Replicas > 0 {
+			job.tasks = append(job.tasks, task{member: m, replicas: spec.Replicas, minimum: *spec.MinAvailable, ownClass: spec.Template.Spec.PriorityClassName})
 		}
 	}
-	warnOfUnmodelledJob(o, &written)
+	o.noteUnmodelledJob(&written, o.Dumped || job.runsInStep())
+	if err := r.checkStamps(o); err != nil {
+		return err
+	}
 	r.jobs = append(r.jobs, job)
 	return nil
+}
+
+func policiesOf(job *batch.Job) []batch.LifecyclePolicy {
+	policies := slices.Clone(job.Spec.Policies)
+	for _, spec := range job.Spec.Tasks {
+		policies = append(policies, spec.Policies...)
+	}
+	return policies
+}
+
+func restarts(policy batch.LifecyclePolicy) bool { return policy.Action == bus.RestartJobAction }
+
+// runsInStep reports whether all the job's pods start together and end together.
+func (job *volcanoJob) runsInStep() bool {
+	var replicas int32
+	for _, t := range job.tasks {
+		replicas += t.replicas
+	}
+	return replicas == job.minimum && !slices.ContainsFunc(job.tasks, func(t task) bool { return t.duration != nil })
 }
 
 // podOf returns a task's pod as Volcano's controller makes it, but for its index.
 func podOf(o *object, job *batch.Job, spec batch.TaskSpec) *corev1.Pod {
 	pod := &corev1.Pod{Spec: spec.Template.Spec}
 	pod.Spec.PriorityClassName = cmp.Or(pod.Spec.PriorityClassName, job.Spec.PriorityClassName)
+	pod.Spec.SchedulerName = o.schedulerName(cmp.Or(pod.Spec.SchedulerName, job.Spec.SchedulerName, build.Volcano), true)
 	pod.Labels, pod.Annotations = map[string]string{}, map[string]string{}
 	maps.Copy(pod.Labels, spec.Template.Labels)
 	maps.Copy(pod.Annotations, spec.Template.Annotations)
 	maps.Copy(pod.Labels, map[string]string{
-		batch.JobNameKey: o.name, batch.JobNamespaceKey: o.namespace, batch.TaskSpecKey: spec.Name, batch.QueueNameKey: job.Spec.Queue,
+		batch.JobNameKey: o.Name, batch.JobNamespaceKey: o.Namespace, batch.TaskSpecKey: spec.Name, batch.QueueNameKey: job.Spec.Queue,
 	})
-	for _, key := range []string{
-		scheduling.PodPreemptable, scheduling.CooldownTime, scheduling.RevocableZone, scheduling.JDBMinAvailable, scheduling.JDBMaxUnavailable,
-	} {
-		if value, given := job.Annotations[key]; given {
-			pod.Annotations[key] = value
-		}
+	if value, given := job.Annotations[scheduling.PodPreemptable]; given {
+		pod.Annotations[scheduling.PodPreemptable] = value
 	}
 	if value, given := job.Labels[scheduling.PodPreemptable]; given {
 		pod.Labels[scheduling.PodPreemptable] = value
@@ -86,56 +120,66 @@ func podOf(o *object, job *batch.Job, spec batch.TaskSpec) *corev1.Pod {
 	return pod
 }
 
-func warnOfUnmodelledJob(o *object, job *batch.Job) {
-	o.notModelled(job.Spec.NetworkTopology != nil, "network topology")
-	o.notModelled(len(job.Spec.Volumes) > 0, "where volume claims let a pod go")
-	o.notModelled(job.Spec.MinSuccess != nil, "minSuccess")
-	policies := slices.Clone(job.Spec.Policies)
-	for _, spec := range job.Spec.Tasks {
-		o.notModelled(spec.PartitionPolicy != nil, "partitions of a task")
-		o.notModelled(spec.DependsOn != nil, "tasks that wait for other tasks")
-		o.notModelled(spec.TopologyPolicy != "" && spec.TopologyPolicy != batch.None, "NUMA policies")
-		policies = append(policies, spec.Policies...)
+// learnFromPods corrects the job's record by its pods', which are never rewritten.
+func (job *volcanoJob) learnFromPods() {
+	var start *sim.Time
+	for _, p := range job.pods {
+		start, job.ran = earlier(start, p.start), job.ran || p.ran
 	}
-	// No pod fails in a replay, so policies on failure would never apply.
-	o.notModelled(slices.ContainsFunc(policies, func(policy batch.LifecyclePolicy) bool {
-		return slices.ContainsFunc(eventsOf(policy), func(event bus.Event) bool {
-			return event != bus.PodFailedEvent && event != bus.TaskFailedEvent
-		})
-	}), "policies that restart or end a job")
+	switch {
+	case job.start == nil && !job.over:
+	case !job.startInferred:
+		job.start = earlier(job.start, start)
+	case start != nil:
+		job.start = start
+	case job.minimum <= 1 && job.duration == nil:
+		// Its first pod made it Running, so it last changed while Pending before it had waited.
+		job.origin.noteGap(gap{input.Assumed, "a start that only the job's pods would show", "Give its pods to --trace as well."})
+	}
+}
+
+// timings returns where to look for the run time of a task's pod that has no record of its own.
+func (job *volcanoJob) timings(t task) []timing {
+	timings := []timing{t.timing, job.timing}
+	if i := slices.IndexFunc(job.pods, func(p *pod) bool { return p.start != nil && (p.end != nil || !p.over) }); i >= 0 {
+		timings = append(timings, timing{record: job.pods[i].record})
+	}
+	return timings
 }
 
 func (r *TraceReader) addVolcanoJob(job *volcanoJob) error {
 	o := job.origin
-	ran := job.start != nil || slices.ContainsFunc(job.pods, func(p *pod) bool { return p.start != nil })
-	if len(job.tasks) == 0 || job.end != nil && !ran && job.duration == nil {
-		o.at.File.Skip(neverRan)
-		for _, p := range job.pods {
-			p.origin.at.File.Skip(neverRan)
-		}
+	job.learnFromPods()
+	if len(job.tasks) == 0 || job.over && !job.ran && job.duration == nil {
+		job.leaveOut(neverRan)
 		return nil
 	}
-	if why := r.unusable[job.queue]; why != "" && !o.dumped {
-		return o.wrap(refusedIn("spec.queue", "its queue %q %s", job.queue, why))
+	if slices.ContainsFunc(job.tasks, func(t task) bool { return r.lacksRunTime(o, job.timings(t)...) }) {
+		job.leaveOut(noRunTime)
+		noteNoRunTime(o)
+		return nil
+	}
+	if why := r.unusable[job.queue]; why != "" && !o.Dumped && o.Group == batchGroup {
+		return o.Wrap(refusedIn("spec.queue", "its queue %q %s", job.queue, why))
 	}
 	o.notModelled(r.selected[label{key: batch.TaskIndex, anyValue: true}] || r.selected[label{key: batch.TaskIndex, value: "0"}],
 		"selecting pods by "+batch.TaskIndex)
 	// A task takes the job's class, which must not be missed in the task.
-	if _, err := r.classNamed(job.class); err != nil {
-		return o.wrap(in(classPath, err))
+	if _, err := r.classes.ofJob(o, job.class); err != nil {
+		return o.Wrap(manifest.In(classPath, err))
 	}
-	var spec sim.JobSpec
+	spec := job.spec
 	var roles []sim.RoleSpec
 	for _, t := range job.tasks {
 		role, err := r.roleOfTask(job, t, &spec)
 		if err != nil {
-			return o.wrap(err)
+			return o.Wrap(err)
 		}
 		roles = append(roles, role)
 	}
-	spec.MinResources = r.minResources(job)
-	o.use()
-	return o.wrap(r.addJob(&job.gang, spec, roles))
+	spec.MinResources = cmp.Or(spec.MinResources, r.minResources(job))
+	o.Use()
+	return o.Wrap(r.addJob(&job.gang, spec, roles))
 }
 
 // roleOfTask gives each pod the time that the dump records for it. The others
@@ -146,24 +190,30 @@ func (r *TraceReader) roleOfTask(job *volcanoJob, t task, spec *sim.JobSpec) (si
 		return role, err
 	}
 	role.Replicas, role.MinAvailable = t.replicas, t.minimum
-	recorded, fallbacks := map[string]timing{}, []timing{t.timing, job.timing}
+	role.Parallelism, role.Ordered = t.parallelism, t.ordered
+	recorded, fallbacks := map[string]timing{}, job.timings(t)
 	for _, p := range job.pods {
-		if p.start != nil {
-			record := timing{start: p.start, end: p.end}
-			if p.role == t.role {
-				recorded[p.origin.name] = record
-			}
-			fallbacks = append(fallbacks[:2], record)
+		// Of pods that had one name in turn, the last stands.
+		if p.start != nil && p.role == t.role && compareTimes(p.start, recorded[p.origin.Name].start) >= 0 {
+			recorded[p.origin.Name] = timing{record: p.record}
 		}
 	}
 	if len(recorded) == 0 || t.duration != nil || job.duration != nil {
 		role.Duration, err = r.duration(job.origin, spec, fallbacks...)
 		return role, err
 	}
+	var began *sim.Time
+	if spec.Together {
+		began = job.workStart()
+	}
 	for i := range int(t.replicas) {
 		suffix := fmt.Sprintf("-%s-%d", t.role, i)
-		duration, _ := r.duration(job.origin, spec, append([]timing{recorded[job.origin.name+suffix]}, fallbacks...)...) // a record is among them
-		role.Pods = append(role.Pods, sim.PodSpec{Name: job.origin.fullName() + suffix, Duration: duration})
+		own := recorded[job.origin.Name+suffix]
+		duration, err := r.duration(job.origin, spec, append([]timing{own.from(began)}, fallbacks...)...)
+		if err != nil {
+			return role, err
+		}
+		role.Pods = append(role.Pods, own.podSpec(job.origin.FullName()+suffix, duration))
 		role.Duration = max(role.Duration, duration)
 	}
 	return role, nil
@@ -176,14 +226,14 @@ func (r *TraceReader) minResources(job *volcanoJob) *sim.Amounts {
 	for _, t := range job.tasks {
 		own += t.minimum
 	}
-	if own == job.minimum || len(job.tasks) == 1 {
+	if own == job.minimum || len(job.tasks) == 1 || own == 0 && job.origin.Group != batchGroup {
 		return nil
 	}
 	priority := func(t task) int32 {
 		if t.ownClass == "" {
 			return 0
 		}
-		class, _ := r.classNamed(t.ownClass) // its role has been made, so it is known
+		class, _ := r.classes.ofPod(job.origin, t.ownClass) // its role has been made, so it is known
 		return class.value
 	}
 	tasks := slices.SortedStableFunc(slices.Values(job.tasks), func(a, b task) int { return cmp.Compare(priority(b), priority(a)) })

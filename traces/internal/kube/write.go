@@ -27,8 +27,19 @@ type queueManifest struct {
 		Guarantee   struct{ Resource map[string]string } `yaml:",omitempty"`
 		Deserved    map[string]string                    `yaml:",omitempty"`
 		Capability  map[string]string                    `yaml:",omitempty"`
+		Affinity    *affinityManifest                    `yaml:",omitempty"`
 	}
 	Status struct{ State scheduling.QueueState } `yaml:",omitempty"`
+}
+
+type affinityManifest struct {
+	To   groupsManifest `yaml:"nodeGroupAffinity,omitempty"`
+	From groupsManifest `yaml:"nodeGroupAntiAffinity,omitempty"`
+}
+
+type groupsManifest struct {
+	Required  []string `yaml:"requiredDuringSchedulingIgnoredDuringExecution,omitempty"`
+	Preferred []string `yaml:"preferredDuringSchedulingIgnoredDuringExecution,omitempty"`
 }
 
 // WriteQueues writes a stream of Volcano Queues.
@@ -54,6 +65,9 @@ func manifestOf(queue sim.QueueSpec) queueManifest {
 	m.Spec.Deserved, m.Spec.Capability = quantities(queue.Deserved), quantities(queue.Capability)
 	if queue.Unreclaimable {
 		m.Spec.Reclaimable = new(false)
+	}
+	if g := queue.NodeGroups; g != nil {
+		m.Spec.Affinity = &affinityManifest{groupsManifest{g.Required, g.Preferred}, groupsManifest{g.Forbidden, g.Avoided}}
 	}
 	if queue.Closed {
 		m.Status.State = scheduling.QueueStateClosed

@@ -1,5 +1,5 @@
 // Package limit states how much input Scoria accepts. Each limit is well above
-// real use, and docs/limits.md lists them all.
+// real use, and docs/inputs.md lists them all.
 package limit
 
 import "github.com/scoria-sim/scoria/sim"

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -20,15 +21,6 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
 
-// A Source is the column that holds a field.
-type Source struct {
-	// Column is empty if the field is to be left out.
-	Column string
-	// Unit is what 1 stands for, in seconds or the engine's units. If it is 0, the
-	// cells are spelt as in Scoria's own tables.
-	Unit float64
-}
-
 // A Mapping gives the sources of the fields of jobs, or of nodes.
 type Mapping struct {
 	Sources map[string]Source
@@ -40,7 +32,7 @@ type Mapping struct {
 // ForJobs returns an empty mapping of a trace.
 func ForJobs() Mapping {
 	return Mapping{map[string]Source{}, "--map",
-		[]string{"job", "queue", "user", "priority", "nodes", "replicas"},
+		[]string{"job", "role", "queue", "user", "priority", "model", "nodes", "replicas"},
 		[]string{"submit", "duration", "start", "end", "wait", "estimate"}}
 }
 
@@ -49,12 +41,12 @@ func ForNodes() Mapping {
 	return Mapping{map[string]Source{}, "--fleet-map", []string{"name", "count", "model", "pods"}, []string{"join", "leave"}}
 }
 
-// Add takes FIELD=COLUMN or FIELD=COLUMN:UNIT, or several with commas between them.
+// Add takes FIELD=COLUMN, FIELD=COLUMN:UNIT or FIELD==VALUE, or several with commas between them.
 func (m Mapping) Add(lists []string) error {
 	for item := range strings.FieldsFuncSeq(strings.Join(lists, ","), func(r rune) bool { return r == ',' }) {
 		field, source, found := strings.Cut(item, "=")
 		if !found {
-			return fmt.Errorf("%s %.80q: expected FIELD=COLUMN or FIELD=COLUMN:UNIT", m.Flag, item)
+			return fmt.Errorf("%s %.80q: expected FIELD=COLUMN, FIELD=COLUMN:UNIT or FIELD==VALUE", m.Flag, item)
 		}
 		if err := m.set(strings.TrimSpace(field), source); err != nil {
 			return fmt.Errorf("%s %.80q: %w", m.Flag, item, err)
@@ -72,7 +64,8 @@ func (m Mapping) set(field, written string) (err error) {
 		field = sim.GPU
 	}
 	source, unit := Source{Column: written}, ""
-	if i := strings.LastIndexByte(written, ':'); i >= 0 {
+	_, isConstant := source.constant()
+	if i := strings.LastIndexByte(written, ':'); i >= 0 && !isConstant {
 		source.Column, unit = written[:i], strings.TrimSpace(written[i+1:])
 	}
 	source.Column = strings.TrimSpace(source.Column)
@@ -82,7 +75,13 @@ func (m Mapping) set(field, written string) (err error) {
 			return fmt.Errorf("unknown field %.80q; did you mean %q?", field, near)
 		}
 		return fmt.Errorf("unknown field %.80q; the fields are %s, and resources such as example.com/fpga", field, strings.Join(m.fields(), ", "))
+	case source.Column == "=":
+		err = errors.New("expected a value after ==")
 	case unit == "":
+	case field == "priority":
+		source.Levels, err = levels(unit)
+	case slices.Contains([]string{"submit", "start", "end", "join", "leave"}, field):
+		source.Unit, source.Epoch, err = instantUnit(unit)
 	case isTime:
 		source.Unit, err = timeUnit(unit)
 	case cell.IsResource(field):
@@ -94,48 +93,22 @@ func (m Mapping) set(field, written string) (err error) {
 	return err
 }
 
-// one turns a bare unit, such as ms, into an amount, such as 1ms.
-func one(unit string) string {
-	if strings.ContainsAny(unit[:1], "0123456789.") {
-		return unit
-	}
-	return "1" + unit
-}
-
-func timeUnit(unit string) (float64, error) {
-	if unit == "ns" {
-		return 1e-9, nil
-	}
-	length, err := cell.Duration(one(unit))
-	if err != nil || length == 0 {
-		return 0, fmt.Errorf("unknown unit %.80q; expected ns, us, ms, s, m, h or d", unit)
-	}
-	return length.Seconds(), nil
-}
-
-func quantityUnit(unit, resource string) (float64, error) {
-	amount, err := cell.Quantity(one(unit), resource)
-	if err != nil || amount == 0 {
-		return 0, fmt.Errorf("unknown unit %.80q; expected such as Ki, Mi or Gi, k, M or G for powers of 1000, m for thousandths, or a quantity such as 0.01", unit)
-	}
-	return float64(amount), nil
-}
-
 // Read adds what a file of the sections jobs and nodes says to two mappings.
 func Read(file *input.File, jobs, nodes Mapping) error {
 	written, err := io.ReadAll(io.LimitReader(file, limit.DescriptionBytes+1))
 	if err == nil && len(written) > limit.DescriptionBytes {
 		err = fmt.Errorf("a mapping may have at most %d bytes", limit.DescriptionBytes)
 	}
-	var sections map[string]map[string]yaml.Node
-	if err == nil {
-		err = yaml.Unmarshal(written, &sections)
-	}
-	if _, wrongShape := errors.AsType[*yaml.TypeError](err); wrongShape || err == nil && len(sections) == 0 {
-		err = errors.Join(errors.New(`expected "jobs:" or "nodes:", each above lines such as "submit: created:ms"`), err)
-	}
 	if err != nil {
 		return file.At(0).Wrap(err)
+	}
+	var sections map[string]map[string]yaml.Node
+	err = yaml.Unmarshal(written, &sections)
+	if _, wrongShape := errors.AsType[*yaml.TypeError](err); wrongShape || err == nil && len(sections) == 0 {
+		return file.At(0).Wrap(errors.Join(errors.New(`expected "jobs:" or "nodes:", each above lines such as "submit: created:ms"`), err))
+	}
+	if err != nil {
+		return file.InvalidYAML(written, 0, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(sections)) {
 		m, known := map[string]Mapping{"jobs": jobs, "nodes": nodes}[name]
@@ -170,11 +143,23 @@ func (m Mapping) Has(field string) bool { return m.Sources[field].Column != "" }
 func (m Mapping) Header() table.Signature {
 	var columns []string
 	for _, source := range m.Sources {
-		if source.Column != "" {
+		if _, isConstant := source.constant(); source.Column != "" && !isConstant {
 			columns = append(columns, source.Column)
 		}
 	}
 	slices.Sort(columns)
 	columns = slices.Compact(columns)
-	return table.Signature{Columns: columns, Need: len(columns)}
+	return table.Signature{Columns: columns, Need: len(columns), Width: highestNumber(columns)}
+}
+
+// highestNumber returns 0 unless all the columns are given by number.
+func highestNumber(columns []string) (highest int) {
+	for _, column := range columns {
+		number, err := strconv.Atoi(column)
+		if err != nil || number < 1 || number > limit.Columns {
+			return 0
+		}
+		highest = max(highest, number)
+	}
+	return highest
 }

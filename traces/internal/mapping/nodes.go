@@ -3,7 +3,6 @@ package mapping
 import (
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
@@ -24,8 +23,7 @@ func (m Mapping) ReadNodes(file *input.File, set *build.Set) error {
 	}
 	count := t.field("count")
 	labels := table.Cached(t.Table, t.field("model").Column, func(model string) (map[string]string, error) {
-		// As NVIDIA's feature discovery writes "Tesla V100".
-		return cell.Labels("nvidia.com/gpu.product=" + strings.ReplaceAll(model, " ", "-"))
+		return cell.Labels(modelLabel + "=" + modelName(model))
 	})
 	set.ExpectNodes(t.ExpectedRows)
 	for t.Next() {
@@ -44,6 +42,11 @@ func (m Mapping) ReadNodes(file *input.File, set *build.Set) error {
 }
 
 func (t *mapped) readNode() sim.NodeSpec {
+	for _, f := range t.resources {
+		if !t.known(f) {
+			t.set.NoteEmpty(t.Place(), f.Name, f.resource)
+		}
+	}
 	pods := sim.Amount{Resource: "pods", Value: t.IntOr(t.field("pods").Column, build.DefaultPods, 0, limit.Amount)}
 	node := sim.NodeSpec{Name: "node-" + strconv.Itoa(t.Place().File.Used), Capacity: append(t.amounts(nil), pods)}
 	if name := t.field("name"); name.Present() {
@@ -53,7 +56,8 @@ func (t *mapped) readNode() sim.NodeSpec {
 		node.Join = t.instant(join)
 	}
 	if leave := t.field("leave"); t.known(leave) {
-		if node.Leave = t.instant(leave); node.Leave <= node.Join {
+		node.Leave = t.instant(leave)
+		if node.Leave <= node.Join {
 			t.CheckCell(leave.Column, errors.New("expected a time after the node joins, or an empty cell for never"))
 		}
 	}

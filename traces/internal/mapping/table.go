@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,6 +22,8 @@ import (
 type field struct {
 	table.Column
 	unit     float64
+	epoch    Epoch
+	levels   map[string]int32
 	resource string
 }
 
@@ -35,10 +38,14 @@ type mapped struct {
 func (m Mapping) open(file *input.File, set *build.Set) (*mapped, error) {
 	// Half of the columns find the header, so that a misspelt one can be named.
 	header := m.Header()
-	if header.Need = (header.Need + 1) / 2; !header.Matches(file.Head) {
+	header.Need = (header.Need + 1) / 2
+	if !header.Matches(file.Head) {
 		header.Need = 1
 	}
 	opened, err := table.Open(file, header)
+	if errors.Is(err, table.ErrNoHeader) {
+		err = fmt.Errorf("%w; if the table has none, give every column by its number from 1, as in %s cpu=3", err, m.Flag)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,16 +54,23 @@ func (m Mapping) open(file *input.File, set *build.Set) (*mapped, error) {
 		if !m.Has(name) {
 			continue
 		}
-		f := field{t.Column(m.Sources[name].Column), m.Sources[name].Unit, name}
+		source := m.Sources[name]
+		f := field{unit: source.Unit, epoch: source.Epoch, levels: source.Levels, resource: name}
+		if value, isConstant := source.constant(); isConstant {
+			f.Column = table.Constant(name, strings.TrimSpace(value))
+		} else {
+			f.Column = t.Column(source.Column)
+		}
 		if !f.Present() {
 			t.Check(t.lacks(name, f.Name))
 		}
-		if t.fields[name] = f; cell.IsResource(name) {
+		t.fields[name] = f
+		if cell.IsResource(name) {
 			t.resources = append(t.resources, f)
 		}
 	}
 	for i, written := range t.Header {
-		name := strings.ToLower(written)
+		name := cmp.Or(table.UsualName(written), strings.ToLower(written))
 		_, mentioned := m.Sources[name]
 		if !t.Claimed(i) && !mentioned && cell.IsResource(name) {
 			t.Place().Warnf("unmapped "+name, "the column %q is not mapped, and is ignored; to use it, add %s %s=%[1]s", written, m.Flag, name)
@@ -96,10 +110,16 @@ func (t *mapped) length(f field) sim.Time {
 }
 
 func (t *mapped) instant(f field) (instant sim.Time) {
-	isDate := false
-	if f.unit == 0 {
+	isDate := f.epoch != traceEpoch
+	switch {
+	case f.unit == 0:
 		instant, isDate = t.Instant(f.Column)
-	} else {
+	case f.epoch == spreadsheetEpoch:
+		var err error
+		instant, err = cell.DayNumber(t.Float(f.Column))
+		t.CheckCell(f.Column, err)
+	default:
+		t.CheckCell(f.Column, cell.CheckExact(t.Text(f.Column)))
 		instant = t.Scaled(f.Column, f.unit)
 	}
 	t.set.NoteInstant(t.Place(), instant, isDate)

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
@@ -24,11 +26,21 @@ type jobReader struct {
 	job, submit, queue, user, priority, estimate        table.Column
 	role, replicas, minAvailable, duration, preemptable table.Column
 	selector, tolerations, recordedWait, cutOff         table.Column
+	jobMinAvailable, distinctNodes, roleless            table.Column
+	together, plainPods, delay, parallelism             table.Column
 	resources                                           []table.Column
 
 	firstJob    int // the jobs before it came from other files
 	requests    sim.Amounts
 	constraints map[[2]string]*sim.Constraints // by the cells as written
+	minimums    []jobMinimum
+}
+
+// A jobMinimum is a job's own minimum, which is set once all its roles are known.
+type jobMinimum struct {
+	at   input.Place
+	job  int
+	pods int32
 }
 
 // ReadJobs reads the rows of jobs.csv.
@@ -40,6 +52,8 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 		role: t.Column("role"), replicas: t.Column("replicas"), minAvailable: t.Column("min_available"),
 		resources: t.Resources(), selector: t.Column("node_selector"), tolerations: t.Column("tolerations"),
 		preemptable: t.Column("preemptable"), recordedWait: t.Column("recorded_wait"), cutOff: t.Column("cut_off"),
+		jobMinAvailable: t.Column("job_min_available"), distinctNodes: t.Column("distinct_nodes"), roleless: t.Column("roleless"),
+		together: t.Column("together"), plainPods: t.Column("plain_pods"), delay: t.Column("delay"), parallelism: t.Column("parallelism"),
 	}
 	if err := t.CheckHeader(r.job, r.submit); err != nil {
 		return err
@@ -47,19 +61,48 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 	if !r.duration.Present() && set.DefaultDuration == 0 {
 		return t.Place().Errorf(`the header has no column "duration"; add one, or give --default-duration`)
 	}
+	t.OnComment = readGap
 	set.ExpectJobs(t.ExpectedRows)
 	for t.Next() {
 		name := t.Name(r.job, "")
-		if index, known := set.FindJob(name); known && index >= r.firstJob {
+		index, known := set.FindJob(name)
+		if known && index >= r.firstJob {
 			r.extendJob(index)
 		} else {
+			index = len(set.Jobs)
 			job := r.readJob(name)
-			t.Check(set.AddJob(job, r.readRole(job.Priority)))
+			t.Check(set.AddJob(job, r.readRole(index, job.Priority)))
+		}
+		if t.Has(r.jobMinAvailable) {
+			r.minimums = append(r.minimums, jobMinimum{t.Place(), index, int32(t.Int(r.jobMinAvailable, 0, limit.Replicas))})
 		}
 		t.Place().File.Used++
 	}
-	set.WarnOfDayNumbers(t.Place().File, r.firstJob)
-	return t.Err()
+	if t.Err() != nil {
+		return t.Err()
+	}
+	return r.setMinimums()
+}
+
+func (r *jobReader) setMinimums() error {
+	stated := map[int]bool{}
+	for _, minimum := range r.minimums {
+		job, pods := &r.set.Jobs[minimum.job], int32(0)
+		if stated[minimum.job] {
+			if minimum.pods != job.MinAvailable {
+				return minimum.at.Errorf("job_min_available is %d, but %d in the earlier row of job %q", minimum.pods, job.MinAvailable, job.Name)
+			}
+			continue
+		}
+		for i := range job.Roles {
+			pods += job.Roles[i].Replicas
+		}
+		if pods < max(minimum.pods, 1) {
+			return minimum.at.Errorf("job %q needs at least %d replicas, and has %d", job.Name, max(minimum.pods, 1), pods)
+		}
+		job.MinAvailable, stated[minimum.job] = minimum.pods, true
+	}
+	return nil
 }
 
 func (r *jobReader) readJob(name string) sim.JobSpec {
@@ -81,6 +124,8 @@ func (r *jobReader) readJob(name string) sim.JobSpec {
 		job.RecordedWait, job.HasRecordedWait = r.Duration(r.recordedWait), true
 	}
 	job.CutOff = table.Parse(r.Table, r.cutOff, cell.Bool)
+	job.DistinctNodes = table.Parse(r.Table, r.distinctNodes, cell.Bool)
+	job.Together, job.PlainPods = table.Parse(r.Table, r.together, cell.Bool), table.Parse(r.Table, r.plainPods, cell.Bool)
 	return job
 }
 
@@ -88,7 +133,7 @@ func (r *jobReader) readJob(name string) sim.JobSpec {
 func (r *jobReader) extendJob(index int) {
 	job := &r.set.Jobs[index]
 	row := r.readJob(job.Name)
-	r.Check(r.set.AddRole(index, r.readRole(job.Priority)))
+	r.Check(r.set.AddRole(index, r.readRole(index, job.Priority)))
 	agree := func(c table.Column, same bool) {
 		if !same {
 			r.CheckCell(c, fmt.Errorf("expected the same as in the earlier row of job %q", job.Name))
@@ -98,28 +143,44 @@ func (r *jobReader) extendJob(index int) {
 	agree(r.queue, row.Queue == job.Queue)
 	agree(r.user, row.User == job.User)
 	agree(r.priority, row.Priority == job.Priority)
+	agree(r.together, row.Together == job.Together)
+	agree(r.plainPods, row.PlainPods == job.PlainPods)
 	agree(r.recordedWait, row.RecordedWait == job.RecordedWait)
 	job.Estimate, job.CutOff = max(job.Estimate, row.Estimate), job.CutOff || row.CutOff
+	job.DistinctNodes = job.DistinctNodes || row.DistinctNodes
 }
 
-func (r *jobReader) readRole(priority int32) sim.RoleSpec {
-	replicas := r.IntOr(r.replicas, 1, 1, limit.Replicas)
-	minimum := r.IntOr(r.minAvailable, replicas, 0, limit.Replicas)
-	if minimum > replicas {
+func (r *jobReader) readRole(job int, priority int32) sim.RoleSpec {
+	// A PodGroup may want more pods of a role than exist. Elsewhere that is a slip.
+	mayLackPods, fewest := r.Has(r.jobMinAvailable), int64(1)
+	if mayLackPods {
+		fewest = 0
+	}
+	replicas := r.IntOr(r.replicas, 1, fewest, limit.Replicas)
+	parallelism := r.IntOr(r.parallelism, 0, 1, limit.Replicas)
+	minimum := r.IntOr(r.minAvailable, min(replicas, cmp.Or(parallelism, replicas)), 0, limit.Replicas)
+	if minimum > replicas && !mayLackPods {
 		r.CheckCell(r.minAvailable, fmt.Errorf("expected at most the role's replicas, which are %d", replicas))
+	}
+	var delay sim.Time
+	if r.Has(r.delay) {
+		delay = r.Duration(r.delay)
 	}
 	return sim.RoleSpec{
 		Name:          r.Name(r.role, "main"),
 		Replicas:      int32(replicas),
 		MinAvailable:  int32(minimum),
-		Duration:      r.readDuration(),
+		Duration:      r.readDuration(job),
+		Delay:         delay,
+		Parallelism:   int32(parallelism),
 		Template:      r.readTemplate(),
 		Priority:      priority,
 		Unpreemptable: r.Has(r.preemptable) && !table.Parse(r.Table, r.preemptable, cell.Bool),
+		Roleless:      table.Parse(r.Table, r.roleless, cell.Bool),
 	}
 }
 
-func (r *jobReader) readDuration() sim.Time {
+func (r *jobReader) readDuration(job int) sim.Time {
 	if r.Has(r.duration) {
 		duration := r.Duration(r.duration)
 		r.set.NoteDuration(r.Place(), duration)
@@ -128,7 +189,7 @@ func (r *jobReader) readDuration() sim.Time {
 	if r.set.DefaultDuration == 0 {
 		r.CheckCell(r.duration, errors.New("fill it in, or give --default-duration"))
 	}
-	return r.set.DefaultDuration
+	return r.set.AssumeDuration(r.Place(), job)
 }
 
 func (r *jobReader) readTemplate() *sim.Template {

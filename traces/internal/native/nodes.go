@@ -4,6 +4,7 @@ package native
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -30,7 +31,7 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 	set.ExpectNodes(t.ExpectedRows)
 	var capacity sim.Amounts
 	for t.Next() {
-		capacity = append(t.Amounts(capacity[:0], resources),
+		capacity = append(readCapacity(capacity[:0], t, resources, set),
 			sim.Amount{Resource: "pods", Value: t.IntOr(pods, build.DefaultPods, 0, limit.Amount)})
 		node := sim.NodeSpec{
 			Name:     t.RowName(name),
@@ -44,7 +45,7 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 		if t.Has(leave) && node.Leave <= node.Join {
 			t.CheckCell(leave, errors.New("expected a time after the node joins, or an empty cell for never"))
 		}
-		if len(capacity) == 1 {
+		if !slices.ContainsFunc(capacity, func(a sim.Amount) bool { return a.Value > 0 && a.Resource != "pods" }) {
 			t.Place().Warnf("no resources", "the node %.80q has no CPU, memory or other resource", node.Name)
 		}
 		t.Check(set.AddNode(node))
@@ -53,13 +54,33 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 	return t.Err()
 }
 
+// readCapacity keeps a device of which the node has 0, since Volcano tells that
+// from one that is not listed.
+func readCapacity(capacity sim.Amounts, t *table.Table, resources []table.Column, set *build.Set) sim.Amounts {
+	for _, c := range resources {
+		if !t.Has(c) {
+			// A node that a dump gave no resources at all is converted to an empty row.
+			if slices.ContainsFunc(resources, t.Has) {
+				set.NoteEmpty(t.Place(), c.Name, c.Name)
+			}
+			continue
+		}
+		before := len(capacity)
+		capacity = t.Amount(capacity, c, c.Name)
+		if len(capacity) == before && c.Name != "cpu" && c.Name != "memory" {
+			capacity = append(capacity, sim.Amount{Resource: c.Name})
+		}
+	}
+	return capacity
+}
+
 // boundary reads a join or leave time. A join of 0 is the default, and so goes
 // with dates as well as with offsets.
 func boundary(t *table.Table, c table.Column, set *build.Set) sim.Time {
 	if !t.Has(c) {
 		return 0
 	}
-	instant, isDate := t.Instant(c)
+	instant, isDate := t.SecondsOrDate(c)
 	if instant > 0 {
 		set.NoteInstant(t.Place(), instant, isDate)
 	}

@@ -48,8 +48,8 @@ func writeTable[Row any](w io.Writer, rows []Row, columns []column[Row]) error {
 }
 
 // resourceColumns returns a column for CPU, memory, and each other resource
-// that some row has, "pods" aside.
-func resourceColumns[Row any](rows []Row, amounts func(Row) sim.Amounts) []column[Row] {
+// that some row has, "pods" aside. None gives the text for none of a resource.
+func resourceColumns[Row any](rows []Row, amounts func(Row) sim.Amounts, none map[string]string) []column[Row] {
 	others := map[string]bool{}
 	for _, row := range rows {
 		for _, amount := range amounts(row) {
@@ -60,13 +60,21 @@ func resourceColumns[Row any](rows []Row, amounts func(Row) sim.Amounts) []colum
 	var columns []column[Row]
 	for _, name := range append([]string{"cpu", "memory"}, slices.Sorted(maps.Keys(others))...) {
 		columns = append(columns, column[Row]{name, always, func(row Row) string {
-			if value, _ := amounts(row).Of(name); value > 0 {
-				return cell.FormatQuantity(sim.Amount{Resource: name, Value: value})
+			if value, listed := amounts(row).Of(name); listed {
+				return quantityText(sim.Amount{Resource: name, Value: value})
 			}
-			return ""
+			return none[name]
 		}})
 	}
 	return columns
+}
+
+// quantityText gives a unit to memory that would be refused without one.
+func quantityText(amount sim.Amount) string {
+	if text := cell.FormatQuantity(amount); !cell.TinyMemory(amount) || cell.HasUnit(text) {
+		return text
+	}
+	return fmt.Sprintf("%d.%03dk", amount.Value/1000, amount.Value%1000)
 }
 
 func optionalTime(t sim.Time) string {

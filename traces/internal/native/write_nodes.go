@@ -19,9 +19,18 @@ import (
 // WriteNodes writes nodes.csv, and returns what it could not hold.
 func WriteNodes(w io.Writer, nodes []sim.NodeSpec) ([]string, error) {
 	type node = sim.NodeSpec
+	// An empty cell is refused where it looks forgotten.
+	zeros := map[string]string{}
+	for i := range nodes {
+		for _, amount := range nodes[i].Capacity {
+			if amount.Resource == "cpu" || amount.Resource == "memory" {
+				zeros[amount.Resource] = "0"
+			}
+		}
+	}
 	columns := slices.Concat(
 		[]column[node]{{"name", always, func(n node) string { return table.Guard(n.Name) }}},
-		resourceColumns(nodes, unreserved),
+		resourceColumns(nodes, unreserved, zeros),
 		[]column[node]{
 			{"pods", strconv.Itoa(build.DefaultPods), func(n node) string {
 				pods, _ := unreserved(n).Of("pods")

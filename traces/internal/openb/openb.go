@@ -12,6 +12,7 @@ import (
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
@@ -59,6 +60,12 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 	set.ExpectNodes(t.ExpectedRows)
 	var capacity sim.Amounts
 	for t.Next() {
+		if !t.Has(size.cpu) {
+			set.NoteEmpty(t.Place(), size.cpu.Name, "cpu")
+		}
+		if !t.Has(size.memory) {
+			set.NoteEmpty(t.Place(), size.memory.Name, "memory")
+		}
 		node := sim.NodeSpec{Name: t.RowName(name), Capacity: size.appendTo(capacity[:0], t), Labels: labels()}
 		t.Check(set.AddNode(node))
 		capacity = node.Capacity
@@ -75,16 +82,17 @@ type podReader struct {
 	size                                             sizeColumns
 
 	requests    sim.Amounts
-	constraints map[string]*sim.Constraints // by gpu_spec
+	constraints func() *sim.Constraints // of the current row
 }
 
 // ReadPods reads a pod list. Each pod becomes a job of its name.
 func ReadPods(t *table.Table, set *build.Set) error {
 	r := podReader{
-		Table: t, set: set, constraints: map[string]*sim.Constraints{"": nil},
+		Table: t, set: set,
 		name: t.Column("name"), size: claimSize(t, "num_gpu"), share: t.Column("gpu_milli"), models: t.Column("gpu_spec"),
 		created: t.Column("creation_time"), scheduled: t.Column("scheduled_time"), deleted: t.Column("deletion_time"),
 	}
+	r.constraints = table.Cached(t, r.models, r.selectModels)
 	for _, unused := range []string{"qos", "pod_phase"} {
 		t.Column(unused)
 	}
@@ -106,9 +114,13 @@ func ReadPods(t *table.Table, set *build.Set) error {
 	for t.Next() {
 		switch {
 		case !timed:
-			r.addPod(0, set.DefaultDuration)
+			r.addPod(sim.JobSpec{}, set.AssumeDuration(t.Place(), len(set.Jobs)))
 		case !t.Has(r.scheduled):
+			r.RowName(r.name) // a row of totals has no times either
 			t.Place().File.Skip("never scheduled")
+		case !t.Has(r.created):
+			t.Place().File.Skip("with no creation time")
+			t.Place().NoteGap(input.LeftOut, "no creation time", "If they began before the trace, give them its first time.")
 		default:
 			r.addPod(r.times())
 		}
@@ -116,26 +128,26 @@ func ReadPods(t *table.Table, set *build.Set) error {
 	return t.Err()
 }
 
-func (r *podReader) times() (submit, duration sim.Time) {
-	submit, duration = r.Duration(r.created), r.Duration(r.deleted)-r.Duration(r.scheduled)
+func (r *podReader) times() (job sim.JobSpec, duration sim.Time) {
+	submit, start := r.Duration(r.created), r.Duration(r.scheduled)
+	duration = r.Duration(r.deleted) - start
 	if duration < 0 {
 		r.CheckCell(r.deleted, errors.New("expected a time no earlier than scheduled_time"))
 	}
 	r.set.NoteDuration(r.Place(), duration)
-	return submit, duration
+	return sim.JobSpec{Submit: submit, RecordedWait: max(start-submit, 0), HasRecordedWait: true}, duration
 }
 
-func (r *podReader) addPod(submit, duration sim.Time) {
-	r.set.NoteInstant(r.Place(), submit, false)
+func (r *podReader) addPod(job sim.JobSpec, duration sim.Time) {
+	r.set.NoteInstant(r.Place(), job.Submit, false)
 	r.requests = r.size.appendTo(r.requests[:0], r.Table)
 	if r.set.GPUSharing {
 		r.readShare()
 	}
-	template, err := r.set.Template(sim.Template{Requests: r.requests, Constraints: r.readConstraints()})
+	template, err := r.set.Template(sim.Template{Requests: r.requests, Constraints: r.constraints()})
 	r.Check(err)
-	r.Check(r.set.AddJob(
-		sim.JobSpec{Name: r.RowName(r.name), Submit: submit},
-		sim.RoleSpec{Name: "main", Replicas: 1, MinAvailable: 1, Duration: duration, Template: template}))
+	job.Name = r.RowName(r.name)
+	r.Check(r.set.AddJob(job, sim.RoleSpec{Name: "main", Replicas: 1, MinAvailable: 1, Duration: duration, Template: template}))
 	r.Place().File.Used++
 }
 
@@ -152,19 +164,12 @@ func (r *podReader) readShare() {
 	}
 }
 
-func (r *podReader) readConstraints() *sim.Constraints {
-	written := r.Text(r.models)
-	constraints, known := r.constraints[written]
-	if known {
-		return constraints
-	}
+// selectModels keeps a pod to the GPU models that a cell names, with bars between them.
+func (r *podReader) selectModels(written string) (*sim.Constraints, error) {
 	models := slices.Compact(slices.Sorted(strings.SplitSeq(written, "|")))
 	requirement, err := labels.NewRequirement(modelLabel, selection.In, models)
 	if err != nil {
-		r.CheckCell(r.models, errors.New("expected GPU models, such as V100M16|V100M32"))
-		return nil
+		return nil, errors.New("expected GPU models, such as V100M16|V100M32")
 	}
-	constraints = r.set.Constraints(sim.Constraints{NodeSelector: labels.NewSelector().Add(*requirement)})
-	r.constraints[written] = constraints
-	return constraints
+	return r.set.Constraints(sim.Constraints{NodeSelector: labels.NewSelector().Add(*requirement)}), nil
 }

@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
 
-const advice = "to get all that a replay needs, run:\n" +
+// Advice ends a message about jobs that cannot be read.
+const Advice = "to get all that a replay needs, run:\n" +
 	"  sacct -P --allusers --allocations --duplicates --starttime now-30days " +
-	"--format JobID,User,Account,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit,AllocTRES,ReqTRES > sacct.txt"
+	"--format JobID,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,Elapsed,Timelimit,AllocTRES,ReqTRES > sacct.txt"
 
 // header has names that hardly any other table has, and then common ones.
 func header(common ...string) table.Signature {
@@ -27,7 +29,11 @@ func anyHeader() table.Signature {
 // RecogniseJobs reports whether a file is the output of sacct.
 func RecogniseJobs(head []byte) bool {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
-	return header().Matches(head) || bytes.Contains(first, []byte{'|'}) && anyHeader().Matches(first) || isAligned(head)
+	// sinfo also prints a partition and a state between bars.
+	ofJobs := header("JobName", "Submit", "Start", "End", "Elapsed")
+	ofJobs.Need = 1
+	return header().Matches(head) || bytes.Contains(first, []byte{'|'}) && anyHeader().Matches(first) && ofJobs.Matches(first) ||
+		isAligned(head) || unusualDelimiter(head) != "" || isJSON(head)
 }
 
 // isAligned reports whether sacct ran without -P.
@@ -39,27 +45,42 @@ func isAligned(head []byte) bool {
 // is the first that the file has.
 type columns struct {
 	id, user, queue, partition, state        table.Column
+	account, qos                             table.Column
+	cluster, reservation, features           table.Column
 	submit, eligible, start, end             table.Column
 	elapsed, elapsedRaw, limit, limitRaw     table.Column
 	allocated, requested, nodeList           table.Column
 	cpus, nodes, memory, gres, requestedGRES table.Column
 }
 
-// openJobs finds the columns. The queue and the user may be taken from others than the usual.
-func openJobs(file *input.File, queue, user string) (*table.Table, columns, error) {
+// openText opens what sacct -P prints.
+func openText(file *input.File) (*table.Table, error) {
+	delimiter := unusualDelimiter(file.Head)
 	switch {
+	case delimiter != "":
+		return table.New(file, newDelimitedRows(file, delimiter))
 	case isAligned(file.Head):
-		return nil, columns{}, file.At(1).Errorf("sacct cuts its cells short unless it is given -P; %s", advice)
+		return nil, file.At(1).Errorf("sacct cuts its cells short unless it is given -P; %s", Advice)
 	case !anyHeader().Matches(file.Head):
-		return nil, columns{}, file.At(1).Errorf("found no header of sacct's; %s", advice)
+		return nil, file.At(1).Errorf("found no header of sacct's; %s", Advice)
 	}
-	t, err := table.Open(file, anyHeader())
-	if err != nil {
-		return nil, columns{}, err
+	return table.Open(file, anyHeader())
+}
+
+// findColumns claims the columns. The queue and the user may be taken from others than the usual.
+func findColumns(t *table.Table, queue, user string) (columns, error) {
+	// sacct prints a column as often as it is asked for.
+	written := slices.Clone(t.Header)
+	var repeats []repeat
+	for i, name := range written {
+		if first := slices.Index(written, name); first < i && name != "" {
+			t.Header[i], repeats = "", append(repeats, repeat{first, i})
+		}
 	}
 	first := func(names ...string) (c table.Column) {
 		for _, name := range names {
-			if c = t.Column(name); c.Present() {
+			c = t.Column(name)
+			if c.Present() {
 				break
 			}
 		}
@@ -67,6 +88,8 @@ func openJobs(file *input.File, queue, user string) (*table.Table, columns, erro
 	}
 	c := columns{
 		id: first("JobID", "JobIDRaw"), state: first("State"), partition: first("Partition"),
+		account: first("Account"), qos: first("QOS"),
+		cluster: first("Cluster"), reservation: first("Reservation"), features: first("Constraints"),
 		queue: first(cmp.Or(queue, "Partition")), user: first(cmp.Or(user, "User"), cmp.Or(user, "UID")),
 		submit: first("Submit", "Eligible"), eligible: first("Eligible"), start: first("Start"), end: first("End"),
 		elapsed: first("Elapsed"), elapsedRaw: first("ElapsedRaw"), limit: first("Timelimit"), limitRaw: first("TimelimitRaw"),
@@ -75,10 +98,11 @@ func openJobs(file *input.File, queue, user string) (*table.Table, columns, erro
 		memory: first("ReqMem"), gres: first("AllocGRES"), requestedGRES: first("ReqGRES"),
 	}
 	if missing := c.missing(queue, user); missing != nil {
-		return nil, c, t.Place().Errorf("this output of sacct lacks %s; %s", strings.Join(missing, ", and "), advice)
+		return c, t.Place().Errorf("this output of sacct lacks %s; %s", strings.Join(missing, ", and "), Advice)
 	}
-	t.Mend(mend)
-	return t, c, t.Err()
+	t.Header = written
+	t.Mend(func(t *table.Table, rows input.Rows) input.Rows { return mend(t, rows, repeats) })
+	return c, t.Err()
 }
 
 func (c *columns) missing(queue, user string) (missing []string) {

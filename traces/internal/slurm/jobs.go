@@ -2,11 +2,13 @@ package slurm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
+	"github.com/scoria-sim/scoria/internal/slurmconf"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
@@ -16,106 +18,194 @@ import (
 
 const steps = "job steps"
 
-type jobReader struct {
-	*table.Table
-	columns
-	set *build.Set
-
-	latest      sim.Time // when the record ends
-	open        []int    // the jobs that run until then
-	total       sim.Amounts
-	labelled    map[string]bool // the fleet's labels, and the prefixes among them
-	constraints map[[2]string]*sim.Constraints
+// A JobReader reads the output of sacct into a set whose fleet is complete. One job
+// may have several records, in any of the files, so it adds the jobs at the end.
+type JobReader struct {
+	set     *build.Set
+	tracked map[string]bool
+	fleet   *fleet
+	records []*record
+	// hasTRES is set if any file has a column that would show what is tracked.
+	hasTRES bool
+	// clusters has the names in the column Cluster, in order of first occurrence.
+	clusters []string
+	// throttles has the limit on each array's running tasks, which shows while some still wait.
+	throttles map[string]int32
 }
 
-// ReadJobs reads the output of sacct -P into a set whose fleet is complete.
-// Queue and user, unless empty, name the columns to take those from.
-func ReadJobs(file *input.File, set *build.Set, queue, user string) error {
-	t, columns, err := openJobs(file, queue, user)
+// NewJobReader returns a reader into set. It learns from nodes what the accounting tracks.
+func NewJobReader(set *build.Set, nodes *NodeReader) *JobReader {
+	return &JobReader{set: set, tracked: nodes.tracked, throttles: map[string]int32{}}
+}
+
+// Read reads one file. Queue and user, unless empty, name the columns to take those from.
+func (r *JobReader) Read(file *input.File, queue, user string) error {
+	if !isJSON(file.Head) {
+		t, err := openText(file)
+		if err != nil {
+			return err
+		}
+		return r.readTable(t, queue, user)
+	}
+	rows := newJSONRows(file)
+	defer rows.stop()
+	t, err := table.New(file, rows)
 	if err != nil {
 		return err
 	}
-	r := jobReader{Table: t, columns: columns, set: set, labelled: labelsOf(set.Nodes), constraints: map[[2]string]*sim.Constraints{}}
-	set.Numbered = true
-	firstJob := len(set.Jobs)
-	for t.Next() {
-		if reason := r.readRow(); reason != "" {
-			file.Skip(reason)
-		} else {
-			file.Used++
-		}
-	}
-	set.RunUntil(r.open, r.latest)
-	set.WarnOfDayNumbers(file, firstJob)
-	return t.Err()
+	err = r.readTable(t, queue, user)
+	return cmp.Or(rows.err(), err)
 }
 
-// readRow adds a job, or returns why the row is not one.
-func (r *jobReader) readRow() (skipped string) {
-	if strings.Contains(r.Text(r.id), ".") {
-		return steps
+// A rowReader reads the rows of one file.
+type rowReader struct {
+	*JobReader
+	*table.Table
+	columns
+	latest sim.Time // when the record ends
+}
+
+func (r *JobReader) readTable(t *table.Table, queue, user string) error {
+	columns, err := findColumns(t, queue, user)
+	if err != nil {
+		return err
 	}
+	if queue == "" && columns.account.Present() && slices.ContainsFunc(r.set.Queues, func(q sim.QueueSpec) bool { return q.Account != nil && q.Name != "root" }) {
+		columns.queue = columns.account
+	}
+	if r.fleet == nil {
+		r.fleet = surveyFleet(r.set)
+	}
+	r.hasTRES = r.hasTRES || columns.allocated.Present() || columns.requested.Present()
+	rows, first := rowReader{JobReader: r, Table: t, columns: columns}, len(r.records)
+	var odd build.OddRecords
+	for !odd.Hopeless() && t.Next() {
+		if strings.Contains(t.Text(columns.id), ".") {
+			t.Place().File.Skip(steps)
+		} else {
+			rows.readRow(&odd)
+		}
+	}
+	for _, rec := range r.records[first:] {
+		if rec.duration == untilTheEnd {
+			rec.duration, rec.end = rows.latest-rec.start, rows.latest
+		}
+	}
+	return cmp.Or(t.Err(), odd.Err())
+}
+
+// readRow keeps a job's record, or counts the row as skipped.
+func (r *rowReader) readRow(odd *build.OddRecords) {
+	at := r.Place()
+	rec := &record{at: at}
+	r.noteThrottle(r.Text(r.id))
+	skipped, ran := r.readTimes(rec)
+	if skipped == "" {
+		r.readJob(rec)
+	}
+	switch {
+	case odd.Note(at, r.TakeErr()):
+		build.LeaveOut(at, build.Unreadable)
+	case skipped != "" && ran:
+		build.LeaveOut(at, skipped)
+	case skipped != "":
+		at.File.Skip(skipped)
+	default:
+		r.records = append(r.records, rec)
+	}
+}
+
+// noteThrottle reads a number such as 123_[7-99%4].
+func (r *JobReader) noteThrottle(id string) {
+	if array, tasks, several := strings.Cut(id, "_["); several {
+		_, most, _ := strings.Cut(strings.TrimSuffix(tasks, "]"), "%")
+		if throttle, err := strconv.ParseInt(most, 10, 32); err == nil {
+			r.throttles[strings.Clone(array)] = int32(throttle)
+		}
+	}
+}
+
+// untilTheEnd is the duration of a running job whose row gives none, until its file has been read.
+const untilTheEnd = -1
+
+// readTimes returns why the row cannot be replayed, if so, and whether its job ran.
+func (r *rowReader) readTimes(rec *record) (skipped string, ran bool) {
 	submit, _ := r.instant(r.submit)
 	start, started := r.instant(r.start)
 	end, ended := r.instant(r.end)
 	duration, timed := r.length(r.elapsedRaw, sim.Second, r.elapsed)
 	state, _, _ := strings.Cut(r.Text(r.state), " ")
+	// With --truncate, a job that started after the window ends with the window, and takes no time.
+	startedLater := timed && duration == 0 && ended && end < start
 	if !timed && started && ended {
 		duration, timed = end-start, true
 	}
 	switch {
-	case state == "PENDING" || r.start.Present() && !started && !ended:
-		return "still waiting when the record ends"
+	case state == "PENDING" || r.start.Present() && !started && !ended || startedLater:
+		return "still waiting when the record ends", false
+	case state == "REVOKED":
+		return "copies of a job that another cluster ran", false
 	case r.start.Present() && !started || timed && duration == 0 && r.hadNoNodes(state):
-		return "ended without starting"
+		return "ended without starting", false
 	case submit == 0:
-		return "no submit time"
+		return "jobs with no submit time", true
 	case duration < 0:
-		return "ending before they start"
+		return "jobs that end before they start", true
 	case !timed && !started:
-		return "no run time"
+		return "jobs with no run time", true
 	}
 	if !started && ended {
 		start, started = end-duration, true
 	}
-	job := r.readJob(submit, start, started)
-	job.CutOff = !ended && state == "" && r.end.Present() || !timed || state == "RUNNING" || state == "SUSPENDED"
-	r.latest = max(r.latest, start+duration)
-	r.set.NoteDuration(r.Place(), duration)
-	if r.isRepeat(&job, duration) {
-		return "repeats of a job"
+	rec.submit, rec.eligible, rec.start, rec.started = submit, submit, start, started
+	// A job that is held, or waits for another, is not yet the scheduler's to start.
+	if eligible, known := r.instant(r.eligible); known && eligible > submit && (!started || eligible <= start) {
+		rec.eligible = eligible
 	}
+	if !started {
+		rec.start = rec.eligible
+	}
+	rec.duration, rec.end = duration, cmp.Or(end, rec.start+duration)
 	if !timed {
-		r.open = append(r.open, len(r.set.Jobs))
+		rec.duration = untilTheEnd
 	}
-	s := r.readSize()
-	r.total = s.appendTo(r.total[:0])
-	r.Check(r.set.AddGang(job, build.Gang{Total: r.total, Pods: s.nodes, Duration: duration, Constraints: r.readConstraints(s)}))
-	return ""
+	r.latest = max(r.latest, start+duration)
+	rec.state = r.set.Intern(state)
+	rec.cutOff = !ended && state == "" && r.end.Present() || !timed || state == "RUNNING" || state == "SUSPENDED" || state == resizing
+	return "", true
 }
 
 // hadNoNodes tells a job that took no time from one that was cancelled while it
 // waited, to which older versions of Slurm give its end as its start.
-func (r *jobReader) hadNoNodes(state string) bool {
+func (r *rowReader) hadNoNodes(state string) bool {
 	if r.nodeList.Present() {
 		return !r.Has(r.nodeList) || r.Text(r.nodeList) == "None assigned"
 	}
 	return state == "CANCELLED" || r.allocated.Present() && !r.Has(r.allocated)
 }
 
-func (r *jobReader) instant(c table.Column) (_ sim.Time, known bool) {
-	switch r.Text(c) {
-	case "", "Unknown", "None":
+var errTimeFormat = errors.New("this form of date is not read; run sacct again after: export SLURM_TIME_FORMAT=standard")
+
+func (r *rowReader) instant(c table.Column) (_ sim.Time, known bool) {
+	text := r.Text(c)
+	if text == "" || text == "Unknown" || text == "None" || r.Err() != nil {
 		return 0, false
 	}
 	instant, isDate := r.Instant(c)
-	r.set.NoteInstant(r.Place(), instant, isDate)
+	// Slurm's relative format gives today's times with no date.
+	if !isDate && strings.Contains(text, ":") {
+		_ = r.TakeErr() // which would suggest forms that sacct never prints
+		r.CheckCell(c, errTimeFormat)
+	}
+	if r.Err() != nil {
+		return 0, false
+	}
 	r.latest = max(r.latest, instant)
 	return instant, true
 }
 
 // length reads a length of time from its raw column, or else from the one for people.
-func (r *jobReader) length(raw table.Column, unit sim.Time, clock table.Column) (_ sim.Time, known bool) {
+func (r *rowReader) length(raw table.Column, unit sim.Time, clock table.Column) (_ sim.Time, known bool) {
 	switch cmp.Or(r.Text(raw), r.Text(clock)) {
 	case "", "UNLIMITED", "Partition_Limit", "INVALID":
 		return 0, false
@@ -126,110 +216,69 @@ func (r *jobReader) length(raw table.Column, unit sim.Time, clock table.Column) 
 	return table.Parse(r.Table, clock, parseClock), true
 }
 
-func (r *jobReader) readJob(submit, start sim.Time, started bool) sim.JobSpec {
-	// A job that is held, or waits for another, is not yet the scheduler's to start.
-	if eligible, known := r.instant(r.eligible); known && eligible > submit && (!started || eligible <= start) {
-		submit = eligible
+func (r *rowReader) readJob(rec *record) {
+	rec.id, rec.component, _ = strings.Cut(strings.Clone(r.Name(r.id, "")), "+")
+	if rec.id == "" {
+		r.CheckCell(r.id, errors.New("expected a job's number"))
 	}
-	job := sim.JobSpec{Name: strings.Clone(r.Name(r.id, "")), Submit: submit, Queue: r.set.Intern(r.Name(r.queue, "default"))}
-	if r.Has(r.user) {
-		job.User = r.set.Intern(r.Name(r.user, ""))
+	rec.queue, rec.user, rec.cluster = r.name(r.queue), r.name(r.user), r.name(r.cluster)
+	if rec.cluster != "" && !slices.Contains(r.clusters, rec.cluster) && len(r.clusters) < namedClusters {
+		r.clusters = append(r.clusters, rec.cluster)
 	}
-	job.Estimate, _ = r.length(r.limitRaw, sim.Minute, r.limit)
-	if started && start < submit {
-		r.Place().Warnf("early start", "the job starts before it is submitted, as when clocks go back; it is taken not to have waited")
-	}
-	if started {
-		job.RecordedWait, job.HasRecordedWait = max(start-submit, 0), true
-	}
-	return job
+	rec.estimate, _ = r.length(r.limitRaw, sim.Minute, r.limit)
+	s, gpuTypes := r.readSize(rec)
+	rec.noteIf(r.Has(r.reservation), "a reservation")
+	rec.batch.Partition, rec.batch.Account, rec.batch.QOS = r.name(r.partition), r.name(r.account), r.name(r.qos)
+	rec.batch.Features = r.set.Intern(r.Text(r.features))
+	rec.noteIf(r.Has(r.features), slurmconf.FeatureGap)
+	rec.noteIf(strings.ContainsAny(rec.batch.Features, "[*"), "brackets or counts in a constraint")
+	rec.noteIf(s.licenses, "licenses")
+	rec.noteIf(s.burstBuffer, "a burst buffer")
+	r.fleet.fit(rec, s, r.Text(r.partition), gpuTypes)
 }
 
-// isRepeat reports whether the same run is already in the set, as when files
-// overlap, and if so lets the longer record count. Any other job of the same
-// number, such as one that was requeued, gets a name of its own.
-func (r *jobReader) isRepeat(job *sim.JobSpec, duration sim.Time) bool {
-	id := job.Name
-	for run := 1; ; run++ {
-		job.Name = build.RunName(id, run)
-		index, known := r.set.FindJob(job.Name)
-		if !known {
-			return false
-		}
-		if earlier := &r.set.Jobs[index]; earlier.Submit == job.Submit && earlier.RecordedWait == job.RecordedWait {
-			if earlier.CutOff && duration >= earlier.Roles[0].Duration {
-				r.set.SetDuration(index, duration)
-				earlier.CutOff = job.CutOff
-			}
-			return true
-		}
-		if run == maxRuns {
-			r.CheckCell(r.id, fmt.Errorf("at most %d jobs may have the same number", maxRuns))
-			return true
-		}
+// name returns a cell that many rows share, or "".
+func (r *rowReader) name(c table.Column) string {
+	if !r.Has(c) {
+		return ""
 	}
+	return r.set.Intern(r.Name(c, ""))
 }
-
-const maxRuns = 1000
 
 // readSize prefers what was allocated, since that is what the job kept from others.
-func (r *jobReader) readSize() size {
+// It also returns the types of GPU that the job asked for, since the type that it
+// was given it need not have asked for.
+func (r *rowReader) readSize(rec *record) (s size, gpuTypes gresList) {
 	requested := table.Parse(r.Table, r.requested, parseTRES)
-	s := table.Parse(r.Table, r.allocated, parseTRES)
+	s = table.Parse(r.Table, r.allocated, parseTRES)
 	if s.cpus == 0 || s.nodes == 0 {
 		s = s.or(size{cpus: table.Parse(r.Table, r.cpus, count), nodes: table.Parse(r.Table, r.nodes, count)})
 	}
 	s = s.or(requested)
-	if s.gpus == 0 {
-		// Before Slurm 20.11, these gave the whole job's and each node's.
-		each := min(parseGRES(r.Text(r.requestedGRES)).gpus, limit.Replicas)
-		s.gpus = cmp.Or(parseGRES(r.Text(r.gres)).gpus, each*min(max(s.nodes, 1), limit.Replicas))
+	if requested.cpus > 0 && requested.cpus < s.cpus {
+		rec.batch.Asked = requested.amounts()
 	}
-	if s.bytes == 0 {
-		s.bytes = table.Parse(r.Table, r.memory, func(text string) (int64, error) { return requestedMemory(text, s) })
-	}
-	if s.cpus == 0 {
-		r.Check(fmt.Errorf("the job ran, but has no CPUs; %s", advice))
-	}
-	s.gpuTypes = requested.gpuTypes // the type that it was given, it need not have asked for
-	return s
-}
-
-func labelsOf(nodes []sim.NodeSpec) map[string]bool {
-	labelled := map[string]bool{}
-	for i := range nodes {
-		for key := range nodes[i].Labels {
-			for _, prefix := range []string{partitionLabel, gpuLabel} {
-				if strings.HasPrefix(key, prefix) {
-					labelled[key], labelled[prefix] = true, true
-				}
-			}
+	// Slurm 20.11 dropped these two columns, which also have what the site does not track.
+	allocated := parseGRES(r.Text(r.gres))
+	asked, exact := requestedGRES(r.Text(r.requestedGRES), s.nodes)
+	rec.noteIf(!exact && allocated == nil && s.gres == nil, "a count of devices for each task or socket")
+	for _, g := range slices.Concat(allocated, asked) {
+		if s.gres.count(g.name, g.typ) == 0 {
+			s.gres = slices.Clip(s.gres).plus(g)
 		}
 	}
-	return labelled
-}
-
-// readConstraints keeps a job to its partition and type of GPU, if the fleet tells which nodes have them.
-func (r *jobReader) readConstraints(s size) *sim.Constraints {
-	asked := [2]string{r.Text(r.partition)}
-	if len(s.gpuTypes) == 1 {
-		asked[1] = s.gpuTypes[0]
+	if s.memory.bytes == 0 {
+		s.memory = table.Parse(r.Table, r.memory, func(text string) (memory, error) { return requestedMemory(text, s) })
 	}
-	constraints, known := r.constraints[asked]
-	if known {
-		return constraints
+	switch {
+	case s.cpus == 0:
+		r.Check(errors.New("the job ran, but has no CPUs"))
+	case s.nodes > limit.Replicas:
+		r.Check(fmt.Errorf("a job may have at most %d nodes", limit.Replicas))
 	}
-	selector := labels.Set{}
-	for i, kind := range []struct{ name, prefix string }{{"partition", partitionLabel}, {"type of GPU", gpuLabel}} {
-		if key := kind.prefix + asked[i]; asked[i] != "" && r.labelled[key] {
-			selector[key] = "true"
-		} else if asked[i] != "" && r.labelled[kind.prefix] {
-			r.Place().Warnf(kind.name, "no node has the %s %.80q, so its jobs may run on any", kind.name, asked[i])
-		}
+	gpuTypes = requested.gres.gpuTypes()
+	if gpuTypes == nil {
+		gpuTypes = asked.gpuTypes()
 	}
-	if len(selector) > 0 {
-		constraints = r.set.Constraints(sim.Constraints{NodeSelector: labels.SelectorFromSet(selector)})
-	}
-	r.constraints[asked] = constraints
-	return constraints
+	return s, gpuTypes
 }

@@ -5,21 +5,26 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 )
 
 // RecogniseNodes reports whether a file is the output of scontrol show node.
+// slurm.conf also has lines that start so, but it calls the processors otherwise.
 func RecogniseNodes(head []byte) bool {
-	return bytes.Contains(head, []byte("NodeName=")) && regexp.MustCompile(`(^|[\r\n])\s*NodeName=`).Match(head)
+	has := func(key string) bool { return bytes.Contains(head, []byte(key)) }
+	return has("NodeName=") && (has("CPUTot=") || has("CPUEfctv=") || has("CfgTRES=") || has("Arch=")) && regexp.MustCompile(`(^|[\r\n])\s*NodeName=`).Match(head)
 }
 
 // A nodeRecord is what scontrol prints of one node, on one line or on many.
@@ -30,13 +35,29 @@ type nodeRecord struct {
 	inText bool
 }
 
-// ReadNodes reads the output of scontrol show node.
-func ReadNodes(file *input.File, set *build.Set) error {
+// A NodeReader reads the output of scontrol show node.
+type NodeReader struct {
+	set *build.Set
+	// tracked has the generic resources that Slurm's accounting records.
+	tracked map[string]bool
+	// mixed has a resource for each type of GPU, which is true if some node has
+	// another type beside it.
+	mixed map[string]bool
+}
+
+// NewNodeReader returns a reader into set.
+func NewNodeReader(set *build.Set) *NodeReader {
+	return &NodeReader{set: set, tracked: map[string]bool{}, mixed: map[string]bool{}}
+}
+
+// Read reads one file.
+func (r *NodeReader) Read(file *input.File) error {
 	var node nodeRecord
+	var odd build.OddRecords
 	var failed error
 	err := file.EachLine(func(at input.Place, line string) error {
 		if strings.HasPrefix(line, "NodeName=") {
-			if failed = node.addTo(set); failed != nil {
+			if failed = r.add(&node, &odd); failed != nil {
 				return failed
 			}
 			node = nodeRecord{at: at, values: map[string]string{}}
@@ -51,7 +72,19 @@ func ReadNodes(file *input.File, set *build.Set) error {
 	if err != nil {
 		return cmp.Or(failed, err) // a node's own error has the line on which it starts
 	}
-	return node.addTo(set)
+	return cmp.Or(r.add(&node, &odd), odd.Err())
+}
+
+// Finish stops counting the types of GPU that never share a node with another,
+// since a label is enough to keep a job to those.
+func (r *NodeReader) Finish() error {
+	for i := range r.set.Nodes {
+		r.set.Nodes[i].Capacity = slices.DeleteFunc(r.set.Nodes[i].Capacity, func(a sim.Amount) bool {
+			mixed, typed := r.mixed[a.Resource]
+			return typed && !mixed
+		})
+	}
+	return nil
 }
 
 func (n *nodeRecord) take(line string) {
@@ -60,7 +93,8 @@ func (n *nodeRecord) take(line string) {
 		switch key {
 		case "Reason", "Comment", "Extra":
 			n.inText = true
-		case "NodeName", "CPUEfctv", "CPUTot", "RealMemory", "MemSpecLimit", "Gres", "CfgTRES", "State", "Partitions":
+		case "NodeName", "CPUEfctv", "CPUTot", "RealMemory", "MemSpecLimit", "Gres", "CfgTRES", "State", "Partitions",
+			"CPUSpecList", "CoreSpecCount", "ThreadsPerCore", "CoresPerSocket", "Sockets", "Weight", "AvailableFeatures":
 			if !n.inText {
 				n.values[key] = value
 			}
@@ -68,7 +102,7 @@ func (n *nodeRecord) take(line string) {
 	}
 }
 
-func (n *nodeRecord) addTo(set *build.Set) error {
+func (r *NodeReader) add(n *nodeRecord, odd *build.OddRecords) error {
 	if n.values == nil {
 		return nil
 	}
@@ -77,43 +111,67 @@ func (n *nodeRecord) addTo(set *build.Set) error {
 		n.at.File.Skip("nodes defined for the future")
 		return nil
 	}
-	s, err := n.size()
+	s, tracked, err := n.size()
 	if err = cmp.Or(cell.CheckName(name), err); err != nil {
-		return n.at.Errorf("node %.80q: %w", name, err)
+		err = fmt.Errorf("node %.80q: %w", name, err)
+	}
+	if odd.Note(n.at, err) {
+		n.at.File.Skip(build.Unreadable)
+		return nil
 	}
 	if strings.Contains(state, "DOWN") || strings.Contains(state, "DRAIN") || strings.Contains(state, "FAIL") {
 		n.at.Warnf("down", "the node %s is %.80s, but is kept, since it may have served the trace; to leave it out, remove it from the file", name, state)
 	}
+	for _, g := range tracked {
+		r.tracked[resourceOf(g.name)] = true
+	}
+	capacity, types := append(s.amounts(), sim.Amount{Resource: "pods", Value: build.AnyPods}), s.gres.gpuTypes()
+	for _, g := range types {
+		if resource := typedGPUs(g.typ); cell.IsResource(resource) {
+			capacity = appendAmount(capacity, resource, g.count)
+			r.mixed[resource] = r.mixed[resource] || g.count < s.gres.count(gpu, "")
+		}
+	}
 	n.at.File.Used++
-	capacity := append(s.appendTo(nil), sim.Amount{Resource: "pods", Value: build.AnyPods})
-	return n.at.Wrap(set.AddNode(sim.NodeSpec{Name: name, Capacity: capacity, Labels: n.labels(s.gpuTypes)}))
+	return n.at.Wrap(r.set.AddNode(sim.NodeSpec{Name: name, Capacity: capacity, Labels: n.labels(types)}))
 }
 
-// size leaves out the cores and memory that are set aside for the system.
-func (n *nodeRecord) size() (size, error) {
-	var failed error
+// size leaves out the cores and memory that are set aside for the system. It also
+// returns the generic resources that are tracked.
+func (n *nodeRecord) size() (_ size, tracked gresList, failed error) {
 	number := func(key string, parse func(string) (int64, error)) int64 {
-		value, err := parse(cmp.Or(n.values[key], "0"))
+		if n.values[key] == "" {
+			return 0
+		}
+		value, err := parse(n.values[key])
 		if err != nil {
 			failed = cmp.Or(failed, fmt.Errorf("%s is %.80q: %w", key, n.values[key], err))
 		}
 		return value
 	}
 	megabytes := func(text string) (int64, error) { return scaled(text, mebi) }
-	s := parseGRES(n.values["Gres"])
-	s.cpus, s.bytes = cmp.Or(number("CPUEfctv", count), number("CPUTot", count)), number("RealMemory", megabytes)
-	tracked, err := parseTRES(n.values["CfgTRES"])
+	few := func(text string) (int64, error) { return cell.Int(text, 0, math.MaxUint16) }
+	configured, err := parseTRES(n.values["CfgTRES"])
 	if err != nil {
-		return s, fmt.Errorf("CfgTRES is %.80q: %w", n.values["CfgTRES"], err)
+		return size{}, nil, fmt.Errorf("CfgTRES is %.80q: %w", n.values["CfgTRES"], err)
 	}
-	s = s.or(tracked)
-	if s.bytes -= number("MemSpecLimit", megabytes); failed == nil && (s.cpus == 0 || s.bytes <= 0) {
-		return s, errors.New("expected CPUTot and RealMemory; save all that 'scontrol show node' prints")
+	s := size{cpus: number("CPUTot", count), memory: memory{bytes: number("RealMemory", megabytes)}, gres: parseGRES(n.values["Gres"])}.or(configured)
+	s.memory.bytes -= number("MemSpecLimit", megabytes)
+
+	// Before Slurm 22.05 there is no CPUEfctv. The list is of threads, even where a CPU is a whole core.
+	threadsPerCore := max(number("ThreadsPerCore", few), 1)
+	setAside := cmp.Or(number("CPUSpecList", build.CountRanges), number("CoreSpecCount", few)*threadsPerCore)
+	if s.cpus == number("Sockets", few)*number("CoresPerSocket", few) {
+		setAside /= threadsPerCore
 	}
-	return s, failed
+	s.cpus = cmp.Or(number("CPUEfctv", count), s.cpus-setAside)
+	if failed == nil && (s.cpus <= 0 || s.memory.bytes <= 0) {
+		failed = errors.New("expected CPUTot and RealMemory; save all that 'scontrol show node' prints")
+	}
+	return s, configured.gres, cmp.Or(failed, s.gres.checkNames())
 }
 
-func (n *nodeRecord) labels(gpuTypes []string) map[string]string {
+func (n *nodeRecord) labels(gpuTypes gresList) map[string]string {
 	labels := map[string]string{}
 	mark := func(prefix, name string) {
 		if len(validation.IsQualifiedName(prefix+name)) == 0 {
@@ -125,11 +183,19 @@ func (n *nodeRecord) labels(gpuTypes []string) map[string]string {
 	for partition := range strings.SplitSeq(n.values["Partitions"], ",") {
 		mark(partitionLabel, partition)
 	}
-	for _, gpuType := range gpuTypes {
-		mark(gpuLabel, gpuType)
+	for feature := range strings.SplitSeq(n.values["AvailableFeatures"], ",") {
+		if feature != "(null)" {
+			mark(world.FeatureLabel, feature)
+		}
 	}
-	if len(slices.Compact(gpuTypes)) == 1 && len(validation.IsValidLabelValue(gpuTypes[0])) == 0 {
-		labels["nvidia.com/gpu.product"] = gpuTypes[0]
+	if weight, err := strconv.ParseUint(n.values["Weight"], 10, 32); err == nil && weight != 1 {
+		labels[world.WeightLabel] = strconv.FormatUint(weight, 10)
+	}
+	for _, g := range gpuTypes {
+		mark(gpuLabel, g.typ)
+	}
+	if len(gpuTypes) == 1 && len(validation.IsValidLabelValue(gpuTypes[0].typ)) == 0 {
+		labels["nvidia.com/gpu.product"] = gpuTypes[0].typ
 	}
 	return labels
 }

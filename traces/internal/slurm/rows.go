@@ -2,11 +2,13 @@ package slurm
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/table"
@@ -19,11 +21,15 @@ type mendedRows struct {
 	file   *input.File
 	header []string
 	// runs are the stretches of columns between those that hold free text.
-	runs   []run
-	mended []string
-	id     int // the column of the job's number
-	step   *regexp.Regexp
+	runs    []run
+	mended  []string
+	id      int // the column of the job's number
+	step    *regexp.Regexp
+	repeats []repeat
 }
+
+// A repeat is a column that the header has twice.
+type repeat struct{ first, again int }
 
 // A run is columns that always move together, with the look of those that have one.
 type run struct {
@@ -32,8 +38,8 @@ type run struct {
 	needed   bool
 }
 
-func mend(t *table.Table, rows input.Rows) input.Rows {
-	m := &mendedRows{Rows: rows, file: t.Place().File, header: t.Header, runs: []run{{looks: map[int]*regexp.Regexp{}}}}
+func mend(t *table.Table, rows input.Rows, repeats []repeat) input.Rows {
+	m := &mendedRows{Rows: rows, file: t.Place().File, header: t.Header, repeats: repeats, runs: []run{{looks: map[int]*regexp.Regexp{}}}}
 	m.id = max(slices.IndexFunc(t.Header, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "jobid") }), 0)
 	m.step = regexp.MustCompile(`^\d[\d_+]*\.\w+$`)
 	for i, name := range t.Header {
@@ -85,12 +91,22 @@ func lookOf(column string) string {
 }
 
 func (m *mendedRows) Next() ([]string, int, error) {
+	cells, line, err := m.nextWhole()
+	for _, r := range m.repeats {
+		if err == nil && strings.TrimSpace(cells[r.first]) != strings.TrimSpace(cells[r.again]) {
+			err = fmt.Errorf("the header has the column %.80q twice, and its cells differ", m.header[r.first])
+		}
+	}
+	return cells, line, err
+}
+
+func (m *mendedRows) nextWhole() ([]string, int, error) {
 	var begun []string // a row that is short so far
 	var begunAt, begunBytes int
 	for {
 		cells, line, err := m.Rows.Next()
 		if begun != nil && (errors.Is(err, io.EOF) || len(cells) >= len(m.header) || begunBytes > limit.RowBytes) {
-			m.skip(begunAt, "incomplete rows", "the row has too few cells")
+			m.skip(begunAt, begun, "rows with too few cells")
 			begun = nil
 		}
 		switch {
@@ -111,25 +127,26 @@ func (m *mendedRows) Next() ([]string, int, error) {
 		if len(cells) == len(m.header) && begun == nil {
 			return cells, line, nil
 		}
-		if begun = nil; m.realign(cells) {
+		begun = nil
+		if m.realign(cells) {
 			return m.mended, line, nil
 		}
-		if m.isStep(cells) {
-			m.file.Skip(steps)
-			continue
-		}
-		m.skip(line, "rows whose cells cannot be told apart", "a | or a line break in the row's text leaves its columns in doubt")
+		m.skip(line, cells, "rows in which a | or a line break leaves the columns in doubt")
 	}
 }
 
-// isStep looks for a step's number wherever the extra cells may have pushed it.
-func (m *mendedRows) isStep(cells []string) bool {
-	return slices.ContainsFunc(cells[m.id:m.id+1+len(cells)-len(m.header)], m.step.MatchString)
-}
-
-func (m *mendedRows) skip(line int, reason, problem string) {
-	m.file.Skip(reason)
-	m.file.At(line).Warnf(reason, "%s, so it is skipped", problem)
+// skip counts a row that cannot be mended. It looks for a step's number wherever
+// extra cells may have pushed it.
+func (m *mendedRows) skip(line int, cells []string, reason string) {
+	extra := max(len(cells)-len(m.header), 0)
+	switch {
+	case m.id < len(cells) && slices.ContainsFunc(cells[m.id:m.id+1+extra], m.step.MatchString):
+		m.file.Skip(steps)
+	case len(cells) == 1 && (input.IsFence(cells[0]) || strings.HasPrefix(cells[0], "#")):
+		m.file.Skip("comments")
+	default:
+		build.LeaveOut(m.file.At(line), reason)
+	}
 }
 
 // realign finds how far the extra cells have pushed each run to the right. It

@@ -46,18 +46,19 @@ const (
 const (
 	unknown = -1
 	// A job that was swapped out has a record for each part, with a status from
-	// firstPartial to lastPartial, as well as one for the whole.
+	// firstPartial, which is to be continued, to lastPartial.
 	failed, completed, firstPartial, lastPartial, cancelled = 0, 1, 2, 4, 5
 )
 
 // Recognise reports whether a file starts with SWF's header or with a record.
 func Recognise(head []byte) bool {
 	for line := range bytes.SplitSeq(head, []byte{input.Newline(head)}) {
-		if line = bytes.TrimSpace(line); len(line) == 0 || input.IsFence(string(line)) {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 || input.IsFence(string(line)) {
 			continue
 		}
 		if line[0] != ';' {
-			_, err := parseRecord(string(line))
+			_, _, err := parseRecord(string(line))
 			return err == nil
 		}
 		if regexp.MustCompile(`^;\s*(Version|Computer|MaxJobs|MaxNodes|MaxProcs):`).Match(line) {
@@ -69,9 +70,10 @@ func Recognise(head []byte) bool {
 
 type record [fieldCount]float64
 
-func parseRecord(line string) (r record, err error) {
+// parseRecord also counts the fields that some simulators add after the standard's.
+func parseRecord(line string) (r record, extra int, err error) {
 	if r.parseWhole(line) {
-		return r, nil
+		return r, 0, nil
 	}
 	line, _, _ = strings.Cut(line, ";")
 	count := 0
@@ -82,15 +84,15 @@ func parseRecord(line string) (r record, err error) {
 			r[count] = unknown
 		default:
 			if r[count], err = cell.Float(text); err != nil {
-				return r, fmt.Errorf("field %d has %.80q: %w", count+1, text, err)
+				return r, 0, fmt.Errorf("field %d has %.80q: %w", count+1, text, err)
 			}
 		}
 		count++
 	}
-	if count != fieldCount {
-		return r, fmt.Errorf("a record has %d fields, and this one has %d", fieldCount, count)
+	if count < fieldCount {
+		return r, 0, fmt.Errorf("a record has %d fields, and this one has %d", fieldCount, count)
 	}
-	return r, nil
+	return r, count - fieldCount, nil
 }
 
 // parseWhole is a quick way through the usual record, which has only whole
@@ -119,6 +121,7 @@ type Reader struct {
 	processors int64
 	queues     map[float64]string
 	total      sim.Amounts
+	parts      []part
 }
 
 // NewReader returns a reader into set.
@@ -136,7 +139,8 @@ func (r *Reader) Read(file *input.File) error {
 		key, value, _ := strings.Cut(line[1:], ":")
 		words := append(strings.Fields(value), "", "")
 		number, err := cell.Int(words[0], 0, limit.Amount/sim.Unit("cpu"))
-		switch key = strings.TrimSpace(key); {
+		key = strings.TrimSpace(key)
+		switch {
 		case err != nil: // the header is free text, where a value may be "unknown"
 		case key == "MaxProcs":
 			processors = number
@@ -158,8 +162,12 @@ func (r *Reader) nameQueue(number float64, name string) {
 	}
 }
 
-// Finish makes the header's processors one pool, unless there is a fleet.
+// Finish adds the jobs that have only parts, and makes the header's processors one
+// pool, unless there is a fleet.
 func (r *Reader) Finish() error {
+	if err := r.joinParts(); err != nil {
+		return err
+	}
 	if len(r.set.Nodes) > 0 || r.processors == 0 {
 		return nil
 	}
@@ -169,24 +177,46 @@ func (r *Reader) Finish() error {
 }
 
 func (r *Reader) readRecord(at input.Place, line string) error {
-	fields, err := parseRecord(line)
+	fields, extra, err := parseRecord(line)
 	if err != nil {
 		return err
 	}
-	if reason := fields.skipReason(); reason != "" {
-		at.File.Skip(reason)
+	if extra > 0 {
+		at.Warnf("extra fields", "the record has %d fields, and those after the standard's %d are ignored", fieldCount+extra, fieldCount)
+	}
+	queue := r.queues[fields[queueNumber]]
+	if fields[status] >= firstPartial && fields[status] <= lastPartial {
+		r.parts = append(r.parts, part{at, fields, queue})
 		return nil
 	}
-	if fields[precedingJob] > 0 {
-		at.Warnf("preceding job", "the job depends on an earlier one, which is not modelled; it arrives at its submit time")
+	if fields[status] == cancelled && (fields[runTime] == unknown || fields[runTime] == 0) {
+		at.File.Skip("cancelled before starting")
+		return nil
 	}
-	job, gang, err := r.convert(&fields)
+	if lack := fields.lack(); lack != "" {
+		build.LeaveOut(at, lack)
+		return nil
+	}
+	at.File.Used++
+	return r.add(at, &fields, queue)
+}
+
+// add adds a job. The queue is the header's name for the record's, or "".
+func (r *Reader) add(at input.Place, fields *record, queue string) error {
+	if fields[precedingJob] > 0 {
+		at.NoteGap(input.Unmodelled, "waiting for a preceding job", "")
+	}
+	job, gang, err := r.convert(fields)
 	if err != nil {
 		return err
 	}
+	job.Queue = queue
+	if queue == "" {
+		job.Queue = "queue-" + label(fields[queueNumber])
+	}
+	job.CutOff = fields[status] == firstPartial
 	r.set.NoteInstant(at, job.Submit, false)
 	r.set.NoteDuration(at, gang.Duration)
-	at.File.Used++
 	return r.set.AddGang(job, gang)
 }
 
@@ -197,18 +227,15 @@ func (f *record) width() float64 {
 	return f[allocatedProcessors]
 }
 
-func (f *record) skipReason() string {
+// lack returns what keeps a record from being replayed, or "".
+func (f *record) lack() string {
 	switch {
-	case f[status] >= firstPartial && f[status] <= lastPartial:
-		return "parts of a job that has a record of its own"
-	case f[status] == cancelled && (f[runTime] == unknown || f[runTime] == 0):
-		return "cancelled before starting"
 	case f[submitTime] == unknown:
-		return "no submit time"
+		return "jobs with no submit time"
 	case f[runTime] == unknown:
-		return "no run time"
+		return "jobs with no run time"
 	case f.width() == unknown || f.width() == 0:
-		return "no processors"
+		return "jobs with no processors"
 	}
 	return ""
 }
@@ -227,9 +254,6 @@ func (r *Reader) convert(f *record) (job sim.JobSpec, gang build.Gang, err error
 	}
 	if f[userID] != unknown {
 		job.User = label(f[userID])
-	}
-	if job.Queue = r.queues[f[queueNumber]]; job.Queue == "" {
-		job.Queue = "queue-" + label(f[queueNumber])
 	}
 	cpu, memory := f.width()*float64(sim.Unit("cpu")), f.width()*f[requestedMemory]*1024
 	if cpu < 1 || max(cpu, memory) > limit.Amount {

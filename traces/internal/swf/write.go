@@ -69,17 +69,13 @@ func numberNames(jobs []sim.JobSpec, nameOf func(*sim.JobSpec) string) numbering
 func requested(job *sim.JobSpec, resource string) (total int64) {
 	for _, role := range job.Roles {
 		each, _ := role.Template.Requests.Of(resource)
-		total += each * int64(role.Replicas)
+		total += each * int64(role.AtOnce())
 	}
 	return total
 }
 
 func (w writer) writeHeader(nodes []sim.NodeSpec, jobs int) {
-	var capacity int64
-	for i := range nodes {
-		each, _ := nodes[i].Capacity.Of(w.processor)
-		capacity += each
-	}
+	capacity := build.Capacity(nodes, w.processor)
 	fmt.Fprintf(w, "; Version: 2.2\n; Computer: simulated by Scoria\n; MaxJobs: %d\n; MaxRecords: %[1]d\n", jobs)
 	if w.origin > 0 {
 		fmt.Fprintf(w, "; UnixStartTime: %d\n", w.origin/sim.Second)

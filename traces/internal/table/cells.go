@@ -14,7 +14,7 @@ import (
 // a block of the file alive, so clone what is kept from rows far wider than it.
 func (t *Table) Text(c Column) string {
 	if c.index < 0 || c.index >= len(t.cells) {
-		return ""
+		return c.constant
 	}
 	return t.cells[c.index]
 }
@@ -57,9 +57,7 @@ func (t *Table) Name(c Column, fallback string) string {
 	if name == "" && fallback != "" {
 		return fallback
 	}
-	if rest, guarded := strings.CutPrefix(name, "'"); guarded && Guard(rest) == name {
-		name = rest
-	}
+	name = Unguard(name)
 	if !cell.IsPlainName(name) {
 		t.CheckCell(c, cell.CheckName(name))
 		name = norm.NFC.String(name) // accents have two encodings, which look the same
@@ -82,6 +80,14 @@ func (t *Table) RowName(c Column) string {
 func Guard(name string) string {
 	if bare := strings.TrimLeft(name, "'"); bare != "" && strings.ContainsAny(bare[:1], "=+-@#") {
 		return "'" + name
+	}
+	return name
+}
+
+// Unguard undoes [Guard].
+func Unguard(name string) string {
+	if rest, guarded := strings.CutPrefix(name, "'"); guarded && Guard(rest) == name {
+		return rest
 	}
 	return name
 }
@@ -127,37 +133,4 @@ func (t *Table) Scaled(c Column, unit float64) sim.Time {
 // Duration returns a length of time. The cell must not be empty.
 func (t *Table) Duration(c Column) sim.Time {
 	return number(t, c, cell.Duration)
-}
-
-// Instant returns an offset or a date. The cell must not be empty.
-func (t *Table) Instant(c Column) (instant sim.Time, isDate bool) {
-	instant = number(t, c, func(text string) (instant sim.Time, err error) {
-		instant, isDate, err = t.clock.Instant(text)
-		return instant, err
-	})
-	return instant, isDate
-}
-
-// Amounts appends the quantities, other than 0, in the columns that
-// [Table.Resources] gave.
-func (t *Table) Amounts(amounts sim.Amounts, resources []Column) sim.Amounts {
-	for _, c := range resources {
-		if t.Has(c) {
-			amounts = t.Amount(amounts, c, c.Name)
-		}
-	}
-	return amounts
-}
-
-// Amount appends a cell's quantity of a resource, unless it is 0.
-func (t *Table) Amount(amounts sim.Amounts, c Column, resource string) sim.Amounts {
-	value := number(t, c, func(text string) (int64, error) { return cell.Quantity(text, resource) })
-	amount := sim.Amount{Resource: resource, Value: value}
-	if cell.TinyMemory(amount) {
-		t.Place().Warnf("tiny memory", cell.TinyMemoryWarning, value)
-	}
-	if value > 0 {
-		amounts = append(amounts, amount)
-	}
-	return amounts
 }

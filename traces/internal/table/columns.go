@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,13 +15,18 @@ import (
 type Column struct {
 	Name  string
 	index int
+	// constant is the text of every cell of a column that is not in the file.
+	constant string
 }
 
 // Present reports whether the table has the column.
-func (c Column) Present() bool { return c.index >= 0 }
+func (c Column) Present() bool { return c.index >= 0 || c.constant != "" }
 
 // Absent returns a column that no table has.
-func Absent(name string) Column { return Column{name, -1} }
+func Absent(name string) Column { return Column{Name: name, index: -1} }
+
+// Constant returns a column that has the same text in every row.
+func Constant(name, text string) Column { return Column{name, -1, text} }
 
 // Claimed reports whether a reader has asked for the column of the given index.
 func (t *Table) Claimed(index int) bool { return t.claimed[index] }
@@ -94,8 +100,8 @@ func (t *Table) CheckHeader(required ...Column) error {
 // meant returns the absent column that an unknown one probably stands for.
 func (t *Table) meant(written string) string {
 	name := fold(written)
-	if strings.HasPrefix(name, "gpu") && len(name) <= len("gpus") && slices.Contains(t.absent, sim.GPU) {
-		return sim.GPU
+	if usual := UsualName(written); slices.Contains(t.absent, usual) {
+		return usual
 	}
 	for _, absent := range t.absent {
 		// As in "mem" and "duration (h)", where ignoring the column would lose data.
@@ -104,4 +110,21 @@ func (t *Table) meant(written string) string {
 		}
 	}
 	return text.Misspelt(strings.ToLower(written), t.absent)
+}
+
+// synonym matches a folded name such as numgpus, gpucount or reqmem(gb).
+var synonym = regexp.MustCompile(`^(?:n|no\.?of|num|numberof|total|req|requested|requests?\.?|alloc|allocated|plan)?` +
+	`(?:(gpus?)|(v?cpus?|(?:cpu)?cores|procs|processors)|(mem|memory|ram)|(nodes|workers|instances)|(runtime|elapsed))` +
+	`(?:num|count|cnt|total|req|requested|requests?|milli|size|per(?:pod|node|replica|worker|task)|[(\[]?(?:[kmgt]i?b?|bytes|s|secs?|seconds)[)\]]?)?$`)
+
+// UsualName returns the column that a name stands for in other programs' tables,
+// or "". Ignoring such a column would make jobs smaller than they are.
+func UsualName(written string) string {
+	groups := synonym.FindStringSubmatch(fold(written))
+	for i, name := range []string{sim.GPU, "cpu", "memory", "replicas", "duration"} {
+		if groups != nil && groups[i+1] != "" {
+			return name
+		}
+	}
+	return ""
 }

@@ -31,14 +31,27 @@ func ExposeHeader(file *input.File) error {
 }
 
 // Open finds the header of a file and returns the table below it.
-func Open(file *input.File, signature Signature) (*Table, error) {
-	l, found := signature.find(file.Head)
-	if !found {
-		return nil, file.At(0).Errorf("found no header with the columns %v", signature.Columns)
+func Open(file *input.File, signature Signature) (t *Table, err error) {
+	switch l, found := signature.find(file.Head); {
+	case !found && signature.Width > 0:
+		err = file.At(0).Errorf("found no row with %d cells", signature.Width)
+	case !found:
+		err = file.At(0).Errorf("%w with the columns %v", ErrNoHeader, signature.Columns)
+	case file.Rows != nil:
+		t, err = New(file, file.Rows)
+	default:
+		t, err = openText(file, signature, l)
 	}
-	if file.Rows != nil {
-		return New(file, file.Rows)
+	if err == nil && signature.Width > 0 {
+		t.numberColumns()
 	}
+	return t, err
+}
+
+// ErrNoHeader is for a file in which no line has the columns of a signature.
+var ErrNoHeader = errors.New("found no header")
+
+func openText(file *input.File, signature Signature, l layout) (*Table, error) {
 	for _, line := range l.preamble {
 		if _, err := file.Discard(len(line)); err != nil {
 			return nil, file.At(0).Wrap(err)
@@ -57,7 +70,7 @@ func Open(file *input.File, signature Signature) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.decimalComma = l.separator == ';'
+	t.text, t.decimalComma = rows, l.separator == ';'
 	t.ExpectedRows = file.ExpectedLines()
 	return t, nil
 }
@@ -74,9 +87,11 @@ type csvRows struct {
 	text   string // read, but not yet cut
 	err    error  // what follows the text
 	line   int    // the last that was cut
-	cells  []string
-	quoted strings.Reader
-	csv    *csv.Reader
+	// unended is the last line if no line break follows it, and else 0.
+	unended int
+	cells   []string
+	quoted  strings.Reader
+	csv     *csv.Reader
 }
 
 func (r *csvRows) Next() ([]string, int, error) {
@@ -112,7 +127,8 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 		case length >= 0:
 			quotes += strings.Count(r.text[end:end+length], r.quote)
 			r.line++
-			if end += length + 1; quotes%2 == 0 {
+			end += length + 1
+			if quotes%2 == 0 {
 				row, r.text = r.text[:end-1], r.text[end:]
 				return row, quotes, nil
 			}
@@ -120,12 +136,13 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 			return "", 0, errLongRow
 		case r.err == nil:
 			var n int
-			if n, r.err = io.ReadFull(r.source, r.buffer); errors.Is(r.err, io.ErrUnexpectedEOF) {
+			n, r.err = io.ReadFull(r.source, r.buffer)
+			if errors.Is(r.err, io.ErrUnexpectedEOF) {
 				r.err = io.EOF
 			}
 			r.text += string(r.buffer[:n])
 		case errors.Is(r.err, io.EOF) && r.text != "":
-			row, r.text = r.text, ""
+			row, r.text, r.unended = r.text, "", r.line+1
 			return row, strings.Count(row, r.quote), nil
 		default:
 			return "", 0, r.err

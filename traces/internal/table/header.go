@@ -14,17 +14,26 @@ import (
 // A title, notes and empty rows may take up this many lines above the header.
 const maxPreamble = 50
 
+const separators = ",;\t|"
+
 // A Signature recognises a table by its header, which must have at least Need
 // of the Columns.
 type Signature struct {
 	Columns []string
 	Need    int
+	// Width, unless 0, is for a table that needs no header, since its columns are
+	// known by their numbers up to this.
+	Width int
 	// Unquoted is set if, between bars, a quote is a character like any other.
 	Unquoted bool
 }
 
 // Matches reports whether the start of a file has such a header.
 func (s Signature) Matches(head []byte) bool {
+	if s.Width > 0 {
+		_, first := s.findNumbered(head, layout{newline: input.Newline(head)})
+		return !isHeader(first)
+	}
 	_, found := s.find(head)
 	return found
 }
@@ -38,17 +47,22 @@ type layout struct {
 
 func (s Signature) find(head []byte) (layout, bool) {
 	l := layout{newline: input.Newline(head)}
+	if s.Width > 0 {
+		numbered, first := s.findNumbered(head, l)
+		return numbered, first != nil
+	}
 	columns := foldAll(slices.Clone(s.Columns))
 	for line := range bytes.SplitAfterSeq(head, []byte{l.newline}) {
 		// Every format looks at these lines, and few are worth parsing.
 		if folded := fold(string(line)); count(columns, func(c string) bool { return strings.Contains(folded, c) }) >= s.Need {
-			for _, l.separator = range []byte(",;\t|") {
+			for _, l.separator = range []byte(separators) {
 				if names := foldAll(cellsOf(line, l.separator)); count(columns, func(c string) bool { return slices.Contains(names, c) }) >= s.Need {
 					return l, true
 				}
 			}
 		}
-		if l.preamble = append(l.preamble, line); len(l.preamble) > maxPreamble {
+		l.preamble = append(l.preamble, line)
+		if len(l.preamble) > maxPreamble {
 			break
 		}
 	}

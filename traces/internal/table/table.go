@@ -23,9 +23,12 @@ type Table struct {
 	Header []string
 	// ExpectedRows is a guess at the number of rows, or 0.
 	ExpectedRows int
+	// OnComment, if not nil, is given the cells of each comment below the header.
+	OnComment func(at input.Place, cells []string) error
 
 	file         *input.File
 	rows         input.Rows
+	ahead        []row
 	cells        []string
 	line         int
 	claimed      []bool
@@ -33,7 +36,15 @@ type Table struct {
 	unnamed      []int    // the columns with an empty header
 	decimalComma bool
 	clock        cell.Clock
-	err          error
+	counting     cell.Counting
+	mostMemory   int64
+	// leftEmpty has the columns that some row has not filled.
+	leftEmpty []bool
+	// short is the latest row if it has too few cells.
+	short shortRow
+	// text is nil unless the rows are cut from text.
+	text *csvRows
+	err  error
 }
 
 // New reads the header from rows and returns the table.
@@ -45,7 +56,7 @@ func New(file *input.File, rows input.Rows) (*Table, error) {
 	if len(header) > limit.Columns {
 		return nil, file.At(line).Errorf("a table may have at most %d columns", limit.Columns)
 	}
-	t := &Table{file: file, rows: rows, line: line, claimed: make([]bool, len(header))}
+	t := &Table{file: file, rows: rows, line: line, claimed: make([]bool, len(header)), leftEmpty: make([]bool, len(header))}
 	for _, name := range header {
 		t.Header = append(t.Header, strings.TrimSpace(name))
 	}
@@ -60,8 +71,10 @@ func (t *Table) Mend(filter func(*Table, input.Rows) input.Rows) { t.rows = filt
 func (t *Table) Next() bool {
 	for t.err == nil {
 		var err error
-		if t.cells, t.line, err = t.rows.Next(); err != nil {
-			if !errors.Is(err, io.EOF) {
+		if t.cells, t.line, err = t.nextRow(); err != nil {
+			if errors.Is(err, io.EOF) {
+				t.checkLastRow()
+			} else {
 				t.Check(err)
 			}
 			return false
@@ -89,6 +102,9 @@ func (t *Table) isData() bool {
 	case filled == 0:
 	case strings.HasPrefix(t.cells[0], "#") && (filled == 1 || strings.HasPrefix(t.cells[0], "# ")):
 		t.file.Skip("comments")
+		if t.OnComment != nil {
+			t.Check(t.OnComment(t.Place(), t.cells))
+		}
 	case filled == 1 && input.IsFence(t.cells[0]):
 		t.file.Skip(input.Fences)
 	case slices.Equal(t.cells, t.Header):
@@ -115,8 +131,31 @@ func (t *Table) checkWidth() {
 			t.Place().Warnf("unnamed", "column %d has no name in the header, and is ignored", i+1)
 		}
 	}
+	t.short = shortRow{}
 	if len(t.cells) < width && t.Header[len(t.cells)] != "" {
 		t.Place().Warnf("short row", "the row ends before the column %.80q; the missing cells are taken as empty", t.Header[len(t.cells)])
+		t.short = shortRow{t.line, len(t.cells), slices.Contains(t.leftEmpty[len(t.cells):], false)}
+	}
+	for i := range t.leftEmpty {
+		if i >= len(t.cells) || t.cells[i] == "" {
+			t.leftEmpty[i] = true
+		}
+	}
+}
+
+type shortRow struct {
+	line, cells int
+	// unlike is set if it lacks a cell that all earlier rows have filled.
+	unlike bool
+}
+
+// checkLastRow refuses a file that was cut off in its last row. People do leave
+// out a row's last separators, but only where its cells are empty at times.
+func (t *Table) checkLastRow() {
+	last := t.short
+	if last.line > 0 && (last.unlike || t.text != nil && t.text.unended == last.line) {
+		t.err = t.file.At(last.line).Errorf(
+			"the last row ends before the column %.80q, so the file looks cut off; copy it again, or give the row all its %d cells", t.Header[last.cells], len(t.Header))
 	}
 }
 
@@ -125,6 +164,13 @@ func (t *Table) Place() input.Place { return t.file.At(t.line) }
 
 // Err returns the first error.
 func (t *Table) Err() error { return t.err }
+
+// TakeErr returns the error of the current row, without its place, and lets reading go on.
+func (t *Table) TakeErr() error {
+	err := errors.Unwrap(t.err)
+	t.err = nil
+	return err
+}
 
 // Check records an error, unless it is nil, against the current row.
 func (t *Table) Check(err error) {

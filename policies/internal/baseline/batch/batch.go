@@ -1,0 +1,196 @@
+// Package batch has the actions of a batch system, none of which is Volcano's.
+// They keep all waiting jobs in one line, in the plugins' job order, and differ
+// in what a job that cannot start does to those behind it.
+package batch
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// A discipline is what sets one of the actions apart.
+type discipline struct {
+	name, summary string
+	// strict is set if no job may pass one that cannot start.
+	strict bool
+	// depth is how many of the jobs that cannot start get a reservation.
+	depth int
+}
+
+// Actions declares fcfs, greedy, easy and conservative.
+func Actions() []policies.Action {
+	var actions []policies.Action
+	for _, d := range []discipline{
+		{name: "fcfs", summary: "starts jobs strictly in order, whatever their queue", strict: true},
+		{name: "greedy", summary: "starts every job that fits, in order, whatever its queue"},
+		{name: "easy", summary: "lets a job pass others if it will not delay the first that waits", depth: 1},
+		{name: "conservative", summary: "lets a job pass others if it will delay none of them", depth: math.MaxInt},
+	} {
+		actions = append(actions, policies.Action{Name: d.name, Summary: d.summary, New: policies.Fixed(d.open)})
+	}
+	return actions
+}
+
+type action struct {
+	discipline
+	s *sim.Session
+	line
+	plan
+
+	// ended is set if a pod has ended since the last pass, and compressing if this
+	// pass may move reservations forward.
+	ended, compressing bool
+	// placing is set while the action itself moves pods.
+	placing bool
+	// blocker is the job at which a strict pass stopped.
+	blocker *entry
+	// changed is set if a pass may have something to do that the last one had not.
+	changed bool
+	// unsettled is set if a job in line may have another phase when the cycle ends.
+	unsettled bool
+	admitted  int64 // the last cycle that admitted a job
+	passedAt  sim.Time
+	revision  int64
+}
+
+func (d discipline) open(s *sim.Session) func() { return newAction(d, s).run }
+
+func newAction(d discipline, s *sim.Session) *action {
+	a := &action{discipline: d, s: s, line: newLine(s), plan: newPlan(s, d.depth > 0)}
+	s.Assist(d.name, sim.Hooks{
+		Admitted:  func(job *sim.Job) { a.admitted, a.changed = s.Cycle(), true; a.watch(job) },
+		Placed:    func(pod *sim.Pod) { a.claim(pod); a.moved(pod) },
+		Removed:   func(pod *sim.Pod) { a.unclaim(pod); a.moved(pod) },
+		HoldsBack: a.holdsBack,
+		Promises:  sim.Promises{Gang: true},
+	})
+	return a
+}
+
+func (a *action) moved(pod *sim.Pod) {
+	a.changed = true
+	a.ended = a.ended || pod.Status() == sim.PodSucceeded || pod.Status() == sim.PodAbsent
+	if !a.placing && (pod.Status() != sim.PodSucceeded || a.entryOf[pod.Job.Index] != nil) {
+		a.watch(pod.Job)
+		a.unsettled = true
+	}
+}
+
+func (a *action) run() {
+	s := a.s
+	s.AdmitByDefault()
+	if a.admitted == s.Cycle() {
+		// The next cycle has the new jobs' pods, and they may rank first.
+		return
+	}
+	a.changed = a.catchUp(a.release) || a.changed
+	if len(a.entries) == 0 {
+		a.blocker = nil
+		return
+	}
+	// Shortcut BatchIdle: a later cycle of the instant makes no pass unless a job or a pod has changed.
+	// But even a pass that starts nothing bears on which nominated pods may preempt.
+	if !a.changed && a.passedAt == s.Now() && a.revision == s.Revision() && s.Shortcuts().On(shortcut.BatchIdle) && !s.Evicts() {
+		s.Shortcuts().Hit(shortcut.BatchIdle)
+		return
+	}
+	a.passedAt, a.revision = s.Now(), s.Revision()
+	if a.advance() {
+		a.brokenPlans++
+		for len(a.holders) > 0 {
+			a.release(a.holders[len(a.holders)-1])
+		}
+	}
+	// Room that a pass gives back may serve a job that it had already passed.
+	started := false
+	for gains := int64(-1); gains != a.gains; {
+		gains = a.gains
+		started = a.pass() || started
+	}
+	a.changed, a.unsettled = started || a.unsettled, false
+}
+
+// pass goes down the line once, and reports whether it started a job.
+func (a *action) pass() (started bool) {
+	// Conservative goes over its reservations once when pods end.
+	// On an idle fleet, no end is to come.
+	a.compressing, a.ended = a.ended || a.depth == 1 || a.running == 0, false
+	a.blocker = nil
+	reserved, i := 0, a.order(0)
+	for i < len(a.entries) {
+		e := a.entries[i]
+		if reserved >= a.depth && !a.strict && a.stillBlocked(e) {
+			a.s.Shortcuts().Hit(shortcut.BatchRefusals)
+			i++
+			continue
+		}
+		// Under easy, a job that has come ahead of the holder takes the reservation.
+		var displaced *entry
+		if a.depth == 1 && reserved == 0 && len(a.holders) > 0 && a.holders[0] != e {
+			displaced = a.holders[0]
+		}
+		switch a.turn(e, reserved < a.depth, displaced) {
+		case begun:
+			started = true
+			a.leave(i, a.entryFor(e.job))
+			a.unused = append(a.unused, e)
+			if !a.s.LocalJobOrder() {
+				i = a.order(i)
+			}
+			continue
+		case hopeless:
+			a.leave(i, nil)
+			continue
+		case first:
+			if a.strict {
+				a.blocker = e
+				return started
+			}
+			reserved++
+		}
+		i++
+	}
+	return started
+}
+
+// order sorts the line from an index on, if ranks may have changed. It returns
+// the index of the first job that is worth a turn.
+func (a *action) order(from int) int {
+	local := a.s.LocalJobOrder()
+	if local && !a.unsorted {
+		return from
+	}
+	if !local && !a.strict && a.depth == 0 {
+		// Jobs without room bear on no other, so their order does not matter.
+		for i := from; i < len(a.entries); i++ {
+			if e := a.entries[i]; !a.mayStart(e) {
+				a.entries[from], a.entries[i] = e, a.entries[from]
+				from++
+			}
+		}
+	}
+	a.unsorted = false
+	slices.SortFunc(a.entries[from:], a.compare)
+	return from
+}
+
+// holdsBack says why a job that fits is not started.
+func (a *action) holdsBack(job *sim.Job) string {
+	e := a.entryOf[job.Index]
+	switch {
+	case e == nil:
+		return ""
+	case a.blocker != nil && a.blocker != e:
+		return "job " + a.blocker.job.Spec.Name + " is ahead of it"
+	case !a.forecasts:
+		return ""
+	}
+	if other := a.obstacle(e); other != nil {
+		return "it would delay job " + other.job.Spec.Name
+	}
+	return "no node with room for it stays for as long as it is expected to run"
+}

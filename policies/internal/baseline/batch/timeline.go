@@ -1,0 +1,138 @@
+package batch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// A timeline is what one node is expected to have free, from now on.
+type timeline struct {
+	node *sim.Node
+	// opens and closes bound the node's stay. One that has failed opens never.
+	opens, closes sim.Time
+	// empty is what it has free without pods.
+	empty sim.Vector
+	// Step i lasts from starts[i] to the next. free has a vector for each.
+	starts []sim.Time
+	free   []int64
+}
+
+func newTimeline(node *sim.Node) *timeline {
+	return &timeline{
+		node: node, opens: node.Spec.Join, closes: cmp.Or(node.Spec.Leave, sim.Never),
+		empty: slices.Clone(node.Free()), starts: []sim.Time{0}, free: slices.Clone(node.Free()),
+	}
+}
+
+func (t *timeline) step(i int) sim.Vector { return t.free[i*len(t.empty) : (i+1)*len(t.empty)] }
+
+// find returns the step in which an instant lies.
+func (t *timeline) find(at sim.Time) int {
+	if len(t.starts) == 1 || at < t.starts[1] {
+		return 0
+	}
+	i, exact := slices.BinarySearch(t.starts, at)
+	if !exact {
+		i--
+	}
+	return i
+}
+
+// split makes a step start at an instant, and returns it.
+func (t *timeline) split(at sim.Time) int {
+	i := t.find(at)
+	if t.starts[i] == at {
+		return i
+	}
+	width := len(t.empty)
+	t.starts = slices.Insert(t.starts, i+1, at)
+	t.free = append(t.free, t.empty...)
+	copy(t.free[(i+1)*width:], t.free[i*width:])
+	return i + 1
+}
+
+func (t *timeline) drop(from, to int) {
+	t.starts = slices.Delete(t.starts, from, to)
+	t.free = slices.Delete(t.free, from*len(t.empty), to*len(t.empty))
+}
+
+// forget drops what is past.
+func (t *timeline) forget(now sim.Time) {
+	t.drop(0, t.find(now))
+	t.starts[0] = now
+}
+
+// add frees times × requests for a span, or takes them if times is negative.
+func (t *timeline) add(requests sim.Vector, times int64, from, until sim.Time) {
+	from = max(from, t.starts[0])
+	if until <= from {
+		return
+	}
+	first := t.split(from)
+	end := t.split(until)
+	for i := first; i < end; i++ {
+		t.step(i).Add(requests, times)
+	}
+	for _, i := range [2]int{end, first} {
+		if i > 0 && slices.Equal(t.step(i-1), t.step(i)) {
+			t.drop(i, i+1)
+		}
+	}
+}
+
+// slots returns how many pods, up to most, have room from an instant for a length of time.
+func (t *timeline) slots(requests sim.Vector, most int, from, length sim.Time) int {
+	if from < t.opens || length > t.closes-from {
+		return 0
+	}
+	for i := t.find(from); i < len(t.starts) && t.starts[i] < from+length && most > 0; i++ {
+		most = slotsIn(t.step(i), requests, most)
+	}
+	return most
+}
+
+func slotsIn(free, requests sim.Vector, most int) int {
+	if !requests.Fits(free) {
+		return 0
+	}
+	for r := 0; r < len(requests) && most > 1; r++ {
+		if requests[r] > 0 {
+			most = int(min(int64(most), free[r]/requests[r]))
+		}
+	}
+	return most
+}
+
+// earliest returns the first instant in a span from which so many pods have room
+// for a length of time, or [sim.Never].
+func (t *timeline) earliest(requests sim.Vector, pods int, within sim.Span, length sim.Time) sim.Time {
+	start := max(within.Start, t.opens)
+	for i := t.find(start); start < within.End && length <= t.closes-start; i++ {
+		last := i == len(t.starts)-1
+		switch {
+		case slotsIn(t.step(i), requests, pods) == pods:
+			if last || t.starts[i+1] >= start+length {
+				return start
+			}
+		case last:
+			return sim.Never
+		default:
+			start = t.starts[i+1]
+		}
+	}
+	return sim.Never
+}
+
+// changeAfter returns the first instant after the given one at which the node may
+// gain room, or [sim.Never].
+func (t *timeline) changeAfter(at sim.Time) sim.Time {
+	if at < t.opens {
+		return t.opens
+	}
+	if next := t.find(at) + 1; next < len(t.starts) {
+		return t.starts[next]
+	}
+	return sim.Never
+}

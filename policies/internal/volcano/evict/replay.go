@@ -1,0 +1,250 @@
+package evict
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// Shortcut PreemptReplay. Under preempt, the same few jobs try and fail in cycle after cycle: say
+// a gang of eight that finds victims for five. The attempts cannot be skipped, since they hold room
+// and leave proposals and marks. So each queue's turn is recorded, with all that it read. While
+// none of that has changed, its effects are repeated without the work. Nothing invalidates a
+// recording: holds compares what it read with the present.
+
+// A recording is what one queue's turn read and did.
+type recording struct {
+	valid      bool
+	waiting    []*sim.Job
+	fleetEpoch int64
+
+	jobs  []reading[*sim.Job]
+	nodes []reading[*sim.Node]
+	// The sets and the taken nodes may change, if each candidate that was not read is still taken.
+	sets  []reading[*nodeSet]
+	taken []reading[*sim.Node]
+	// If limited is set, Allocatable answers the same while the queue's room is within these.
+	least, most sim.Vector
+	limited     bool
+
+	tried   []*sim.Pod
+	effects []effect
+}
+
+// A reading is a thing with the fingerprint or the version that it had.
+type reading[T any] struct {
+	of          T
+	fingerprint uint64
+}
+
+// An effect is how the turn left a pod that it pipelined. The node is nil if that was undone.
+type effect struct {
+	pod            *sim.Pod
+	node, proposed *sim.Node
+}
+
+// A recorder makes and replays recordings. Its methods that read and note do nothing unless one
+// is being made. Only the first read of a thing counts, as the turn itself may change it.
+type recorder struct {
+	sim.Parts
+	candidates *candidateIndex
+	current    *recording
+	// serial numbers the recordings. The slices have the last that read each job and node.
+	serial                       int64
+	jobRead, nodeRead, nodeTaken []int64
+	// allocated and room are the queue's when the turn began.
+	allocated, room sim.Vector
+}
+
+func (r *recorder) init(parts sim.Parts, candidates *candidateIndex) {
+	w := parts.Cluster.World
+	*r = recorder{
+		Parts: parts, candidates: candidates, room: w.Vector(nil),
+		jobRead: make([]int64, len(w.Jobs)), nodeRead: make([]int64, len(w.Nodes)), nodeTaken: make([]int64, len(w.Nodes)),
+	}
+}
+
+// on reports whether all that a turn reads can be recorded.
+func (r *recorder) on() bool {
+	a, shortcuts := &r.Hooks.Assume, r.Cluster.Shortcuts
+	return a.Local && a.LocalQueueOrder && !a.Watched && shortcuts.On(shortcut.PreemptReplay) && shortcuts.On(shortcut.Candidates)
+}
+
+// replayOr repeats the queue's last turn if it would come out the same, and otherwise takes one.
+func (r *recorder) replayOr(q *starvingQueue, turn func()) {
+	c, last := r.Cluster, &q.last
+	if len(c.Evicted()) > 0 {
+		turn()
+		return
+	}
+	if last.valid && slices.Equal(last.waiting, q.jobs) && r.holds(last) {
+		c.Shortcuts.Hit(shortcut.PreemptReplay)
+		r.repeat(last)
+		return
+	}
+	*last = recording{
+		valid: true, waiting: append(last.waiting[:0], q.jobs...), fleetEpoch: c.FleetEpoch,
+		jobs: last.jobs[:0], nodes: last.nodes[:0], sets: last.sets[:0], taken: last.taken[:0],
+		least: last.least, most: last.most, tried: last.tried[:0], effects: last.effects[:0],
+	}
+	r.current, r.allocated = last, append(r.allocated[:0], q.queue.Allocated()...)
+	r.serial++
+	for _, job := range q.jobs {
+		r.readJob(job)
+	}
+	turn()
+	for i := range last.effects {
+		e := &last.effects[i]
+		e.node, e.proposed = e.pod.Node(), e.pod.Proposed()
+	}
+	r.current, last.valid = nil, last.valid && len(c.Evicted()) == 0
+}
+
+func (r *recorder) repeat(last *recording) {
+	for _, e := range last.effects {
+		if e.node != nil && e.pod.Status() == sim.PodPending { // a pod may be listed twice
+			r.Cluster.Pipeline(e.pod, e.node)
+		}
+		r.Cluster.Propose(e.pod, e.proposed)
+	}
+	for _, pod := range last.tried {
+		r.Cluster.MarkTried(pod)
+	}
+}
+
+// holds reports whether all that the turn read is as it was.
+func (r *recorder) holds(last *recording) bool {
+	for _, read := range last.nodes {
+		if read.of.Fingerprint() != read.fingerprint {
+			return false
+		}
+	}
+	for _, read := range last.jobs {
+		if r.Cluster.JobFingerprint(read.of) != read.fingerprint {
+			return false
+		}
+	}
+	if last.fleetEpoch != r.Cluster.FleetEpoch {
+		return false
+	}
+	same := true
+	for _, read := range last.sets {
+		r.candidates.catchUp(read.of.of)
+		same = same && read.of.version == read.fingerprint
+	}
+	for _, read := range last.taken {
+		same = same && read.of.Fingerprint() == read.fingerprint
+	}
+	if !same && !r.offersNoMore(last) {
+		return false
+	}
+	if last.limited {
+		r.Hooks.Assume.RoomToAllocate(last.waiting[0].Queue, r.room)
+		for i, room := range r.room {
+			if room < last.least[i] || room > last.most[i] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// offersNoMore reports whether every candidate was read or is taken, and renews those readings.
+func (r *recorder) offersNoMore(last *recording) bool {
+	r.current, last.taken = last, last.taken[:0]
+	r.serial++
+	for _, read := range last.nodes {
+		r.nodeRead[read.of.Index] = r.serial
+	}
+	for i := range last.sets {
+		read := &last.sets[i]
+		read.fingerprint = read.of.version
+		for at := range read.of.nodes() {
+			if node := r.Cluster.Nodes[at]; r.nodeRead[at] != r.serial {
+				last.valid = last.valid && r.candidates.taken(read.of.of, node)
+				r.readTaken(node)
+			}
+		}
+	}
+	r.current = nil
+	return last.valid
+}
+
+// abandon gives up on a turn that has read something which holds cannot check.
+func (r *recorder) abandon() {
+	if r.current != nil {
+		r.current.valid = false
+	}
+}
+
+func (r *recorder) noteTried(pod *sim.Pod) {
+	if r.current != nil && pod.Nominated() != nil {
+		r.current.tried = append(r.current.tried, pod)
+	}
+}
+
+func (r *recorder) notePipelined(pod *sim.Pod) {
+	if r.current != nil {
+		r.current.effects = append(r.current.effects, effect{pod: pod})
+	}
+}
+
+func (r *recorder) readJob(job *sim.Job) {
+	if r.current != nil && r.jobRead[job.Index] != r.serial {
+		r.jobRead[job.Index] = r.serial
+		r.current.jobs = append(r.current.jobs, reading[*sim.Job]{job, r.Cluster.JobFingerprint(job)})
+	}
+}
+
+func (r *recorder) readNode(node *sim.Node) {
+	if r.current != nil && r.nodeRead[node.Index] != r.serial {
+		r.nodeRead[node.Index] = r.serial
+		r.current.nodes = append(r.current.nodes, reading[*sim.Node]{node, node.Fingerprint()})
+	}
+}
+
+// readTaken notes a candidate that is taken. A turn that has not read it has not changed it either.
+func (r *recorder) readTaken(node *sim.Node) {
+	if r.current != nil && r.nodeRead[node.Index] != r.serial && r.nodeTaken[node.Index] != r.serial {
+		r.nodeTaken[node.Index] = r.serial
+		r.current.taken = append(r.current.taken, reading[*sim.Node]{node, node.Fingerprint()})
+	}
+}
+
+func (r *recorder) readSet(set *nodeSet) {
+	if r.current != nil && set.readIn != r.serial {
+		set.readIn = r.serial
+		r.current.sets = append(r.current.sets, reading[*nodeSet]{set, set.version})
+	}
+}
+
+// readAllocatable narrows the room, at the start of the turn, that gives this answer.
+func (r *recorder) readAllocatable(pod *sim.Pod, answer bool) {
+	c, allocated := r.current, pod.Job.Queue.Allocated()
+	if c == nil {
+		return
+	}
+	if !c.limited {
+		r.Hooks.Assume.RoomToAllocate(pod.Job.Queue, r.room)
+		r.room.Add(allocated, 1)
+		r.room.Add(r.allocated, -1)
+		c.limited, c.least, c.most = true, append(c.least[:0], r.room...), append(c.most[:0], r.room...)
+		c.least.Fill(math.MinInt64)
+		c.most.Fill(math.MaxInt64)
+	}
+	for i, request := range pod.Shape.Requests {
+		switch asked := request + allocated[i] - r.allocated[i]; {
+		case request == 0 || sim.Resource(i) == sim.Pods:
+		case answer:
+			c.least[i] = max(c.least[i], asked)
+		case asked > r.room[i]:
+			c.most[i] = min(c.most[i], asked-1)
+			return
+		}
+	}
+	if !answer {
+		r.abandon() // it was refused for something else than room
+	}
+}

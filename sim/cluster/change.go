@@ -1,0 +1,184 @@
+package cluster
+
+// This file is the one place where changes are announced. A cache learns of them in one of
+// three ways, and is never told by the code that made the change:
+//
+//   - It drains a [Feed] before it answers.
+//   - It keeps a [Snapshot], a fingerprint or a counter beside its answer, and compares.
+//   - It is the [JobWatcher], which must act before the change.
+//
+// The table in docs/architecture.md ("What a change invalidates") lists each cache under the
+// announcement that it follows.
+
+// A Topic is a kind of change that a [Feed] collects.
+type Topic uint8
+
+const (
+	// NodeUsage is a change to what a node holds or to its presence, unless it is undone before
+	// the feed is drained.
+	NodeUsage Topic = iota
+	// NodeFilled is a pod being bound to the node.
+	NodeFilled
+	// NodeFreed is a lasting gain of room: a pod leaves or begins its grace period. A node's
+	// joining and leaving count too.
+	NodeFreed
+	// QueueAllocation is any change to [Queue.Allocated], even one that is undone.
+	QueueAllocation
+	topicCount
+)
+
+// A Feed collects the indexes of the nodes or queues that have changed, each once.
+type Feed struct {
+	changed []int32
+	listed  []bool
+	// For NodeUsage, drained has the fingerprint that each of the nodes last came out with.
+	nodes   []*Node
+	drained []uint64
+}
+
+// Watch returns a new feed of the topic's changes from now on.
+func (c *State) Watch(topic Topic) *Feed {
+	feed := &Feed{listed: make([]bool, max(len(c.Nodes), len(c.Queues)))}
+	if topic == NodeUsage {
+		feed.nodes, feed.drained = c.Nodes, make([]uint64, len(c.Nodes))
+	}
+	c.feeds[topic] = append(c.feeds[topic], feed)
+	return feed
+}
+
+// Drain returns what has changed since the last call. The slice is valid until the next change.
+func (f *Feed) Drain() []int32 {
+	changed := f.changed[:0]
+	for _, i := range f.changed {
+		f.listed[i] = false
+		if f.nodes != nil {
+			if f.nodes[i].fingerprint == f.drained[i] {
+				continue
+			}
+			f.drained[i] = f.nodes[i].fingerprint
+		}
+		changed = append(changed, i)
+	}
+	f.changed = changed[:0]
+	return changed
+}
+
+func (c *State) publish(topic Topic, index int) {
+	for _, feed := range c.feeds[topic] {
+		if !feed.listed[index] {
+			feed.listed[index] = true
+			feed.changed = append(feed.changed, int32(index))
+		}
+	}
+}
+
+// A JobWatcher keeps waiting jobs in order. It is told before a change, while it can still
+// find a job by its old rank.
+type JobWatcher interface {
+	// BeforeJobChange is called for a job that waits, or may wait after the change.
+	BeforeJobChange(*Job)
+	BeforeFleetChange()
+}
+
+// A Snapshot stands for the cluster within a cycle. Two are equal only if nothing has changed for
+// good in between, and the cycles have so far held the same room and marked the same pods.
+type Snapshot struct {
+	version, revision int64
+	placed, tried     uint64
+	random            Random
+}
+
+// Snapshot returns the present one.
+func (c *State) Snapshot() Snapshot {
+	return Snapshot{c.version, c.Revision, c.Fingerprint, c.triedFingerprint, c.Random}
+}
+
+// WatchStarts makes it a change for a [Snapshot] that the pods bound in this cycle begin to run.
+func (c *State) WatchStarts() { c.startsMatter = true }
+
+// announceMove is called before a pod's status changes.
+func (c *State) announceMove(pod *Pod, to Status) {
+	from, job := pod.status, pod.Job
+	if to == PodPending || job.phase == JobPending || job.counts[PodPending]+job.counts[PodPipelined] > 0 {
+		c.JobWatcher.BeforeJobChange(job)
+	}
+	changed := footprints[from] ^ footprints[to]
+	if changed != 0 {
+		c.publish(NodeUsage, pod.node.Index)
+	}
+	if changed&inShare != 0 {
+		c.publish(QueueAllocation, job.Queue.Index)
+	}
+
+	switch {
+	case to == PodPipelined, from == PodPipelined, to == PodEvicted, from == PodEvicted && to == PodRunning:
+		// No phase or total sees these, unless the eviction is committed. But a pending
+		// best-effort pod counted as ready.
+		if pod.Shape.BestEffort {
+			c.review(job)
+		}
+	case to == PodAllocated, from == PodAllocated && to == PodPending, from == PodBound && !c.startsMatter:
+		c.review(job)
+	default: // nothing undoes the other moves
+		c.review(job)
+		c.version++
+		if to == PodBound {
+			c.publish(NodeFilled, pod.node.Index)
+		} else if changed != 0 {
+			c.publish(NodeFreed, pod.node.Index)
+		}
+	}
+}
+
+// announceLasting is for a lasting change that no move shows.
+func (c *State) announceLasting() { c.version++ }
+
+// announceJob is called before a job arrives, is admitted or becomes overdue.
+func (c *State) announceJob(job *Job) {
+	c.JobWatcher.BeforeJobChange(job)
+	c.review(job)
+}
+
+// announcePhase is called before a job's phase changes. Actions tell only Pending from the rest.
+func (c *State) announcePhase(job *Job, to Phase) {
+	c.retotal(job)
+	if job.phase == JobPending || to == JobPending {
+		c.JobWatcher.BeforeJobChange(job)
+		if job.Unmade() < len(job.Pods) {
+			c.version++
+		}
+	}
+}
+
+// announceNomination is called before a pod's nomination or proposal changes.
+func (c *State) announceNomination(pod *Pod, nominated *Node) {
+	c.JobWatcher.BeforeJobChange(pod.Job)
+	if nominated != pod.nominated {
+		c.version++
+	}
+}
+
+// announceFleet is called before a node joins or leaves.
+func (c *State) announceFleet(node *Node) {
+	c.JobWatcher.BeforeFleetChange()
+	c.publish(NodeUsage, node.Index)
+	c.publish(NodeFreed, node.Index)
+	c.FleetEpoch++
+	c.Revision++
+}
+
+// review has the job's phase settled when the cycle ends, and its queue's totals corrected.
+func (c *State) review(job *Job) {
+	c.retotal(job)
+	if !job.unreviewed {
+		job.unreviewed, job.openingPhase = true, job.phase
+		c.unreviewed = append(c.unreviewed, job)
+	}
+}
+
+func (c *State) retotal(job *Job) {
+	if !job.untotalled {
+		job.untotalled = true
+		c.untotalled = append(c.untotalled, job)
+	}
+}

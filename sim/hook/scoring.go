@@ -1,0 +1,115 @@
+package hook
+
+import (
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/world"
+)
+
+// Reads declares what the answer of a filter or a term depends on. The less it
+// reads, the longer the engine keeps its answers.
+type Reads uint8
+
+const (
+	// ReadsAnything is asked afresh for every pod and node.
+	ReadsAnything Reads = iota
+	// ReadsUsage depends only on the pod's shape and on the node, with its pods.
+	ReadsUsage
+	// ReadsSpecs depends only on the shape's Constraints, the node's spec and,
+	// if any queue has NodeGroups, the pod's queue.
+	ReadsSpecs
+)
+
+// A Filter keeps pods off nodes. Room for a pod's requests is checked first, by
+// the engine.
+type Filter struct {
+	Name  string
+	Reads Reads
+	// Applies, if set, says whether the filter can ever reject a shape.
+	Applies func(*world.Shape) bool
+	// Prepare, if set, is called for a pod before its nodes are checked. It is
+	// only for a filter that reads anything.
+	Prepare func(*cluster.Pod)
+	// Check returns why the pod may not run on the node, or "" if it may.
+	Check func(*cluster.Pod, *cluster.Node) string
+	// Resolvable filters may pass once pods are evicted, so a rejection does not
+	// stop preempt or reclaim from trying the node.
+	Resolvable bool
+	// CountsPods promises that it rejects just the nodes whose [cluster.Node.Requested] pods
+	// have reached their capacity.
+	CountsPods bool
+	// Original, in a wrapped filter, is the filter as its plugin gave it.
+	Original *Filter
+}
+
+// A Term is one part of a node's total score.
+type Term struct {
+	Name   string
+	Weight float64
+	Reads  Reads
+	// Applies, if set, says whether a shape is scored at all.
+	Applies func(*world.Shape) bool
+	// Prepare, if set, is called with a pod's candidates before they are scored.
+	// It is only for a term that reads anything.
+	Prepare func(*cluster.Pod, []*cluster.Node)
+	// Score returns the raw score, before the pod is placed on the node.
+	Score func(*cluster.Pod, *cluster.Node) float64
+	// Normalize, if set, rescales the candidates' raw scores in place. For a term
+	// that reads only specs, each result must follow from that raw score and
+	// the set of raw scores.
+	Normalize func(pod *cluster.Pod, nodes []*cluster.Node, scores []float64)
+	// Scale is the points that a score of 1 is worth, if not 0: a weighted score
+	// is score × (Scale × Weight), which rounds as Volcano's binpack does.
+	Scale float64
+	// Whole terms give whole numbers, which are summed apart and added to the
+	// other terms last, as Volcano does with Kubernetes' scores.
+	Whole bool
+	// Formula, if set, gives what Score does, and is much faster. It is only for a
+	// term that reads usage and is not normalized.
+	Formula *Formula
+	// Original, in a wrapped term, is the term as its plugin gave it.
+	Original *Term
+}
+
+// AppliesTo reports whether the filter can ever reject the shape.
+func (f *Filter) AppliesTo(shape *world.Shape) bool { return f.Applies == nil || f.Applies(shape) }
+
+// AppliesTo reports whether the term scores the shape.
+func (t *Term) AppliesTo(shape *world.Shape) bool { return t.Applies == nil || t.Applies(shape) }
+
+// A Candidate is a node that can take a pod, with its total score.
+type Candidate struct {
+	Node  *cluster.Node
+	Total float64
+}
+
+// A Formula says that a term's Score is one of the usual measures of how full a pod
+// leaves a node, which the engine can work out for many nodes at once.
+type Formula struct {
+	Measure Measure
+	// Aims has an entry for each resource, if the measure is Fullness. For Balance it may
+	// choose CPU, memory and at most one other, which need not be GPUs.
+	Aims []Aim
+}
+
+// A Measure is the arithmetic of a [Formula]. Each counts the pod as on the node.
+type Measure uint8
+
+const (
+	// Fullness is binpack's: the weighted mean of [cluster.Node.Used] ÷ capacity over the
+	// resources that the pod asks for.
+	Fullness Measure = iota
+	// PercentFree and PercentUsed are leastrequested's and mostrequested's: the mean
+	// whole percentage of CPU and memory by [cluster.Node.Assumed], rounded down.
+	PercentFree
+	PercentUsed
+	// Balance is balancedresource's: ⌊(1 − σ) × 100⌋ for [cluster.Node.Requested] ÷ capacity
+	// over CPU, memory and, if the pod asks for any, GPUs.
+	Balance
+)
+
+// An Aim is how Fullness scores one resource. A weight of 0 leaves it out.
+type Aim struct {
+	Weight int
+	// Free scores what is left in place of what is used.
+	Free bool
+}

@@ -1,0 +1,144 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/vec"
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/hook"
+	"github.com/scoria-sim/scoria/sim/world"
+)
+
+// A view is one way of counting a resource on a node.
+type view uint8
+
+const (
+	roomView view = iota // what a pod can be allocated now
+	capacityView
+	usedView
+	requestedView
+	assumedView
+	viewCount
+)
+
+// absent is the total of a node that is no candidate.
+var absent = math.Inf(-1)
+
+// noRoom is the room for pods of a node that is not in the fleet.
+const noRoom = math.MinInt64
+
+// A layout says which of a node's amounts the search's tables have, and where.
+type layout struct {
+	// same has, for each view, the one whose columns it shares: in this run, they never differ.
+	same [viewCount]view
+	// kept has each view's columns. Each of capacityView's is followed by its reciprocal.
+	kept [viewCount][]keptAmount
+	// at has the column of each view and resource that is kept.
+	at      [viewCount][]vec.Column
+	columns int
+	// least and most are the nodes' capacities.
+	least, most world.Vector
+}
+
+type keptAmount struct {
+	resource world.Resource
+	column   vec.Column
+}
+
+func (l *layout) init(w *world.World, terms []*hook.NamedTerm, evicts bool) {
+	l.least, l.most = w.Vector(nil), w.Vector(nil)
+	l.least.Fill(math.MaxInt64)
+	for i := range w.Nodes {
+		for r, amount := range w.Capacity(i) {
+			l.least[r], l.most[r] = min(l.least[r], amount), max(l.most[r], amount)
+		}
+	}
+	for v := range viewCount {
+		l.same[v], l.at[v] = v, make([]vec.Column, len(w.Resources))
+	}
+	if !evicts {
+		l.same[requestedView] = usedView
+	}
+	if !slices.ContainsFunc(w.Shapes, func(shape *world.Shape) bool { return shape.Assumed != [2]int64(shape.Requests) }) {
+		l.same[assumedView] = l.same[requestedView]
+	}
+	for r := range world.Resource(len(w.Resources)) {
+		asked := r == world.Pods || slices.ContainsFunc(w.Shapes, func(shape *world.Shape) bool { return shape.Requests[r] > 0 })
+		if asked {
+			l.keep(roomView, r)
+		}
+		for _, term := range terms {
+			if f := term.Formula; f != nil && counts(f, w, r) && (asked || r <= world.Memory) {
+				l.keep(capacityView, r)
+				l.keep(l.same[viewOf[f.Measure]], r)
+			}
+		}
+	}
+}
+
+func (l *layout) column(v view, r world.Resource) vec.Column { return l.at[l.same[v]][r] }
+
+func (l *layout) keep(v view, r world.Resource) {
+	if slices.ContainsFunc(l.kept[v], func(k keptAmount) bool { return k.resource == r }) {
+		return
+	}
+	l.at[v][r] = vec.ColumnAt(l.columns)
+	l.kept[v] = append(l.kept[v], keptAmount{r, l.at[v][r]})
+	l.columns++
+	if v == capacityView {
+		l.columns++
+	}
+}
+
+// A table has a node in each row.
+type table struct {
+	vec.Table
+	nodes []uint32
+}
+
+// rows are some of a table's.
+type rows struct {
+	*table
+	from, to int
+}
+
+func (r rows) indexes() []uint32 { return r.nodes[r.from:r.to] }
+
+func (l *layout) newTable(rows int) table {
+	return table{vec.NewTable(rows, l.columns), make([]uint32, rows)}
+}
+
+func (l *layout) write(t *table, at int, node *cluster.Node) {
+	t.nodes[at] = uint32(node.Index)
+	l.refresh(t, at, node)
+	row := t.Row(at)
+	for _, k := range l.kept[capacityView] {
+		capacity := node.Capacity()[k.resource]
+		row[k.column], row[k.column.Next()] = float64(capacity), 1/float64(max(capacity, 1))
+	}
+}
+
+// refresh is write for a row that has the node already.
+func (l *layout) refresh(t *table, at int, node *cluster.Node) {
+	row, capacity, used, free := t.Row(at), node.Capacity(), node.Used(), node.Free()
+	used, free = used[:len(capacity)], free[:len(capacity)]
+	for _, k := range l.kept[roomView] {
+		row[k.column] = float64(min(capacity[k.resource]-used[k.resource], free[k.resource]))
+	}
+	if !node.Present() {
+		l.erase(t, at)
+	}
+	for _, k := range l.kept[usedView] {
+		row[k.column] = float64(used[k.resource])
+	}
+	for _, k := range l.kept[requestedView] {
+		row[k.column] = float64(node.Requested()[k.resource])
+	}
+	for _, k := range l.kept[assumedView] {
+		row[k.column] = float64(node.Assumed()[k.resource])
+	}
+}
+
+// erase leaves a row with room for nothing.
+func (l *layout) erase(t *table, at int) { t.Row(at)[l.at[roomView][world.Pods]] = noRoom }

@@ -1,0 +1,255 @@
+// Package search finds the node for a pod: it filters the nodes, scores them, and picks one.
+//
+// It has two ways. A scan asks every filter and term about every node, and is the reference.
+// A ranking keeps a shape's totals, and rescores only the nodes that have changed.
+//
+// Invariants: both ways give the same node, and leave the random state the same. A search changes
+// nothing else in the cluster. All that is kept follows from specs, or from the feed NodeUsage.
+package search
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/internal/vec"
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/hook"
+	"github.com/scoria-sim/scoria/sim/world"
+)
+
+// Options are the settings of a run that bear on a search.
+type Options struct {
+	// RandomTies breaks ties at random, and Samples scores only a rotating sample of a large fleet.
+	RandomTies, Samples bool
+	// Evicts is set if any pod may be evicted.
+	Evicts bool
+}
+
+// Rules are where a scheduler's search differs from the usual one.
+type Rules struct {
+	// RoomNow leaves out the nodes that will have room only once their evicted pods are gone.
+	RoomNow bool
+	// Reserved, if set, returns nodes that the pod may not have, whatever the filters say.
+	Reserved func(*cluster.Pod) []*cluster.Node
+	// SampleSize, if set, returns how many feasible nodes are enough in a run that samples. The next
+	// sample then starts at the first feasible node that was left out, not after it.
+	SampleSize func(pod *cluster.Pod, fleet int) int
+}
+
+// A Search serves one run. Only one search may be in progress, since all share scratch space.
+type Search struct {
+	// Rules may be set before the first search.
+	Rules Rules
+
+	c        *cluster.State
+	hooks    *hook.Set
+	options  Options
+	bestNode []hook.Named[func(*cluster.Pod, []hook.Candidate) *cluster.Node]
+	volatile []bool // by shape
+
+	layout layout
+	// pools has the whole fleet's first.
+	pools    []*pool
+	changed  *cluster.Feed
+	versions []uint32 // counts each node's changes
+
+	classes    []*class
+	classBytes int
+	rankings   rankings
+
+	// What follows is scratch space.
+	plain                         Plan
+	program                       vec.Program
+	totals, swept, floats, wholes []float64
+	scores                        []float64
+	nodes, releasing              []*cluster.Node
+	places                        []int32
+	candidates                    []hook.Candidate
+}
+
+// New returns the search of a cluster that no node has joined yet.
+func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
+	nodes := len(c.Nodes)
+	x := &Search{
+		c: c, hooks: hooks, options: options, changed: c.Watch(cluster.NodeUsage),
+		versions: make([]uint32, nodes), classes: make([]*class, c.World.Classes),
+		bestNode: hook.Collect(hooks.Plugins, func(h *hook.Hooks) func(*cluster.Pod, []hook.Candidate) *cluster.Node { return h.BestNode }),
+	}
+	x.findVolatile()
+	x.layout.init(c.World, hooks.Terms, options.Evicts)
+	x.initRankings()
+	x.pools = []*pool{x.newPool(world.Pods)}
+	if gpu, found := c.World.Resource(world.GPU); found && x.rankings.totals == 0 && c.Shortcuts.On(shortcut.GPUPool) {
+		x.pools = append(x.pools, x.newPool(gpu))
+	}
+	for _, scratch := range []*[]float64{&x.totals, &x.swept, &x.floats, &x.wholes} {
+		*scratch = make([]float64, vec.Padded(nodes))
+	}
+	return x
+}
+
+func (x *Search) findVolatile() {
+	filters := slices.DeleteFunc(slices.Clone(x.hooks.Filters), func(f *hook.NamedFilter) bool { return f.Reads != hook.ReadsAnything })
+	terms := slices.DeleteFunc(slices.Clone(x.hooks.Terms), func(t *hook.NamedTerm) bool { return t.Reads != hook.ReadsAnything })
+	x.volatile = make([]bool, len(x.c.World.Shapes))
+	for i, shape := range x.c.World.Shapes {
+		x.volatile[i] = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool { return f.AppliesTo(shape) }) ||
+			slices.ContainsFunc(terms, func(t *hook.NamedTerm) bool { return t.AppliesTo(shape) })
+	}
+}
+
+// Volatile reports whether a filter or a term of the shape reads anything, so that no answer
+// about it can be kept.
+func (x *Search) Volatile(shape *world.Shape) bool { return x.volatile[shape.Index] }
+
+// Best returns the node on which the pod should be placed, or nil if none can take it. It tries
+// the pod's nominated node, then nodes with room now, then nodes that will have room. rejected
+// may be nil.
+func (x *Search) Best(pod *cluster.Pod, rejected *Rejected) *cluster.Node {
+	if !x.c.Shortcuts.On(shortcut.Rankings) {
+		return x.Scan(x.PlainPlan(pod), pod, rejected, nil)
+	}
+	r := x.rankingOf(pod)
+	if !r.cacheable || len(x.reserved(pod)) > 0 {
+		return x.Scan(&r.Plan, pod, rejected, nil)
+	}
+	if r.takesNominated(pod) {
+		return pod.Nominated()
+	}
+	x.c.Shortcuts.Hit(shortcut.Rankings)
+	x.catchUp(r, pod)
+	start := x.c.Random
+	if node := x.choose(r, pod); node != nil || len(x.c.Releasing) == 0 || x.Rules.RoomNow {
+		return node
+	}
+	// Rankings leave out the nodes that will have room only later.
+	if size := x.sampleSize(pod); size > 0 && (len(x.c.Releasing) >= size || x.c.Random != start) {
+		x.c.Random = start
+		return x.Scan(&r.Plan, pod, nil, nil)
+	}
+	x.releasing = slices.DeleteFunc(append(x.releasing[:0], x.c.Releasing...), func(node *cluster.Node) bool { return !r.Feasible(pod, node) })
+	slices.SortFunc(x.releasing, cluster.ByIndex)
+	switch nodes := x.preferRoomNow(pod, x.releasing); len(nodes) {
+	case 0:
+		return nil
+	case 1:
+		return nodes[0]
+	default:
+		node, _ := x.pick(pod, x.rescore(r, pod, nodes))
+		return node
+	}
+}
+
+func (x *Search) reserved(pod *cluster.Pod) []*cluster.Node {
+	if x.Rules.Reserved == nil {
+		return nil
+	}
+	return x.Rules.Reserved(pod)
+}
+
+// Samples reports whether the run looks only at a sample of a large fleet.
+func (x *Search) Samples() bool { return x.options.Samples }
+
+// resumeAt notes where a sample stopped: at the first feasible node too many.
+func (x *Search) resumeAt(node int) {
+	if x.Rules.SampleSize == nil {
+		node++
+	}
+	x.c.Random.SampleStart = node % len(x.c.Nodes)
+}
+
+// sampleSize returns how many feasible nodes a live scheduler looks for before it
+// stops filtering, or 0 if it filters all.
+func (x *Search) sampleSize(pod *cluster.Pod) int {
+	const least, leastPercent = 100, 5
+	present := x.c.Present
+	if x.options.Samples && x.Rules.SampleSize != nil {
+		if size := x.Rules.SampleSize(pod, present); size < present {
+			return size
+		}
+		return 0
+	}
+	if !x.options.Samples || present <= least {
+		return 0
+	}
+	return max(present*max(50-present/125, leastPercent)/100, least)
+}
+
+// sample returns the feasible nodes that a live scheduler would find, in the fleet's order.
+func (x *Search) sample(pod *cluster.Pod, feasible func(*cluster.Node) bool) []*cluster.Node {
+	fleet, nodes := x.c.Nodes, x.nodes[:0]
+	size, start := x.sampleSize(pod), x.c.Random.SampleStart
+	if size == 0 {
+		size, start = len(fleet), 0
+	}
+	wrapped := 0
+	for i := range fleet {
+		at := start + i
+		if at >= len(fleet) {
+			at -= len(fleet)
+		}
+		if !feasible(fleet[at]) {
+			continue
+		}
+		if len(nodes) == size {
+			x.resumeAt(at)
+			break
+		}
+		nodes = append(nodes, fleet[at])
+		if at < start {
+			wrapped++
+		}
+	}
+	if wrapped > 0 {
+		slices.Reverse(nodes)
+		slices.Reverse(nodes[:wrapped])
+		slices.Reverse(nodes[wrapped:])
+	}
+	x.nodes = nodes
+	return nodes
+}
+
+// pick chooses among candidates: the only one, a plugin's choice, or the highest
+// total. It also returns the plugin's name, if one chose.
+func (x *Search) pick(pod *cluster.Pod, candidates []hook.Candidate) (*cluster.Node, string) {
+	if len(candidates) == 1 {
+		return candidates[0].Node, ""
+	}
+	for _, h := range x.bestNode {
+		node := h.Call(pod, candidates)
+		if node == nil {
+			continue
+		}
+		if !slices.ContainsFunc(candidates, func(c hook.Candidate) bool { return c.Node == node }) {
+			panic(fmt.Errorf("plugin %s chose node %s, which is not a candidate", h.Plugin, node.Spec.Name))
+		}
+		return node, h.Plugin
+	}
+	best, ties := absent, 0
+	for _, c := range candidates {
+		if c.Total > best {
+			best, ties = c.Total, 1
+		} else if c.Total == best {
+			ties++
+		}
+	}
+	skip := x.breakTie(ties)
+	for _, c := range candidates {
+		if c.Total == best {
+			if skip == 0 {
+				return c.Node, ""
+			}
+			skip--
+		}
+	}
+	return nil, ""
+}
+
+// breakTie returns which of the tied nodes wins.
+func (x *Search) breakTie(ties int) int {
+	if !x.options.RandomTies || ties < 2 {
+		return 0
+	}
+	return x.c.Random.IntN(ties)
+}

@@ -1,0 +1,335 @@
+package waitq
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/world"
+)
+
+// A Pass hands an action the jobs of a stage in the plugins' orders:
+// always the first job of the first queue, each job once. It leaves
+// out jobs on which an attempt is sure to fail without a trace, which presumes
+// that the action heeds the plugins' limits, tries a job's pods in order, and
+// frees no room meanwhile.
+type Pass struct {
+	q     *Queue
+	stage Stage
+	// lines are those with turns left: a heap, by their queues' order.
+	lines []*line
+	// changed is set when the ranks may have changed since the heaps were ordered.
+	changed bool
+	// within is a line whose queue was found not to be overused since the last change.
+	within *line
+
+	// room is roomOf's under all limits but those that are still to be applied.
+	room   world.Vector
+	roomOf *cluster.Queue
+	limits []func(*cluster.Queue, world.Vector)
+
+	failing  []forecast
+	outlooks []outlook // by queue
+	// version counts the passes and the turns that changed something, and turn all turns.
+	version, turn int64
+
+	floor floor // scratch space
+	// fleetFloors are under all queues' jobs to admit, by the resources they ask for.
+	fleetFloors []fleetFloor
+
+	compareLines func(a, b *line) int
+	compareTurns func(a, b turn) int
+}
+
+// A turn is a job to try. If lane is set, its next job follows this one.
+type turn struct {
+	job  *cluster.Job
+	need *need
+	lane *lane
+}
+
+type fleetFloor struct {
+	asks uint64
+	floor
+}
+
+func (p *Pass) init(q *Queue) {
+	p.q, p.room = q, q.c.World.Vector(nil)
+	for range q.c.Queues {
+		p.outlooks = append(p.outlooks, outlook{room: q.c.World.Vector(nil)})
+	}
+	p.compareLines = func(a, b *line) int { return q.hooks.CompareQueues(a.queue, b.queue) }
+	p.compareTurns = func(a, b turn) int { return q.hooks.CompareJobs(a.job, b.job) }
+}
+
+// Pass starts a pass over the jobs at [ToAdmit] or [ToPlace], and ends any other.
+func (q *Queue) Pass(stage Stage) *Pass {
+	q.fileLoose()
+	p, local := &q.pass, q.hooks.Assume.LocalQueueOrder
+	for _, in := range p.lines {
+		in.turns = in.turns[:0]
+	}
+	p.stage, p.lines, p.failing, p.within = stage, p.lines[:0], p.failing[:0], nil
+	p.version++
+
+	for _, e := range q.lists[loose] {
+		if e.in[stage] {
+			p.giveTurn(e)
+		}
+	}
+	if stage == ToPlace && len(q.lists[nominees]) > 0 {
+		p.gatherNominees()
+	}
+	if stage == ToPlace || !local || !q.c.Shortcuts.On(shortcut.FleetFloors) || p.fleetMayAdmit() {
+		p.gatherLines(local)
+	} else if len(q.busy[stage]) > 0 {
+		q.c.Shortcuts.Hit(shortcut.FleetFloors)
+	}
+
+	for _, in := range p.lines {
+		heapify(in.turns, p.compareTurns)
+	}
+	if !local {
+		// An order that goes round in a circle gives what the heap's history makes of
+		// it, so that history must not depend on which jobs are skipped.
+		slices.SortFunc(p.lines, func(a, b *line) int { return a.queue.Index - b.queue.Index })
+	}
+	heapify(p.lines, p.compareLines)
+	return p
+}
+
+func (p *Pass) giveTurn(e *entry) {
+	if e.fresh {
+		p.q.c.Shortcuts.Hit(shortcut.FreshJobs)
+	}
+	in := &p.q.lines[p.stage][e.job.Queue.Index]
+	if len(in.turns) == 0 {
+		p.lines = append(p.lines, in)
+	}
+	in.turns, e.fresh = append(in.turns, turn{job: e.job}), false
+}
+
+func (p *Pass) overused(queue *cluster.Queue) bool {
+	_, overused := p.q.hooks.Overused(queue)
+	return overused
+}
+
+// fleetMayAdmit reports whether the limits that all queues share leave room for
+// any filed job.
+func (p *Pass) fleetMayAdmit() bool {
+	p.roomOf = nil
+	p.resetRoom()
+	return slices.ContainsFunc(p.fleetFloors, func(f fleetFloor) bool { return f.set && f.least.Fits(p.room) })
+}
+
+func (p *Pass) lowerFleetFloor(asks uint64, total world.Vector) {
+	at := slices.IndexFunc(p.fleetFloors, func(f fleetFloor) bool { return f.asks == asks })
+	if at < 0 {
+		at, p.fleetFloors = len(p.fleetFloors), append(p.fleetFloors, fleetFloor{asks: asks})
+	}
+	p.fleetFloors[at].lower(total)
+}
+
+func (p *Pass) gatherLines(skipIdle bool) {
+	for i := range p.fleetFloors {
+		p.fleetFloors[i].set = p.fleetFloors[i].set && p.stage != ToAdmit
+	}
+	busy := &p.q.busy[p.stage]
+	*busy = slices.DeleteFunc(*busy, func(in *line) bool {
+		listed := len(in.turns) > 0
+		in.busy, p.roomOf = false, nil
+		for _, lane := range in.lanes {
+			if len(lane.groups) == 0 {
+				continue
+			}
+			in.busy = true
+			p.gather(in, lane)
+			if p.stage == ToAdmit {
+				p.lowerFleetFloor(lane.asks, lane.floor.least)
+			}
+		}
+		if !listed && (len(in.turns) > 0 || in.busy && !skipIdle) {
+			p.lines = append(p.lines, in)
+		}
+		return !in.busy
+	})
+}
+
+// gather gives a turn to the lane's first group whose need is met or, if ranks can
+// change, to every job whose need is.
+func (p *Pass) gather(in *line, lane *lane) {
+	if p.stage == ToPlace {
+		p.q.slots.sync()
+	}
+	gains := p.q.slots.gains
+	current := p.q.c.Shortcuts.On(shortcut.LaneFloors) && (p.stage == ToAdmit || lane.gains == gains)
+	if current && (!lane.floor.set || !p.hasRoom(in.queue, lane.floor.least)) {
+		p.q.c.Shortcuts.Hit(shortcut.LaneFloors)
+		return
+	}
+	p.floor.set = false
+	for i, g := range lane.groups {
+		if !g.nodesSuffice() {
+			p.q.c.Shortcuts.Hit(shortcut.Slots)
+			continue
+		}
+		p.floor.lower(g.total)
+		switch {
+		case !p.hasRoom(in.queue, g.total):
+			p.q.c.Shortcuts.Hit(shortcut.QueueRoom)
+		case p.q.hooks.Assume.LocalJobOrder:
+			p.q.c.Shortcuts.Hit(shortcut.LocalOrders)
+			in.turns, lane.next = append(in.turns, turn{g.entries[0].job, &g.need, lane}), i
+			return
+		default:
+			for _, e := range g.entries {
+				in.turns = append(in.turns, turn{job: e.job, need: &g.need})
+			}
+		}
+	}
+	lane.floor, p.floor, lane.gains = p.floor, lane.floor, gains
+}
+
+func (p *Pass) resetRoom() {
+	p.room.Fill(math.MaxInt64)
+	if p.stage == ToAdmit {
+		for _, limit := range p.q.hooks.Assume.FleetRoom {
+			limit(p.room)
+		}
+	}
+}
+
+func (p *Pass) hasRoom(queue *cluster.Queue, total world.Vector) bool {
+	if p.roomOf != queue {
+		p.roomOf, p.limits = queue, p.q.hooks.Assume.AllocateRoom
+		if p.stage == ToAdmit {
+			p.limits = p.q.hooks.Assume.AdmitRoom
+		}
+		p.resetRoom()
+	}
+	for total.Fits(p.room) {
+		if len(p.limits) == 0 {
+			return true
+		}
+		p.limits[0](queue, p.room)
+		p.limits = p.limits[1:]
+	}
+	return false
+}
+
+// Jobs yields the jobs in turn. The action may change only the job in hand.
+func (p *Pass) Jobs() iter.Seq[*cluster.Job] {
+	return func(yield func(*cluster.Job) bool) {
+		for job := p.next(); job != nil; job = p.next() {
+			held, phase := job.Allocated()[world.Pods], job.Phase()
+			more := yield(job)
+			p.changed = job.Allocated()[world.Pods] != held || job.Phase() != phase
+			if e := p.q.entryOf[job.Index]; e != nil {
+				e.failed = p.stage == ToPlace && !p.changed
+			}
+			if !more {
+				break
+			}
+		}
+		p.changed = false
+	}
+}
+
+// Again gives the job in hand another turn in this pass.
+func (p *Pass) Again(job *cluster.Job) {
+	in := p.lines[0]
+	in.turns = heapPush(in.turns, turn{job: job}, p.compareTurns, unindexed)
+}
+
+func (p *Pass) next() *cluster.Job {
+	if p.changed {
+		p.within = nil
+		p.version++
+		p.reorder()
+	}
+	job := p.first()
+	if len(p.failing) > 0 {
+		p.markFailing(job)
+	}
+	return job
+}
+
+func (p *Pass) first() *cluster.Job {
+	p.roomOf = nil
+	for len(p.lines) > 0 {
+		in := p.lines[0]
+		if len(in.turns) > 0 && (p.stage != ToPlace || p.within == in || !p.overused(in.queue)) {
+			p.within = in
+			if job := p.take(in); job != nil {
+				return job
+			}
+		}
+		in.turns = in.turns[:0]
+		p.lines = heapRemove(p.lines, 0, p.compareLines, unindexed)
+	}
+	return nil
+}
+
+func (p *Pass) reorder() {
+	if !p.q.hooks.Assume.LocalJobOrder {
+		for _, in := range p.lines {
+			heapify(in.turns, p.compareTurns)
+		}
+	}
+	if p.q.hooks.Assume.LocalQueueOrder {
+		siftDown(p.lines, 0, p.compareLines, unindexed)
+	} else {
+		heapify(p.lines, p.compareLines)
+	}
+}
+
+func (p *Pass) meets(in *line, n *need) bool {
+	if n == nil {
+		return true
+	}
+	if len(n.wants) > 0 {
+		p.q.slots.sync()
+	}
+	return n.nodesSuffice() && p.hasRoom(in.queue, n.total)
+}
+
+// take returns the line's first job whose need is still met, or nil.
+func (p *Pass) take(in *line) *cluster.Job {
+	for len(in.turns) > 0 {
+		first := in.turns[0]
+		e, met := p.q.entryOf[first.job.Index], p.meets(in, first.need)
+		if met && e != nil && e.in[nominees] {
+			p.q.slots.sync()
+			if f := p.forecast(e); f.fails { // earlier turns took the room
+				p.markTried(f)
+				met = false
+			}
+		}
+		if met && e != nil {
+			p.q.loosen(e)
+		}
+		if g := p.advance(in, first.lane); g != nil {
+			in.turns[0] = turn{g.entries[0].job, &g.need, first.lane}
+			siftDown(in.turns, 0, p.compareTurns, unindexed)
+		} else {
+			in.turns = heapRemove(in.turns, 0, p.compareTurns, unindexed)
+		}
+		if met && (p.stage != ToPlace || p.q.hooks.Valid(first.job)) {
+			return first.job
+		}
+	}
+	return nil
+}
+
+// advance returns the lane's next group whose need is met, or nil. A group whose
+// first job was taken has moved back, so none is missed.
+func (p *Pass) advance(in *line, lane *lane) *group {
+	for ; lane != nil && lane.next < len(lane.groups); lane.next++ {
+		if g := lane.groups[lane.next]; p.meets(in, &g.need) {
+			return g
+		}
+	}
+	return nil
+}

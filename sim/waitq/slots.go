@@ -1,0 +1,137 @@
+package waitq
+
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/hook"
+	"github.com/scoria-sim/scoria/sim/search"
+	"github.com/scoria-sim/scoria/sim/world"
+)
+
+// Shortcut Slots. A slotCount is how many more pods of a shape the nodes have room for, heeding
+// only the filters that read specs or count pods. No more than that can be placed, so a gang of
+// four that has failed is skipped until the count reaches four. Counts follow the feed NodeUsage.
+type slotCount struct {
+	free     int64
+	requests world.Vector
+	barred   search.Barred
+	// scarcest is the resource of which it takes the most of the fleet, and so the
+	// one that most often rules a node out.
+	scarcest world.Resource
+	least    int64 // its request for that
+	most     int64 // on one node
+	shape    int
+	users    int
+	at       int // its place in slots.counts
+}
+
+// slots keeps the count for each shape on which some job is parked.
+type slots struct {
+	c       *cluster.State
+	filters []*hook.NamedFilter
+	search  *search.Search
+	changed *cluster.Feed
+	counts  []*slotCount
+	byShape []*slotCount
+	// gains changes whenever a count has risen.
+	gains int64
+	// counted has, node after node, what the counts take to be free.
+	counted world.Vector
+	// countsPods is set if such a filter applies to every shape.
+	countsPods bool
+	free       world.Vector // scratch space
+}
+
+func (t *slots) init(c *cluster.State, filters []*hook.NamedFilter, search *search.Search) {
+	*t = slots{
+		c: c, filters: filters, search: search, changed: c.Watch(cluster.NodeUsage), byShape: make([]*slotCount, len(c.World.Shapes)),
+		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil),
+	}
+	t.countsPods = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool {
+		return f.CountsPods && !slices.ContainsFunc(c.World.Shapes, func(shape *world.Shape) bool { return !f.AppliesTo(shape) })
+	})
+}
+
+// exactFor reports whether as many pods of the shape can be placed as its count says.
+func (t *slots) exactFor(shape *world.Shape) bool {
+	return !shape.DistinctNodes && !slices.ContainsFunc(t.filters, func(f *hook.NamedFilter) bool {
+		heeded := f.Reads == hook.ReadsSpecs || f.CountsPods && t.countsPods
+		return !heeded && f.AppliesTo(shape)
+	})
+}
+
+func (t *slots) countedOn(node *cluster.Node) world.Vector {
+	return t.counted[node.Index*len(t.free):][:len(t.free)]
+}
+
+func (c *slotCount) on(node *cluster.Node, free world.Vector) int64 {
+	if free[c.scarcest] < c.least || c.barred.Has(node) {
+		return 0
+	}
+	return c.requests.Times(free, min(free[c.scarcest]/c.least, c.most))
+}
+
+// watch starts or joins the count for a pod's shape.
+func (t *slots) watch(pod *cluster.Pod) *slotCount {
+	t.sync()
+	c := t.byShape[pod.Shape.Index]
+	if c == nil {
+		c = &slotCount{requests: pod.Shape.Requests, barred: t.search.Barred(pod), shape: pod.Shape.Index, at: len(t.counts)}
+		_, c.scarcest = c.requests.DominantShare(t.c.Capacity)
+		if c.requests[c.scarcest] == 0 {
+			c.scarcest = world.Pods // the fleet has none of what it asks for
+		}
+		c.least, c.most = c.requests[c.scarcest], int64(pod.Shape.MostPerNode())
+		for _, node := range t.c.Nodes {
+			c.free += c.on(node, t.countedOn(node))
+		}
+		t.byShape[c.shape], t.counts = c, append(t.counts, c)
+	}
+	c.users++
+	return c
+}
+
+// unwatch leaves a count, which may be nil.
+func (t *slots) unwatch(c *slotCount) {
+	if c == nil {
+		return
+	}
+	c.users--
+	if c.users == 0 {
+		last := t.counts[len(t.counts)-1]
+		t.counts[c.at], last.at = last, c.at
+		t.counts = t.counts[:len(t.counts)-1]
+		t.byShape[c.shape] = nil
+	}
+}
+
+// usable returns what the counts are to take as free on a node, until the next call.
+func (t *slots) usable(node *cluster.Node) world.Vector {
+	switch places := node.Capacity()[world.Pods] - node.Requested()[world.Pods]; {
+	case !node.Present():
+		clear(t.free)
+	case t.countsPods && places < node.Free()[world.Pods]:
+		copy(t.free, node.Free())
+		t.free[world.Pods] = places
+	default:
+		return node.Free()
+	}
+	return t.free
+}
+
+// sync corrects the counts for the nodes that have changed.
+func (t *slots) sync() {
+	for _, i := range t.changed.Drain() {
+		node := t.c.Nodes[i]
+		free, counted := t.usable(node), t.countedOn(node)
+		for _, c := range t.counts {
+			if max(free[c.scarcest], counted[c.scarcest]) >= c.least {
+				change := c.on(node, free) - c.on(node, counted)
+				c.free += change
+				t.gains += max(change, 0)
+			}
+		}
+		copy(counted, free)
+	}
+}

@@ -1,0 +1,124 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/whatif"
+)
+
+func (d *session) targets() string {
+	var each []string
+	for _, limit := range d.Limits {
+		each = append(each, limit.String())
+	}
+	return text.List(each)
+}
+
+// chooseFleet advises the answer of a search, which the assurance qualifies.
+func (p *planner) chooseFleet(present, answer *fleet, curve []*fleet, assurance string) experiment.Recommendation {
+	when := fmt.Sprintf("on each of %d seeds", p.Seeds)
+	if p.Seeds == 1 {
+		when = "on one seed"
+	} else if p.Seeds >= 20 {
+		when = fmt.Sprintf("in at least 95%% of %d runs", p.Seeds)
+	}
+	advice, use, meets := experiment.Change, "Use "+p.composition(answer), fmt.Sprintf("%s with every job run, %s", p.targets(), when)
+	if answer == present {
+		advice = experiment.Keep
+	}
+	if len(p.Prices) > 0 {
+		return recommend(advice, answer.sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.cost), experiment.Price(present.cost)),
+			"that meets "+meets, assurance, p.unvaried(answer))
+	}
+	change := "as now"
+	if more := answer.nodes - present.nodes; more > 0 {
+		change = text.Count(more) + " more than now"
+	} else if more < 0 {
+		change = text.Count(-more) + " fewer than now"
+	}
+	return recommend(advice, answer.sample, use+", "+change, "that is the fewest found to meet "+meets,
+		missesAboveAnswer(curve[slices.Index(curve, answer):]), assurance, p.unvaried(answer))
+}
+
+// missesAboveAnswer speaks of the fleets after the first, which meets the targets, that miss them.
+func missesAboveAnswer(curve []*fleet) string {
+	var misses []string
+	safe := 0
+	for i, f := range curve {
+		if !f.meets {
+			misses, safe = append(misses, strconv.Itoa(f.counts[0])), i+1
+		}
+	}
+	if len(misses) == 0 {
+		return ""
+	}
+	remark := "More is not always better here: the targets are missed with " + text.Some(misses, 2*shownInFinding)
+	if safe < len(curve) {
+		remark += fmt.Sprintf(", so for a margin take %d, from which every count tried meets them", curve[safe].counts[0])
+	}
+	return remark + "."
+}
+
+// kindsOf returns the kinds of a fleet that was run, with their counts.
+func (p *planner) kindsOf(f *fleet) whatif.Kinds {
+	changes := p.Workload.Source.WhatIf
+	for k, key := range p.Keys {
+		_ = key.Change(&changes, f.Values[k]) // the runs took these values
+	}
+	kinds, _ := p.Workload.KindsUnder(changes)
+	return kinds
+}
+
+// composition says how many nodes of each varied kind a fleet has, and how many of them can take work.
+func (p *planner) composition(f *fleet) string {
+	kinds := p.kindsOf(f)
+	nodes := func(noun string, of ...whatif.Kind) string {
+		count, usable := 0, 0
+		for _, kind := range of {
+			count, usable = count+kind.Count, usable+kind.InService()
+		}
+		if usable < count {
+			return fmt.Sprintf("%s (%s in service)", text.Plural(count, noun), text.Count(usable))
+		}
+		return text.Plural(count, noun)
+	}
+	switch {
+	case p.Keys[0].Target != whatif.All:
+		var parts []string
+		for _, key := range p.Keys {
+			i, _ := kinds.Find(key.Target) // the keys came from them
+			parts = append(parts, nodes(kinds[i].Name+" node", kinds[i]))
+		}
+		return text.List(parts)
+	case len(kinds) > 1:
+		return fmt.Sprintf("%s (%s)", nodes("node", kinds...), kinds)
+	}
+	return nodes("node", kinds...)
+}
+
+// unvaried tells of the nodes that the answer's counts and costs leave out.
+func (p *planner) unvaried(f *fleet) string {
+	others := f.nodes
+	for _, count := range f.counts {
+		others -= count
+	}
+	switch {
+	case others == 0:
+		return ""
+	case len(p.Prices) > 0:
+		return fmt.Sprintf("Both costs leave out %s with no --price, which the plan does not change.", text.Plural(others, "other node"))
+	}
+	return fmt.Sprintf("With %s, the fleet has %s.", text.Plural(others, "other node"), text.Count(f.nodes))
+}
+
+// noteKinds lists the kinds, since that is how a user learns their names.
+func (s *session) noteKinds() {
+	kinds, _ := s.Workload.Kinds() // the keys came from them
+	if len(s.Source.WhatIf.Nodes) == 0 && s.Source.WhatIf.KindLabel == "" {
+		s.note("The fleet has %s.", kinds)
+	}
+}

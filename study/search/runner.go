@@ -1,0 +1,279 @@
+// Package search answers questions that take many runs: it compares
+// configurations, sweeps and tunes their settings, and plans a fleet.
+//
+// Every study is a function of its design and of the outcomes of the runs that it
+// asks for. So one that is resumed, or merged from shards, is simply conducted
+// again with outcomes that are already known.
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies/config"
+	"github.com/scoria-sim/scoria/results"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/evidence"
+	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/memory"
+	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/validate"
+)
+
+// A Runner makes the runs of a study. Nothing about it but its workload and its
+// configurations changes a result.
+type Runner struct {
+	Workload *scenario.Workload
+	// Loaded are the configurations, the baseline first.
+	Loaded []*config.Config
+	// Workers is how many runs are made at once.
+	Workers int
+	// Journal, if set, is the folder in which finished runs are recorded.
+	Journal string
+	// Resumed, if set, is told how many runs an earlier attempt had finished.
+	Resumed func(runs int)
+	// Progress, if set, is told how many runs are finished, and of how many if that is known.
+	Progress func(done, total int)
+}
+
+// Base is the first configuration on the workload.
+func (r Runner) Base() scenario.Run { return scenario.Run{Workload: r.Workload, Config: r.Loaded[0]} }
+
+// A session is a study under way.
+type session struct {
+	*experiment.Study
+	Runner
+	ctx     context.Context
+	journal *journal
+
+	// lock guards known, the journal and Progress while workers run.
+	lock  sync.Mutex
+	known map[string]*experiment.Outcome
+	asked map[string]bool
+	total int
+	// seedsNeeded is how many it takes to be sure of a difference in the deciding metric.
+	seedsNeeded int
+}
+
+// Conduct makes the runs of a design, and draws its conclusions. The design's
+// source and configurations are filled in from the runner.
+func (r Runner) Conduct(ctx context.Context, d experiment.Design) (*experiment.Study, error) {
+	w := r.Workload
+	d.Source, d.Inputs, d.Warnings, d.Configs = w.Source, w.Files, w.Warnings, experiment.DescribeConfigs(r.Loaded)
+	d.Version = folder.Version()
+	if err := errors.Join(d.Check(), checkNames(d.NamedMetrics(), metricsOf(w.World))); err != nil {
+		return nil, err
+	}
+	if err := (scenario.Run{Workload: w, Options: d.Options}).CheckWarmup(); err != nil {
+		return nil, err
+	}
+	var err error
+	if r.Workers, err = memory.Runs(w.World, max(1, r.Workers)); err != nil {
+		return nil, err
+	}
+	s := newSession(ctx, d, r)
+	s.Jobs, s.Nodes, s.Changes = len(w.World.Jobs), len(w.World.Nodes), w.WhatIf.Notes
+	// A trace that is too short to split or to redraw is refused before any run.
+	var probe experiment.Trial
+	if d.Kind == experiment.Tune {
+		probe.Part = experiment.TestPart
+	}
+	if _, err := d.Prepare(w, nil, probe); err != nil {
+		return nil, err
+	}
+	// A baseline that fails has no fit, and the study's own runs will say why.
+	s.Fit, err = validate.Baseline(ctx, scenario.Run{Workload: w, Config: r.Loaded[0], Options: d.Options})
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if r.Journal != "" {
+		journal, earlier, err := openJournal(r.Journal, d)
+		if err != nil {
+			return nil, err
+		}
+		defer journal.close()
+		s.journal = journal
+		s.learn(earlier)
+		if len(earlier) > 0 && r.Resumed != nil {
+			r.Resumed(len(earlier))
+		}
+	}
+	return s.conduct()
+}
+
+func newSession(ctx context.Context, d experiment.Design, r Runner) *session {
+	return &session{Study: &experiment.Study{Design: d}, Runner: r, ctx: ctx, known: map[string]*experiment.Outcome{}, asked: map[string]bool{}}
+}
+
+func (s *session) learn(outcomes []*experiment.Outcome) {
+	for _, o := range outcomes {
+		s.known[o.Trial.ID()] = o
+	}
+}
+
+func (s *session) conduct() (*experiment.Study, error) {
+	var err error
+	switch s.Kind {
+	case experiment.Compare:
+		err = s.compare()
+	case experiment.Sweep:
+		err = s.sweep()
+	case experiment.Tune:
+		err = s.tune()
+	case experiment.Plan:
+		err = s.plan()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.Shard.Count > 0 {
+		s.state(experiment.Recommendation{Advice: experiment.Undecided, Headline: fmt.Sprintf("This is shard %s of a %s", &s.Shard, s.Kind),
+			Details: []string{"Join the shards with 'scoria merge'."}})
+	}
+	s.listRuns()
+	return s.Study, nil
+}
+
+// evaluate runs each variant on count seeds from the first, unless the outcome is
+// known. A shard's samples have nil for the runs of other shards.
+func (s *session) evaluate(variants []experiment.Variant, first, count int) ([]sample, error) {
+	var trials []experiment.Trial
+	for _, v := range variants {
+		for seed := range count {
+			trials = append(trials, experiment.Trial{Variant: v, Seed: uint64(first + seed)})
+		}
+	}
+	var fresh []experiment.Trial
+	for i, t := range trials {
+		if id := t.ID(); s.Shard.Has(i) && !s.asked[id] {
+			s.asked[id], fresh = true, append(fresh, t)
+		}
+	}
+	if len(s.asked) > experiment.MaxRuns {
+		return nil, fmt.Errorf("the search has not ended after %s runs, which is the limit: use fewer --seeds or a lower --budget", text.Count(experiment.MaxRuns))
+	}
+	if s.Kind == experiment.Compare || s.Kind == experiment.Sweep {
+		s.total = len(fresh)
+	}
+	if err := s.runAll(slices.DeleteFunc(slices.Clone(fresh), func(t experiment.Trial) bool { return s.known[t.ID()] != nil })); err != nil {
+		return nil, err
+	}
+	for _, t := range fresh {
+		s.Outcomes = append(s.Outcomes, s.known[t.ID()])
+	}
+	if !slices.ContainsFunc(s.Outcomes, func(o *experiment.Outcome) bool { return o.Error == "" }) && len(s.Outcomes) > 0 && s.Shard.Count == 0 {
+		return nil, fmt.Errorf("every run failed; the first: %s", s.Outcomes[0].Error)
+	}
+	samples := make([]sample, len(variants))
+	for i, v := range variants {
+		samples[i] = sample{Variant: v, name: s.Configs[v.Config].Name}
+		for _, t := range trials[i*count : (i+1)*count] {
+			samples[i].outcomes = append(samples[i].outcomes, s.known[t.ID()])
+		}
+	}
+	return samples, nil
+}
+
+func (s *session) runAll(trials []experiment.Trial) error {
+	if s.Workload == nil && len(trials) > 0 {
+		return fmt.Errorf("the shards lack %d of the study's runs: were they made by one version of Scoria?", len(trials))
+	}
+	s.report()
+	workers, ctx := errgroup.WithContext(s.ctx)
+	workers.SetLimit(max(1, s.Workers))
+	var shared func() (*config.Config, error)
+	for i, t := range trials {
+		if ctx.Err() != nil {
+			break
+		}
+		// Editing a configuration can take longer than a small run, so its seeds share one.
+		if i == 0 || t.Config != trials[i-1].Config || !slices.Equal(t.Values, trials[i-1].Values) {
+			shared = sync.OnceValues(func() (*config.Config, error) { return s.Configure(s.Loaded[t.Config], t.Values) })
+		}
+		configured := shared
+		workers.Go(func() error {
+			o := s.run(ctx, t, configured)
+			if o.Error != "" && ctx.Err() != nil {
+				return ctx.Err() // it was stopped, and did not fail
+			}
+			return s.record(o)
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	return s.ctx.Err()
+}
+
+func (s *session) run(ctx context.Context, t experiment.Trial, configured func() (*config.Config, error)) (o *experiment.Outcome) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			o = failure(t, fmt.Errorf("%v", cause))
+		}
+	}()
+	c, err := configured()
+	if err != nil {
+		return failure(t, err)
+	}
+	run, err := s.Prepare(s.Workload, c, t)
+	if err != nil {
+		return failure(t, err)
+	}
+	record, err := run.Simulate(ctx, nil)
+	if err != nil {
+		return failure(t, err)
+	}
+	return measure(t, run, record, s.question(), s.Kind == experiment.Compare || t.Part == experiment.TestPart)
+}
+
+func (s *session) question() evidence.Question {
+	q := evidence.Question{Advises: true, Metrics: s.NamedMetrics()}
+	q.VariesLoad = slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return k.Sets == experiment.SetsLoad })
+	if s.Kind == experiment.Plan {
+		q.Present = s.Workload.World
+	}
+	return q
+}
+
+func (s *session) record(o *experiment.Outcome) error {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if err := s.journal.add(o); err != nil {
+		return err
+	}
+	s.known[o.Trial.ID()] = o
+	s.report()
+	return nil
+}
+
+func (s *session) report() {
+	if s.Progress != nil {
+		s.Progress(len(s.known), s.total)
+	}
+}
+
+// metricsOf lists the metrics that a run of the world will have.
+func metricsOf(world *sim.World) []string {
+	nothingRan := slices.Repeat([]sim.JobRecord{{Start: sim.Never, End: sim.Never}}, len(world.Jobs))
+	var names []string
+	for _, m := range results.Summarize(&sim.Record{World: world, Jobs: nothingRan}, results.Options{}).Metrics() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+func checkNames(named, known []string) error {
+	for _, name := range named {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no metric %q%s\nThese runs have %s", name, text.DidYouMean(name, known), text.List(known))
+		}
+	}
+	return nil
+}

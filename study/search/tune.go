@@ -1,0 +1,129 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies/config"
+	"github.com/scoria-sim/scoria/study/experiment"
+)
+
+func (s *session) tune() error {
+	s.total = int(s.Size())
+	tried, err := s.search()
+	if err != nil {
+		return err
+	}
+	start, winner := experiment.CurrentValues(s.Keys), tried[0].Values
+	tests := []experiment.Variant{{Values: start, Part: experiment.TestPart}}
+	if !slices.Equal(start, winner) {
+		tests = append(tests, experiment.Variant{Values: winner, Part: experiment.TestPart})
+	}
+	samples, err := s.evaluate(tests, s.Seeds+1, s.TestSeeds())
+	if err != nil {
+		return err
+	}
+	s.nameMetrics()
+	for i, one := range tried {
+		p := s.point(one)
+		p.Chosen, p.Meets = i == 0, one.failed() == 0 && len(s.broken(one)) == 0
+		s.Points = append(s.Points, p)
+	}
+	s.note("The search tried %s on the first half of the jobs, with %s each. The test is on the other half, with %d fresh seeds.",
+		text.Plural(len(tried), "setting"), text.Plural(s.Seeds, "seed"), s.TestSeeds())
+	if len(samples) > 1 {
+		samples[1].name += experiment.TunedSuffix
+	}
+	s.judge(s.Metrics, samples)
+	tuned, err := s.Configure(s.Loaded[0], winner)
+	if err != nil {
+		return err
+	}
+	r := s.chooseWeights(samples, tried[0])
+	if warnings := s.newWarnings(tuned); r.Advice == experiment.Change && len(warnings) > 0 {
+		r.Details = append(r.Details, fmt.Sprintf("'scoria check' warns of it, but --vary does not let the search mend that: %s.", warnings[0].Message))
+	}
+	s.conclude(r, append(samples, tried[0])...)
+	s.Best = s.Loaded[0].Text
+	if s.Recommendation.Advice == experiment.Change {
+		s.Best = s.tunedText(tuned, winner)
+	}
+	return nil
+}
+
+// broken lists the limits that a sample's means are outside.
+func (s *session) broken(of sample) []string {
+	var broken []string
+	for _, limit := range s.Limits {
+		if limit.Excess(of.mean(limit.Metric)) > 0 {
+			broken = append(broken, limit.String())
+		}
+	}
+	return broken
+}
+
+// changed describes the values that are not the keys' current ones.
+func (s *session) changed(values []string) string {
+	return cmp.Or(strings.Join(s.Changed(values), ", "), "no change")
+}
+
+// chooseWeights recommends the search's winner only if it holds up on the jobs held out.
+func (s *session) chooseWeights(tests []sample, searched sample) experiment.Recommendation {
+	start := tests[0]
+	keep := func(reason string) experiment.Recommendation {
+		return recommend(experiment.Keep, start, "Make no change to "+start.name, reason)
+	}
+	if broken := s.broken(searched); len(broken) > 0 {
+		return experiment.Recommendation{Advice: experiment.Unreachable, Headline: "Make no change to " + start.name,
+			Reason: "no setting that was tried keeps " + text.List(broken), Details: []string{"Loosen --subject-to, or raise --budget."}}
+	}
+	if len(tests) == 1 {
+		if r, idle := s.tooIdle([]sample{searched}); idle {
+			r.Reason = "in the first half of the jobs, on which the search runs, " + r.Reason
+			return r
+		}
+		return keep("no setting that was tried beats it on " + the(s.Lead().Metric))
+	}
+	winner, row := tests[1], s.Leading()[1]
+	reject := func(why string) experiment.Recommendation {
+		return keep("the search's gain does not hold up on the jobs held out, where its winner " + why)
+	}
+	accept := func(why string) experiment.Recommendation {
+		return recommend(experiment.Change, winner, fmt.Sprintf("Set %s in %s", s.changed(winner.Values), start.name),
+			"on the jobs held out, that "+why+"takes "+change(row), s.drawbacks(row))
+	}
+	mended := slices.ContainsFunc(s.Limits, func(limit experiment.Limit) bool {
+		return limit.Excess(start.mean(limit.Metric)) > 0 &&
+			slices.ContainsFunc(experiment.Against(s.Comparison, row), func(d experiment.Difference) bool { return d.Metric == limit.Metric && d.Clear() })
+	})
+	switch broken := s.broken(winner); {
+	case winner.failed() > 0:
+		return reject("fails to run")
+	case winner.leavesMoreUnrun(start, experiment.Slice{}):
+		return reject("leaves more jobs unrun")
+	case len(broken) > 0:
+		return reject("breaks " + text.List(broken))
+	case row.Verdict == experiment.Better:
+		return accept("")
+	case winner.unrun() < start.unrun() && s.runsMore(row):
+		return accept("leaves fewer jobs unrun, and ")
+	case mended:
+		return accept("keeps " + text.Some(s.broken(start), shownInFinding) + ", as the present weights do not, and ")
+	case s.mayGain(row):
+		return decline(experiment.Undecided, "it is undecided whether the search's winner beats "+start.name,
+			"On the jobs held out it takes "+change(row)+", which may be luck.", "Make no change until a longer trace settles it.")
+	}
+	return reject("takes " + change(row))
+}
+
+// tunedText heads a configuration with what was changed, in place of a recipe's summary.
+func (s *session) tunedText(tuned *config.Config, values []string) string {
+	body := tuned.Text
+	for tuned.Path == "" && strings.HasPrefix(body, "#") {
+		_, body, _ = strings.Cut(body, "\n")
+	}
+	return text.Safe(fmt.Sprintf("# %s, tuned for %s: %s", tuned.Name, s.Lead().Metric, s.changed(values))) + "\n" + body
+}
