@@ -19,6 +19,8 @@ type (
 	Amounts     = world.Amounts
 	Vector      = world.Vector
 	NodeSpec    = world.NodeSpec
+	Pool        = world.Pool
+	Scaling     = world.Scaling
 	QueueSpec   = world.QueueSpec
 	NodeGroups  = world.NodeGroups
 	Batch       = world.Batch
@@ -54,7 +56,7 @@ const (
 	NotAdmitted, QueueLimit, TooLarge = world.NotAdmitted, world.QueueLimit, world.TooLarge
 	NoRoom, Fragmented, Constrained   = world.NoRoom, world.Fragmented, world.Constrained
 	GangMinimum, PassedOver, Looping  = world.GangMinimum, world.PassedOver, world.Looping
-	Deadlocked                        = world.Deadlocked
+	Deadlocked, Drained               = world.Deadlocked, world.Drained
 )
 
 // NewWorld compiles the inputs. It keeps the slices and does not change them.

@@ -102,6 +102,9 @@ func (s *Session) nextInstant() Time {
 	if q.arrived < len(s.World().Jobs) {
 		next = min(next, s.World().Jobs[q.arrived].Submit)
 	}
+	if s.scaler != nil {
+		next = min(next, s.scan(min(next, tick)))
+	}
 	if tick < next && (next != Never || q.agenda.contains(func(e event) bool { return !e.void() })) {
 		next = tick
 	}
@@ -126,8 +129,16 @@ func (s *Session) applyEvents() {
 		}
 	}
 	for ; len(q.nodes) > 0 && q.nodes[0].at == s.Now(); q.nodes = q.nodes[1:] {
-		s.loops.comesOrGoes(q.nodes[0])
-		s.setPresent(q.nodes[0].node, q.nodes[0].joins)
+		e := q.nodes[0]
+		s.loops.comesOrGoes(e)
+		if e.node.Spec.Pool != nil {
+			s.offer(e.node, e.joins)
+		} else {
+			s.setPresent(e.node, e.joins)
+		}
+	}
+	if s.scaler != nil {
+		s.scale()
 	}
 	s.restartTeams()
 	for ; q.arrived < len(s.World().Jobs) && s.World().Jobs[q.arrived].Submit == s.Now(); q.arrived++ {

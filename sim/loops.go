@@ -114,6 +114,9 @@ func (s *Session) looping() bool {
 	if l.hopeless || l.longest < loopEvictions || q.arrived < len(s.World().Jobs) || s.Now() < q.fleetSettles {
 		return l.hopeless
 	}
+	if s.scaler != nil && s.scaler.NextChange() != Never {
+		return false
+	}
 	for _, o := range l.away {
 		if l.awaited(o) {
 			return false

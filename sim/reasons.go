@@ -5,6 +5,8 @@ package sim
 type Reasons struct {
 	// Waits returns what keeps a job waiting. [Session.Diagnose] then makes no attempt of its own.
 	Waits func(*Job) Blocker
+	// Suits reports whether a pod may ever run on a node, room aside.
+	Suits func(*Pod, *Node) bool
 	// Priority returns the terms of a waiting job's priority, or none if it is not a sum.
 	Priority func(*Job) []Factor
 	// Started says in a phrase why the job that is being bound goes before one that waits.

@@ -114,6 +114,7 @@ func (s *Session) open(scheduler Scheduler) {
 	c.JobWatcher = s.waiting
 	s.diagnoser = diagnose.New(c, &s.hooks, s.search)
 	s.openActions(slices.Concat(s.preludes(scheduler), scheduler.Actions))
+	s.openScaler()
 }
 
 // shareGPUs starts to track the devices, and keeps pods off nodes where none suits.

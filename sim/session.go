@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim/autoscale"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/diagnose"
 	"github.com/scoria-sim/scoria/sim/hook"
@@ -26,6 +27,7 @@ type Session struct {
 	search    *search.Search
 	waiting   *waitq.Queue
 	diagnoser *diagnose.Diagnoser
+	scaler    *autoscale.Scaler // nil unless the world has pools
 	reasons   Reasons
 	// onAdmitted is told of each job that is admitted, and onRevised of each that is dropped or gains a pod.
 	onAdmitted, onRevised []func(*Job)

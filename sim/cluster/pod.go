@@ -94,6 +94,14 @@ func (p *Pod) Status() Status { return p.status }
 // Node returns the node that the pod is on, or nil.
 func (p *Pod) Node() *Node { return p.node }
 
+// Created returns when the pod last came to exist.
+func (p *Pod) Created() world.Time { return p.created }
+
+// Replacement returns a pending pod like it, for [State.Suppose] alone.
+func (p *Pod) Replacement() *Pod {
+	return &Pod{Job: p.Job, Role: p.Role, Shape: p.Shape, Index: p.Index, standing: p.standing, status: PodPending}
+}
+
 // Nominated returns the node on which an earlier cycle made room for the pod, or nil.
 func (p *Pod) Nominated() *Node { return p.nominated }
 

@@ -66,6 +66,9 @@ func cloneAmounts(amounts *Amounts) *Amounts {
 func cloneNode(n NodeSpec) NodeSpec {
 	n.Capacity, n.Reserved, n.Outages = slices.Clone(n.Capacity), slices.Clone(n.Reserved), slices.Clone(n.Outages)
 	n.Labels = maps.Clone(n.Labels)
+	if n.Pool != nil {
+		n.Pool = new(*n.Pool)
+	}
 	n.Taints = cloneEach(n.Taints, func(t corev1.Taint) corev1.Taint { return *t.DeepCopy() })
 	n.Images = cloneEach(n.Images, func(i corev1.ContainerImage) corev1.ContainerImage { return *i.DeepCopy() })
 	return n

@@ -13,6 +13,8 @@ type Record struct {
 	Arrivals []Arrival
 	// Holds has the stays that began with a wait for the rest of the job.
 	Holds []Hold
+	// Scaled has, by node, the spans for which the autoscaler had it in the fleet. It is nil without pools.
+	Scaled [][]Span
 	// Loops is not empty if the run was ended because it would never end.
 	Loops []Loop
 }
@@ -78,10 +80,12 @@ const (
 	Stopped
 	// Restarted pods left their node because their job, whose pods work together, lost another.
 	Restarted
+	// Drained pods were on a node that the autoscaler removed.
+	Drained
 )
 
 func (o Outcome) String() string {
-	return [...]string{"completed", "preempted", "reclaimed", "node-lost", "stopped", "restarted"}[o]
+	return [...]string{"completed", "preempted", "reclaimed", "node-lost", "stopped", "restarted", "drained"}[o]
 }
 
 // A JobRecord is what became of a job.

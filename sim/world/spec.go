@@ -26,10 +26,19 @@ type NodeSpec struct {
 	Join, Leave Time
 	// Outages are further absences, in order and apart from each other.
 	Outages []Span
+	// Pool is nil unless the autoscaler decides when the node is in the fleet.
+	Pool *Pool
+	// Price is what an hour in the fleet costs.
+	Price float64
+}
+
+// ComesOrGoes reports whether the node may be absent at any time.
+func (n *NodeSpec) ComesOrGoes() bool {
+	return n.Join != 0 || n.Leave != 0 || len(n.Outages) > 0 || n.Pool != nil
 }
 
 // Presence returns the spans during which the node is in the fleet, in order.
-// The last one ends at [Never] if the node stays.
+// The last one ends at [Never] if the node stays. For a pool's node, see [Record.Presence].
 func (n *NodeSpec) Presence() []Span {
 	start, leave := n.Join, n.Leave
 	if leave == 0 {
