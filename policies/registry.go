@@ -38,10 +38,19 @@ type Action struct {
 	New     func(Arguments) (func(*sim.Session) func(), error)
 }
 
-// A Registry is the plugins and actions that a configuration may name.
+// A Metric is a figure of a program's own, which every run and study then has beside Scoria's.
+type Metric struct {
+	Name string
+	// Of is called for several runs at once. The window is the time that the other metrics
+	// cover, which is after the warm-up. NaN means not defined.
+	Of func(record *sim.Record, window sim.Span) float64
+}
+
+// A Registry is the plugins and actions that a configuration may name, and the metrics that its runs add.
 type Registry struct {
 	Plugins []Plugin
 	Actions []Action
+	Metrics []Metric
 }
 
 // Plugin returns the last plugin of the given name, so that one which is

@@ -197,6 +197,9 @@ func (f *Folder) Columns(tableName string, names ...string) (rows int, found []t
 	return t.Rows, found, nil
 }
 
+// Lists reports whether the folder was written with a file of this name.
+func (f *Folder) Lists(name string) bool { return f.index(name) >= 0 }
+
 func (f *Folder) index(name string) int {
 	return slices.IndexFunc(f.manifest.Files, func(listed file) bool { return listed.Name == name })
 }

@@ -6,6 +6,7 @@ package config
 
 import (
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -65,6 +66,9 @@ func (c *Config) Scheduler() (sim.Scheduler, error) {
 	}
 	return c.Assemble(), nil
 }
+
+// Metrics returns those of the registry that it was loaded with.
+func (c *Config) Metrics() []policies.Metric { return c.source.Registry.Metrics }
 
 // FindingsFor returns what holds of the configuration on one workload, beyond its
 // Findings: the document's advice, and [Config.UnmodelledFor]. It may open each
