@@ -1,5 +1,11 @@
 package policies
 
+import (
+	"fmt"
+
+	"github.com/scoria-sim/scoria/sim"
+)
+
 // A Kind is the type of an argument. As in Volcano, a value of another type is
 // ignored and the default stays.
 type Kind uint8
@@ -55,3 +61,12 @@ type ArgumentError struct {
 
 func (e *ArgumentError) Error() string { return e.Key + ": " + e.Err.Error() }
 func (e *ArgumentError) Unwrap() error { return e.Err }
+
+// Seconds returns a Float argument that is a length of time, from the least so many seconds up to a year.
+func Seconds(args Arguments, key string, least float64) (sim.Time, error) {
+	seconds := args.Float(key)
+	if !(seconds >= least && seconds <= (365*sim.Day).Seconds()) {
+		return 0, &ArgumentError{Key: key, Err: fmt.Errorf("want from %g seconds up to a year's", least)}
+	}
+	return sim.Time(seconds * float64(sim.Second)), nil
+}

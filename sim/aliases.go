@@ -31,6 +31,9 @@ type (
 	JobSpec     = world.JobSpec
 	RoleSpec    = world.RoleSpec
 	PodSpec     = world.PodSpec
+	Traits      = world.Traits
+	DependsOn   = world.DependsOn
+	Speed       = world.Speed
 	Template    = world.Template
 	Constraints = world.Constraints
 	Budget      = world.Budget
@@ -57,11 +60,12 @@ const (
 	NoRoom, Fragmented, Constrained   = world.NoRoom, world.Fragmented, world.Constrained
 	GangMinimum, PassedOver, Looping  = world.GangMinimum, world.PassedOver, world.Looping
 	Deadlocked, Drained               = world.Deadlocked, world.Drained
+	Suspended, Dependency             = world.Suspended, world.Dependency
 )
 
 // NewWorld compiles the inputs. It keeps the slices and does not change them.
-func NewWorld(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec) (*World, error) {
-	return world.New(nodes, jobs, queues)
+func NewWorld(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec, speeds ...Speed) (*World, error) {
+	return world.New(nodes, jobs, queues, speeds...)
 }
 
 // ValidLimit reports whether a [Budget] may have the limit.

@@ -27,12 +27,12 @@ type event struct {
 	kind eventKind
 }
 
-// void reports whether the stay that the event was to end has ended otherwise.
+// void reports whether the stay that the event was to end has ended otherwise, or its finish has moved.
 func (e *event) void() bool {
 	switch e.kind {
 	case podFinishes:
 		progress := cluster.ProgressOf(e.pod)
-		return progress.Stay != e.stay || !progress.Works
+		return progress.Stay != e.stay || !progress.Works || progress.Due != e.at
 	case podDisappears:
 		return cluster.ProgressOf(e.pod).Stay != e.stay || e.pod.Status() != PodReleasing
 	case podArrives:
@@ -94,7 +94,7 @@ func (s *Session) nextInstant() Time {
 	if q.finished == len(s.World().Jobs) {
 		return Never
 	}
-	next, tick := q.wake, q.tick
+	next, tick := min(q.wake, s.held.next()), q.tick
 	q.wake, q.tick = Never, Never
 	if len(q.nodes) > 0 {
 		next = min(next, q.nodes[0].at)
@@ -142,8 +142,9 @@ func (s *Session) applyEvents() {
 	}
 	s.restartTeams()
 	for ; q.arrived < len(s.World().Jobs) && s.World().Jobs[q.arrived].Submit == s.Now(); q.arrived++ {
-		s.arrive(q.arrived)
+		s.submit(q.arrived)
 	}
+	s.arriveReleased(q.arrived)
 }
 
 func (s *Session) setPresent(node *Node, present bool) {
@@ -157,6 +158,9 @@ func (s *Session) arrive(index int) {
 	deadline := Never
 	for _, hook := range s.events.deadlines {
 		deadline = min(deadline, hook.Call(&s.World().Jobs[index]))
+	}
+	if deadline != Never { // it counts from the release
+		deadline += s.Now() - s.World().Jobs[index].Submit
 	}
 	job := s.cluster.Arrive(index, deadline)
 	if !job.Overdue() && deadline != Never {
@@ -176,6 +180,9 @@ func (s *Session) arrive(index int) {
 			s.events.push(s.Now()+pod.Role.Spec.PodDelay(pod.Index), podArrives, pod)
 		}
 	}
+	if job.Count(PodLate) > 0 {
+		s.startDependentRoles(job)
+	}
 	if arrived := s.options.Observer.Arrived; arrived != nil {
 		arrived(job)
 	}
@@ -193,8 +200,12 @@ func (s *Session) arriveLate(pod *Pod) {
 	} else {
 		s.cluster.Move(pod, PodAbsent)
 	}
-	s.record.Arrivals = append(s.record.Arrivals, world.Arrival{At: s.Now(), Job: int32(pod.Job.Index), Role: int32(pod.Role.Index), Pod: int32(pod.Index)})
+	s.record.Arrivals = append(s.record.Arrivals, s.arrivalOf(pod))
 	s.loops.headway()
+}
+
+func (s *Session) arrivalOf(pod *Pod) world.Arrival {
+	return world.Arrival{At: s.Now(), Job: int32(pod.Job.Index), Role: int32(pod.Role.Index), Pod: int32(pod.Index)}
 }
 
 // release lets a pod of a role that [RoleSpec.Follows] others arrive, if the role has such a pod.

@@ -111,7 +111,7 @@ func join(l *Loop, other Loop) {
 // looping reports whether nothing is left to happen but more of the same evictions.
 func (s *Session) looping() bool {
 	l, q := &s.loops, &s.events
-	if l.hopeless || l.longest < loopEvictions || q.arrived < len(s.World().Jobs) || s.Now() < q.fleetSettles {
+	if l.hopeless || l.longest < loopEvictions || q.arrived < len(s.World().Jobs) || s.Now() < q.fleetSettles || s.held.next() != Never {
 		return l.hopeless
 	}
 	if s.scaler != nil && s.scaler.NextChange() != Never {

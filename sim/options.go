@@ -25,6 +25,8 @@ type Options struct {
 	Grace Time
 	// Checkpoint, if not 0, is how often a pod saves its work.
 	Checkpoint Time
+	// Restore is how long a pod holds its room without working when it takes up saved work again.
+	Restore Time
 	// Progress, if set, is told now and then how many jobs have finished.
 	Progress func(finished int)
 	Observer Observer

@@ -69,6 +69,8 @@ func (s *Session) fault(cause error) error {
 
 func newSession(w *World, scheduler Scheduler, options Options) *Session {
 	s := &Session{options: options, record: world.NewRecord(w), events: events{wake: Never, tick: Never}}
+	s.knownLevels, s.knownSpreads = map[levelsKey][]world.Level{}, map[levelsKey][]string{}
+	s.held.open(w)
 	for _, action := range scheduler.Actions {
 		s.admits, s.evicts = s.admits || action.Admits, s.evicts || action.Evicts
 	}
@@ -108,6 +110,8 @@ func (s *Session) open(scheduler Scheduler) {
 	if gpu, found := c.World.Resource(GPU); found && s.options.ShareGPUs {
 		s.shareGPUs(gpu)
 	}
+	s.heedSpeeds()
+	s.openPacing()
 	s.events.deadlines = hook.Collect(plugins, func(h *Hooks) func(*JobSpec) Time { return h.Deadline })
 	s.search = search.New(c, &s.hooks, search.Options{RandomTies: seeded, Samples: seeded && !s.options.ScoreAllNodes, Evicts: s.evicts})
 	s.waiting = waitq.New(c, &s.hooks, s.search, slices.ContainsFunc(scheduler.Actions, readsTried))
@@ -203,6 +207,7 @@ func (s *Session) noteBlockers() {
 		}
 	}
 	s.noteDeadlock()
+	s.noteHeld()
 	for _, loop := range s.record.Loops {
 		for _, job := range loop.Jobs {
 			s.record.Jobs[job].Blocker = &Blocker{Cause: Looping}

@@ -12,6 +12,7 @@ import (
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/search"
 	"github.com/scoria-sim/scoria/sim/waitq"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // A Session is one run, as its actions and plugins see it. It lasts for the whole run, and is
@@ -32,11 +33,17 @@ type Session struct {
 	// onAdmitted is told of each job that is admitted, and onRevised of each that is dropped or gains a pod.
 	onAdmitted, onRevised []func(*Job)
 
-	record *Record
-	events events
-	cycle  cycle
-	loops  loops
-	teams  teams
+	record       *Record
+	events       events
+	cycle        cycle
+	loops        loops
+	teams        teams
+	held         held
+	suspensions  suspensions
+	served       served
+	pacing       *pacing // nil if work is just time
+	knownLevels  map[levelsKey][]world.Level
+	knownSpreads map[levelsKey][]string
 }
 
 // Parts are the engine's own. They are for Scoria's schedulers, some of which keep caches, and
@@ -114,22 +121,6 @@ func (s *Session) PendingPods(job *Job, pods []*Pod) []*Pod { return s.hooks.Pen
 // Started returns when a pod that is on a node was bound to it.
 func (s *Session) Started(pod *Pod) Time { return s.stayOf(pod).Start }
 
-// Attained returns how much of its duration a pod has behind it: what
-// checkpoints have kept, and the time for which it has worked since.
-func (s *Session) Attained(pod *Pod) Time {
-	switch progress := cluster.ProgressOf(pod); {
-	case pod.Status() == PodSucceeded:
-		return pod.Duration()
-	case progress.Works:
-		return progress.Saved + s.Now() - progress.Began
-	default:
-		return progress.Saved
-	}
-}
-
-// Remaining returns how much longer a pod must run to finish.
-func (s *Session) Remaining(pod *Pod) Time { return pod.Duration() - s.Attained(pod) }
-
 // Admissible holds the vote on admitting a Pending job.
 func (s *Session) Admissible(job *Job) bool {
 	_, refused := s.hooks.RefusesAdmission(job)
@@ -190,9 +181,13 @@ func (s *Session) BestNodeExcept(pod *Pod, rejected *Rejected) *Node {
 	return s.bestNode(pod, rejected)
 }
 
-// BestNodeWith is BestNode with one more filter, which is the action's own. It asks about every node.
-func (s *Session) BestNodeWith(pod *Pod, action string, filter Filter) *Node {
-	return s.bestNode(pod, nil, &hook.NamedFilter{Filter: filter, Plugin: action})
+// BestNodeWith is BestNode with more filters, which are the action's own. With any, it asks about every node.
+func (s *Session) BestNodeWith(pod *Pod, action string, filters ...Filter) *Node {
+	more := make([]*hook.NamedFilter, len(filters))
+	for i, filter := range filters {
+		more[i] = &hook.NamedFilter{Filter: filter, Plugin: action}
+	}
+	return s.bestNode(pod, nil, more...)
 }
 
 func (s *Session) bestNode(pod *Pod, rejected *Rejected, more ...*hook.NamedFilter) *Node {

@@ -9,14 +9,30 @@ import (
 
 func (s *Session) stayOf(pod *Pod) *Stay { return &s.record.Stays[cluster.ProgressOf(pod).Stay] }
 
+// lastStay is stayOf for a pod that may never have had one, and then returns nil.
+func (s *Session) lastStay(pod *Pod) *Stay {
+	if len(s.record.Stays) > 0 {
+		if stay := s.stayOf(pod); int(stay.Job) == pod.Job.Index && int(stay.Role) == pod.Role.Index && int(stay.Pod) == pod.Index {
+			return stay
+		}
+	}
+	return nil
+}
+
 // Bind starts a pod that is allocated, for good. [Statement.Commit] calls it.
 func (s *Session) Bind(pod *Pod) {
 	if pod.Status() != PodAllocated {
 		return
 	}
 	s.cluster.Bind(pod)
+	if len(s.suspensions.pods) > 0 && s.comesBack(pod) {
+		return
+	}
+	if s.pacing != nil {
+		s.pacing.markNode(pod.Node())
+	}
 	progress := cluster.ProgressOf(pod)
-	progress.Stay, progress.Kept, progress.Began = int32(len(s.record.Stays)), 0, Never
+	progress.Stay, progress.Began = int32(len(s.record.Stays)), Never
 	stay := Stay{
 		Start: s.Now(), End: Never,
 		Job: int32(pod.Job.Index), Role: int32(pod.Role.Index), Pod: int32(pod.Index), Node: int32(pod.Node().Index),
@@ -27,8 +43,11 @@ func (s *Session) Bind(pod *Pod) {
 	} else {
 		s.beginWork(pod)
 	}
-	if pod.Role.Count(PodLate) > 0 && pod.Role.Spec.Ordered {
-		s.release(pod.Job, pod.Role, pod.Index+1)
+	if pod.Job.Count(PodLate) > 0 {
+		if pod.Role.Spec.Ordered {
+			s.release(pod.Job, pod.Role, pod.Index+1)
+		}
+		s.startDependentRoles(pod.Job)
 	}
 	s.cycle.progress = true
 	if bound := s.options.Observer.Bound; bound != nil {
@@ -39,7 +58,20 @@ func (s *Session) Bind(pod *Pod) {
 func (s *Session) beginWork(pod *Pod) {
 	progress, job := cluster.ProgressOf(pod), &s.record.Jobs[pod.Job.Index]
 	progress.Began, progress.Works, job.Start = s.Now(), true, min(job.Start, s.Now())
-	s.events.push(s.after(pod.Duration()-progress.Saved), podFinishes, pod)
+	if s.pacing != nil {
+		s.beginPace(pod)
+		return
+	}
+	progress.Due = s.after(pod.Duration() - progress.Saved)
+	s.events.push(progress.Due, podFinishes, pod)
+}
+
+// finishAt moves a working pod's finish.
+func (s *Session) finishAt(pod *Pod, due Time) {
+	if progress := cluster.ProgressOf(pod); progress.Due != due {
+		progress.Due = due
+		s.events.push(due, podFinishes, pod)
+	}
 }
 
 func (s *Session) after(wait Time) Time {
@@ -64,37 +96,62 @@ func (s *Session) interrupt(pod *Pod, outcome Outcome, eviction *Eviction) {
 	if pod.Job.Together() {
 		s.interruptTeam(pod, eviction)
 	} else {
-		s.stopWork(pod)
+		s.stopWork(pod, false)
 	}
 }
 
-// stopWork keeps what a working pod's checkpoints saved.
-func (s *Session) stopWork(pod *Pod) {
+// stopWork keeps all that a working pod has done in its stay, or what its checkpoints saved, and returns that work.
+func (s *Session) stopWork(pod *Pod, keepsAll bool) Time {
 	progress := cluster.ProgressOf(pod)
-	if every := s.options.Checkpoint; every > 0 {
-		progress.Kept = (s.Now() - progress.Began) / every * every
-		progress.Saved += progress.Kept
+	kept := s.Now() - progress.Began
+	if !keepsAll {
+		kept = checkpointed(kept, s.options.Checkpoint)
 	}
-	if progress.Kept > 0 {
+	work := kept
+	if s.pacing != nil {
+		kept, work = s.stopPace(pod, keepsAll)
+	}
+	if work > 0 {
 		s.loops.headway()
 	}
-	progress.Works = false
+	progress.Saved, progress.Works = progress.Saved+work, false
+	s.stayOf(pod).Lost = -kept // to which its end adds all the time since the work began
+	return work
+}
+
+func checkpointed(worked, every Time) Time {
+	if every == 0 {
+		return 0
+	}
+	return worked / every * every
 }
 
 func (s *Session) endStay(pod *Pod) {
 	stay, progress := s.stayOf(pod), cluster.ProgressOf(pod)
-	stay.End, progress.Works = s.Now(), false
+	stay.End = s.Now()
 	began := min(progress.Began, stay.End)
 	if began > stay.Start {
 		s.record.Holds = append(s.record.Holds, world.Hold{Stay: progress.Stay, Until: began})
 	}
-	if stay.Outcome != Completed && stay.Outcome != Stopped {
-		stay.Lost = stay.End - began - progress.Kept
+	if progress.Works || stay.Outcome == Stopped {
+		stay.Lost, progress.Works = 0, false
+	} else {
+		stay.Lost += stay.End - began
+	}
+	if s.pacing != nil {
+		s.pacing.markNode(s.Nodes()[stay.Node])
 	}
 	s.record.Ends = append(s.record.Ends, progress.Stay)
 }
 
 func (s *Session) finish(pod *Pod) {
+	if s.pacing != nil {
+		if pod.Job.Spec.SharesWork {
+			s.finishShared(pod.Job)
+			return
+		}
+		s.stopWork(pod, true)
+	}
 	s.endStay(pod)
 	s.cluster.Move(pod, PodSucceeded)
 	s.loops.headway()
@@ -102,10 +159,20 @@ func (s *Session) finish(pod *Pod) {
 		s.release(pod.Job, role, int(role.Spec.Parallelism)+role.Count(PodSucceeded)-1)
 	}
 	if job := pod.Job; job.Finished() {
-		s.record.Jobs[job.Index].End = s.Now()
-		s.cluster.Complete(job)
+		s.complete(job)
 		s.cluster.Recycle(job)
-		s.events.finished++
+	}
+}
+
+func (s *Session) complete(job *Job) {
+	s.record.Jobs[job.Index].End = s.Now()
+	s.cluster.Complete(job)
+	s.events.finished++
+	if s.pacing != nil {
+		s.pacing.jobs[job.Index] = nil
+	}
+	if s.held.lacks != nil {
+		s.releaseDependents(job)
 	}
 }
 

@@ -19,8 +19,11 @@ func (t *teams) join(pod *Pod) {
 	}
 }
 
-// beginTeams is called when a cycle has ended.
+// beginTeams is called when a cycle has ended, and settles who works, and how fast.
 func (s *Session) beginTeams() {
+	if len(s.suspensions.pods) > 0 {
+		s.settleSuspensions()
+	}
 	t := &s.teams
 	for _, job := range t.gathering {
 		works := job.Occupying() >= int(job.Spec.MinAvailable) && t.broken[job] == nil
@@ -31,6 +34,9 @@ func (s *Session) beginTeams() {
 		}
 	}
 	t.gathering = t.gathering[:0]
+	if s.pacing != nil {
+		s.repace()
+	}
 }
 
 // interruptTeam stops the job of a pod that was working.
@@ -47,7 +53,7 @@ func (s *Session) interruptTeam(lost *Pod, eviction *Eviction) {
 		if !cluster.ProgressOf(pod).Works {
 			continue
 		}
-		s.stopWork(pod)
+		s.stopWork(pod, false)
 		if eviction != nil && pod != lost { // it is as much in a loop as the victim
 			s.loops.evicted(&Eviction{Victim: pod, For: eviction.For, Outcome: eviction.Outcome, Plugins: eviction.Plugins}, s.Now())
 		}

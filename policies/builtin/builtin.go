@@ -7,8 +7,11 @@ import (
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/internal/baseline/batch"
 	"github.com/scoria-sim/scoria/policies/internal/baseline/bestnode"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/gavel"
 	"github.com/scoria-sim/scoria/policies/internal/baseline/gpu"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/preemptive"
 	"github.com/scoria-sim/scoria/policies/internal/baseline/sjf"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/tetris"
 	"github.com/scoria-sim/scoria/policies/internal/baseline/userdrf"
 	"github.com/scoria-sim/scoria/policies/internal/expr"
 	"github.com/scoria-sim/scoria/policies/internal/kube/plugin"
@@ -41,6 +44,9 @@ func Registry() policies.Registry {
 			backfill.Action(),
 			evict.Preempt(),
 			evict.Reclaim(),
+			preemptive.Action(),
+			tetris.Action(),
+			gavel.Action(),
 		}, batch.Actions()...),
 		Plugins: append([]policies.Plugin{
 			priority.Plugin(),
@@ -61,7 +67,8 @@ func Registry() policies.Registry {
 			bestnode.Plugin(),
 			sjf.Plugin(),
 			userdrf.Plugin(),
-		}, slices.Concat(gpu.Plugins(), plugin.All())...),
+			tetris.Plugin(),
+		}, slices.Concat(preemptive.Plugins(), gpu.Plugins(), plugin.All())...),
 	}
 	for i := range registry.Actions {
 		registry.Actions[i].BuiltIn = true

@@ -37,7 +37,9 @@ func (a *Scaler) expect(pods []*cluster.Pod) []*cluster.Pod {
 // scaleUp grows the one pool that wastes least on the pods, and reports whether nodes may go in this scan.
 func (a *Scaler) scaleUp(pods []*cluster.Pod) (mayShrink bool) {
 	all := len(pods)
-	pods = slices.DeleteFunc(pods, func(pod *cluster.Pod) bool { return a.NewPodScaleUpDelay > 0 && a.now-pod.Created() <= a.NewPodScaleUpDelay })
+	pods = slices.DeleteFunc(pods, func(pod *cluster.Pod) bool {
+		return a.NewPodScaleUpDelay > 0 && a.now-pod.Created() <= a.NewPodScaleUpDelay
+	})
 	a.unsettled = len(pods) < all
 	if len(pods) == 0 {
 		return true

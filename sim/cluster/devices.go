@@ -99,6 +99,19 @@ func (c *State) ShareGPUs(gpu world.Resource) {
 	}
 }
 
+// PlaceAgain is [State.Place] for a pod that returns to its node. It gets back its device, if that has room.
+func (c *State) PlaceAgain(pod *Pod, node *Node) {
+	slot := pod.slot
+	c.Place(pod, node)
+	if d := node.devices; pod.slot != slot && int(slot) < len(d.now.shared) {
+		d.count(pod, footprints[pod.status], -1)
+		if d.takes(int(slot), pod.Shape.Requests, true) {
+			pod.slot = slot
+		}
+		d.count(pod, footprints[pod.status], 1)
+	}
+}
+
 // chooseDevice gives a slot to a pod that is coming onto its node.
 func (c *State) chooseDevice(pod *Pod, atOnce bool) {
 	d, requests := pod.node.devices, pod.Shape.Requests

@@ -122,6 +122,12 @@ func (c *State) Create(pod *Pod) {
 	c.Move(pod, PodPending)
 }
 
+// Suspend makes a running pod pending. Its job stays admitted.
+func (c *State) Suspend(pod *Pod) {
+	c.Move(pod, PodPending)
+	c.setPhase(pod.Job, min(pod.Job.phase, JobInqueue))
+}
+
 // Bind makes an allocated pod's placement last, which ends its nomination.
 func (c *State) Bind(pod *Pod) {
 	c.Move(pod, PodBound)

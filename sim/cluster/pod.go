@@ -56,10 +56,10 @@ type Pod struct {
 
 // Progress is how far a pod has got. The event loop keeps it.
 type Progress struct {
-	// Saved is the work that checkpoints have kept, and Kept the part of it from the latest stay.
-	Saved, Kept world.Time
-	// Began is when its work in that stay did. It is [world.Never] until then.
-	Began world.Time
+	// Saved is the work that checkpoints and suspensions have kept.
+	Saved world.Time
+	// Began is when its work in the latest stay did, or [world.Never], and Due when that will be done.
+	Began, Due world.Time
 	// Stay indexes its latest stay in the record.
 	Stay int32
 	// Works is set from when its work begins until it stops.
@@ -68,6 +68,9 @@ type Progress struct {
 
 // ProgressOf returns the pod's progress, to read or to write.
 func ProgressOf(pod *Pod) *Progress { return &pod.progress }
+
+// PlaceOf returns the pod's index in its job's Pods.
+func PlaceOf(pod *Pod) int { return int(pod.Role.firstPod) + pod.Index }
 
 // A Standing is what decides at a glance whether a pod could be a victim. It is a copy from the
 // specs, since a search for victims would miss the CPU's cache on the way to them.

@@ -57,9 +57,11 @@ func (d *Diagnoser) neverGathers(job *cluster.Job) (world.Blocker, bool) {
 	most, needed := int32(0), d.c.World.Vector(nil)
 	for i := range job.Roles {
 		role := &job.Roles[i]
-		if role.Spec.Ordered && whole {
+		switch {
+		case whole && role.Spec.DependsOn != nil && role.Count(cluster.PodLate) == int(role.Spec.Replicas) && job.Placed() == 0:
+		case whole && role.Spec.Ordered:
 			most += min(role.Spec.Replicas, 1)
-		} else {
+		default:
 			most += role.Spec.AtOnce()
 		}
 		if job.RoleMinimums() && !role.Shape.BestEffort && (whole || int(job.Spec.MinAvailable) == len(job.Pods)) {

@@ -65,6 +65,10 @@ type Hooks struct {
 	// it, with −1, only to ask the filters. A filter that keeps counts of its own needs it.
 	Supposed func(pod *cluster.Pod, sign int64)
 
+	// Speed is given a working pod's speed, by the table and the plugins before it, and returns another
+	// above 0. It is asked again when a cycle ends in which a pod of its job or its node came or went.
+	Speed func(pod *cluster.Pod, speed float64) float64
+
 	// Starving jobs may evict. In the first tier that has this hook, all must agree.
 	Starving func(*cluster.Job) bool
 	// Preemptable and Reclaimable append to victims the candidates that may be

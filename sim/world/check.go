@@ -36,6 +36,8 @@ func checkJob(job *JobSpec) error {
 			return fmt.Errorf("role %q has a parallelism that is negative, or is ordered as well", role.Name)
 		case !inRange(role.Delay) || slices.ContainsFunc(role.Pods, func(pod PodSpec) bool { return !inRange(pod.Delay) }):
 			return fmt.Errorf("role %q has a delay that is out of range", role.Name)
+		case role.Parallelism > 0 && job.SharesWork:
+			return fmt.Errorf("role %q has a parallelism, but the job's pods share their work", role.Name)
 		case role.Pods != nil && len(role.Pods) != int(role.Replicas):
 			return fmt.Errorf("role %q lists %d pods for %d replicas", role.Name, len(role.Pods), role.Replicas)
 		}
@@ -43,6 +45,12 @@ func checkJob(job *JobSpec) error {
 	}
 	if pods == 0 || job.MinAvailable < 0 || int(job.MinAvailable) > pods {
 		return fmt.Errorf("it needs %d of its %d pods", job.MinAvailable, pods)
+	}
+	if pause := job.OwnTraits().Pause; pause < 0 || pause > MaxInstant {
+		return fmt.Errorf("its pause of %g s is out of range", pause.Seconds())
+	}
+	if mistake := CheckRoles(job.Roles); mistake != nil {
+		return mistake
 	}
 	return nil
 }

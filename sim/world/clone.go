@@ -25,10 +25,15 @@ func Clone(w *World) *World {
 	template := cloneOnce(func(t Template) Template {
 		return Template{slices.Clone(t.Requests), cloneAmounts(t.Declared), slices.Clone(t.Assumed), constraints(t.Constraints)}
 	})
+	traits := cloneOnce(func(t Traits) Traits {
+		t.Attributes, t.After = maps.Clone(t.Attributes), slices.Clone(t.After)
+		return t
+	})
+	dependsOn := cloneOnce(func(d DependsOn) DependsOn { return DependsOn{slices.Clone(d.Roles), d.Any} })
 	c.Jobs = cloneEach(w.Jobs, func(job JobSpec) JobSpec {
-		job.MinResources, job.Batch = cloneAmounts(job.MinResources), batch(job.Batch)
+		job.MinResources, job.Batch, job.Traits = cloneAmounts(job.MinResources), batch(job.Batch), traits(job.Traits)
 		job.Roles = cloneEach(job.Roles, func(role RoleSpec) RoleSpec {
-			role.Template, role.Pods = template(role.Template), slices.Clone(role.Pods)
+			role.Template, role.Pods, role.DependsOn = template(role.Template), slices.Clone(role.Pods), dependsOn(role.DependsOn)
 			return role
 		})
 		return job

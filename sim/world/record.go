@@ -11,6 +11,10 @@ type Record struct {
 	Jobs []JobRecord
 	// Arrivals has the pods that came after their job, in order.
 	Arrivals []Arrival
+	// Withdrawals has the pods that still waited when their job's shared work was done, in order.
+	Withdrawals []Arrival
+	// Releases has, by job, what [Record.Released] returns. It is nil without dependencies.
+	Releases []Time
 	// Holds has the stays that began with a wait for the rest of the job.
 	Holds []Hold
 	// Scaled has, by node, the spans for which the autoscaler had it in the fleet. It is nil without pools.
@@ -30,7 +34,22 @@ func NewRecord(w *World) *Record {
 		}
 	}
 	record.Stays, record.Ends = make([]Stay, 0, pods), make([]int32, 0, pods)
+	for j := 0; w.HasDependencies() && j < len(w.Jobs); j++ {
+		record.Releases = append(record.Releases, w.Jobs[j].Submit)
+		if len(w.Jobs[j].After()) > 0 {
+			record.Releases[j] = Never
+		}
+	}
 	return record
+}
+
+// Released returns when a job came before the scheduler, from which its wait counts: at its submit
+// time or, if it comes after other jobs, when they let it. That may be [Never].
+func (r *Record) Released(job int) Time {
+	if r.Releases != nil {
+		return r.Releases[job]
+	}
+	return r.World.Jobs[job].Submit
 }
 
 // An Arrival is that of one pod of a job's role.
@@ -62,7 +81,7 @@ type Stay struct {
 	Start, End Time
 	// Job and Node index the world's, Role the job's roles, and Pod the role's replicas.
 	Job, Role, Pod, Node int32
-	// Lost is how much of an unfinished stay must be run again.
+	// Lost is how much of the stay must be run again, or went on restoring the pod's work.
 	Lost    Time
 	Outcome Outcome
 }
@@ -82,10 +101,12 @@ const (
 	Restarted
 	// Drained pods were on a node that the autoscaler removed.
 	Drained
+	// Suspended pods were taken off their node with all their work, perhaps to go on elsewhere.
+	Suspended
 )
 
 func (o Outcome) String() string {
-	return [...]string{"completed", "preempted", "reclaimed", "node-lost", "stopped", "restarted", "drained"}[o]
+	return [...]string{"completed", "preempted", "reclaimed", "node-lost", "stopped", "restarted", "drained", "suspended"}[o]
 }
 
 // A JobRecord is what became of a job.
@@ -123,12 +144,14 @@ const (
 	Looping
 	// Deadlocked jobs have too few pods on nodes to begin, and other such jobs hold the room for the rest.
 	Deadlocked
+	// Dependency holds a job until those that it comes after have completed.
+	Dependency
 )
 
 func (c Cause) String() string {
 	return [...]string{
 		"not admitted", "queue limit", "larger than any node", "too little free",
-		"fragmented", "constraints", "gang minimum", "passed over", "eviction loop", "deadlock",
+		"fragmented", "constraints", "gang minimum", "passed over", "eviction loop", "deadlock", "dependency",
 	}[c]
 }
 

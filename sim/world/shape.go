@@ -26,6 +26,8 @@ type Shape struct {
 	DistinctNodes bool
 	// Constraints is never nil.
 	Constraints *Constraints
+	// Reach is nil unless some speed of 0 applies to the pod's job.
+	Reach *Reach
 	// Declared is what admission counts of a pod, or nil if that is Requests.
 	Declared Vector
 	// Class is the same for shapes on which all hooks that read only specs agree.
@@ -49,6 +51,7 @@ type shapeKey struct {
 	distinctNodes bool
 	// queue is 0 unless some queue has node groups, which are constraints too, or is exempt from them.
 	queue int32
+	reach *Reach
 }
 
 func (w *World) compileShapes(templates []shapeKey) {
@@ -59,6 +62,7 @@ func (w *World) compileShapes(templates []shapeKey) {
 	type constraintsKey struct {
 		*Constraints
 		queue int32
+		reach *Reach
 	}
 	index := map[constraintsKey]int{}
 	w.Shapes = make([]*Shape, len(templates))
@@ -66,9 +70,9 @@ func (w *World) compileShapes(templates []shapeKey) {
 		template := key.template
 		shape := &shapes[i]
 		w.Shapes[i] = shape
-		shape.Index, shape.DistinctNodes = i, key.distinctNodes
+		shape.Index, shape.DistinctNodes, shape.Reach = i, key.distinctNodes, key.reach
 		shape.Constraints = cmp.Or(template.Constraints, unconstrained)
-		constraints := constraintsKey{shape.Constraints, key.queue}
+		constraints := constraintsKey{shape.Constraints, key.queue, key.reach}
 		if _, known := index[constraints]; !known {
 			index[constraints] = len(index)
 		}

@@ -107,6 +107,11 @@ type JobSpec struct {
 	Together bool
 	// PlainPods exist whether or not the job is admitted. Others are made only once it is.
 	PlainPods bool
+	// SharesWork pools the pods' durations into one amount of work, which those that run work off
+	// side by side. They all finish when it is done.
+	SharesWork bool
+	// Traits is nil for none.
+	Traits *Traits
 	// MinResources is what admission counts, where a PodGroup states it. If nil,
 	// it is what the job's minimum of pods declares.
 	MinResources *Amounts
@@ -140,6 +145,8 @@ type RoleSpec struct {
 	Template *Template
 	// Pods, if not nil, gives each replica a name, a duration and a delay of its own.
 	Pods []PodSpec
+	// DependsOn is nil unless the role's pods wait for other roles. They then have no delay.
+	DependsOn *DependsOn
 	// Priority is the pods' priority. Most traces give them their job's.
 	Priority int32
 	// Parallelism, unless 0, is how many pods arrive at first. Each of the others comes when one finishes.
@@ -199,8 +206,11 @@ func (r *RoleSpec) PodDelay(index int) Time {
 	return r.Delay
 }
 
-// Follows reports whether the pod of the given index arrives when an earlier one is bound or finishes.
-func (r *RoleSpec) Follows(index int) bool {
+// Follows reports whether the pod of the given index arrives when another is bound or finishes.
+func (r *RoleSpec) Follows(index int) bool { return r.DependsOn != nil || r.FollowsSibling(index) }
+
+// FollowsSibling reports whether that other is of its own role.
+func (r *RoleSpec) FollowsSibling(index int) bool {
 	return r.Ordered && index > 0 || r.Parallelism > 0 && index >= int(r.Parallelism)
 }
 
@@ -212,7 +222,7 @@ func (r *RoleSpec) AtOnce() int32 { return min(r.Replicas, cmp.Or(r.Parallelism,
 
 // Prompt returns how many of the role's pods are not late.
 func (r *RoleSpec) Prompt() int32 {
-	if r.Pods == nil && r.Delay == 0 && r.Parallelism == 0 && !r.Ordered {
+	if r.Pods == nil && r.Delay == 0 && r.Parallelism == 0 && !r.Ordered && r.DependsOn == nil {
 		return r.Replicas
 	}
 	var prompt int32

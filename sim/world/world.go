@@ -34,15 +34,20 @@ type World struct {
 	// HasLatePods is set if some pod may arrive after its job, and HasTogether if some job has
 	// several pods that work together.
 	HasLatePods, HasTogether bool
+	// HasSharedWork is set if some job [JobSpec.SharesWork].
+	HasSharedWork bool
+	// Speeds is nil if all are 1.
+	Speeds *Speeds
 
-	capacity  []Vector
-	jobQueue  []int32
-	firstRole []int32 // each job's offset into roleShape
-	roleShape []int32
+	dependents [][]int32
+	capacity   []Vector
+	jobQueue   []int32
+	firstRole  []int32 // each job's offset into roleShape
+	roleShape  []int32
 }
 
 // New compiles the inputs. It keeps the slices and does not change them.
-func New(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec) (*World, error) {
+func New(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec, speeds ...Speed) (*World, error) {
 	w := &World{Nodes: nodes, Jobs: jobs}
 	if !slices.IsSortedFunc(jobs, bySubmit) {
 		w.Jobs = slices.Clone(jobs)
@@ -53,6 +58,16 @@ func New(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec) (*World, error) {
 	}
 	if err := w.indexQueues(queues); err != nil {
 		return nil, err
+	}
+	var mistake *DependencyError
+	if w.dependents, mistake = Dependents(w.Jobs); mistake != nil {
+		return nil, mistake
+	}
+	if len(speeds) > 0 {
+		var err error
+		if w.Speeds, err = compileSpeeds(speeds, nodes); err != nil {
+			return nil, err
+		}
 	}
 	templates := w.indexTemplates()
 	w.nameResources(templates)
@@ -94,6 +109,12 @@ func (w *World) Capacity(node int) Vector { return w.capacity[node] }
 
 // QueueOf returns the index of a job's queue.
 func (w *World) QueueOf(job int) int { return int(w.jobQueue[job]) }
+
+// HasDependencies reports whether some job comes after another.
+func (w *World) HasDependencies() bool { return w.dependents != nil }
+
+// Dependents indexes the jobs that come after a job, in a world that has dependencies.
+func (w *World) Dependents(job int) []int32 { return w.dependents[job] }
 
 // ShapeOf returns the shape of the pods of a job's role.
 func (w *World) ShapeOf(job, role int) *Shape {
@@ -144,6 +165,7 @@ func (w *World) indexTemplates() []shapeKey {
 	indexes, last := map[shapeKey]map[*Template]int32{{}: {}}, shapeKey{}
 	index := indexes[last]
 	grouped := slices.ContainsFunc(w.Queues, func(q QueueSpec) bool { return q.NodeGroups != nil || q.Name == NoQueue })
+	reachOf := w.Speeds.reaches()
 	w.firstRole = make([]int32, len(w.Jobs))
 	w.roleShape = make([]int32, 0, len(w.Jobs))
 	for i := range w.Jobs {
@@ -156,6 +178,10 @@ func (w *World) indexTemplates() []shapeKey {
 		w.HasTogether = w.HasTogether || pods > 1 && w.Jobs[i].Together
 		w.Elastic = w.Elastic || pods > w.Jobs[i].MinAvailable
 		key := shapeKey{distinctNodes: w.Jobs[i].DistinctNodes && pods > 1}
+		w.HasSharedWork = w.HasSharedWork || w.Jobs[i].SharesWork
+		if reachOf != nil {
+			key.reach = reachOf(&w.Jobs[i], pods)
+		}
 		if grouped {
 			key.queue = w.jobQueue[i]
 		}
@@ -171,7 +197,7 @@ func (w *World) indexTemplates() []shapeKey {
 			if !known {
 				id = int32(len(templates))
 				index[template] = id
-				templates = append(templates, shapeKey{template, key.distinctNodes, key.queue})
+				templates = append(templates, shapeKey{template, key.distinctNodes, key.queue, key.reach})
 			}
 			w.roleShape = append(w.roleShape, id)
 		}
