@@ -68,7 +68,7 @@ func newController(config *Config, s *sim.Session) *controller {
 		c.nextPeriod = w.Jobs[0].Submit
 	}
 	s.Assist(Name, sim.Hooks{Admitted: c.admitted, Removed: c.removed, Promises: sim.Promises{Gang: true}})
-	s.GiveReasons(sim.Reasons{Waits: c.whyWaiting, Priority: c.priorityOf, Started: c.whyStarted})
+	s.GiveReasons(sim.Reasons{Waits: c.whyWaiting, Suits: c.suits, Priority: c.priorityOf, Started: c.whyStarted})
 	return c
 }
 

@@ -52,8 +52,8 @@ type fleet struct {
 	idleCPUs, weights []int64
 	weighted          bool // the weights differ
 	all, up           nodeSet
-	// changes has the times to come at which a node joins or leaves.
-	changes []sim.Time
+	// epoch is the cluster's FleetEpoch as of up.
+	epoch int64
 	// log lists the nodes whose holds changed. Of all upToDate changes, it has the last.
 	log      []int
 	upToDate int
@@ -61,7 +61,7 @@ type fleet struct {
 }
 
 func newFleet(config *Config, nodes []*sim.Node) fleet {
-	f := fleet{nodes: make([]node, len(nodes)), all: newNodeSet(len(nodes)), up: newNodeSet(len(nodes))}
+	f := fleet{nodes: make([]node, len(nodes)), epoch: -1, all: newNodeSet(len(nodes)), up: newNodeSet(len(nodes))}
 	for i, n := range nodes {
 		defined, known := config.Nodes[n.Spec.Name]
 		if !known {
@@ -74,22 +74,17 @@ func newFleet(config *Config, nodes []*sim.Node) fleet {
 		f.idleCPUs, f.weights = append(f.idleCPUs, n.Free()[sim.CPU]), append(f.weights, defined.Weight)
 		f.weighted = f.weighted || defined.Weight != f.weights[0]
 		f.all.add(i)
-		for _, span := range n.Spec.Presence() {
-			f.changes = append(f.changes, span.Start, span.End)
-		}
 	}
-	slices.Sort(f.changes)
-	f.changes = slices.Compact(f.changes)
 	return f
 }
 
 // follow takes note of the nodes that have joined or left, and reports whether any has.
 func (f *fleet) follow(s *sim.Session) bool {
-	if len(f.changes) == 0 || f.changes[0] > s.Now() {
+	epoch := s.Parts().Cluster.FleetEpoch
+	if epoch == f.epoch {
 		return false
 	}
-	due, _ := slices.BinarySearch(f.changes, s.Now()+1)
-	f.changes = f.changes[due:]
+	f.epoch = epoch
 	for i, n := range s.Nodes() {
 		f.up.put(i, n.Present() && !n.Spec.OutOfService())
 	}

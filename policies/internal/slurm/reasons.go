@@ -56,6 +56,26 @@ func (c *controller) whyWaiting(of *sim.Job) sim.Blocker {
 	return reason(sim.PassedOver, "Priority")
 }
 
+// suits reports whether a waiting job could have a pod on a node, beside the pods that are there
+// or are supposed to be. Slurm moves no running job, so no node suits that.
+func (c *controller) suits(pod *sim.Pod, on *sim.Node) bool {
+	j := c.waiting[pod.Job.Index]
+	if j == nil || j.gone || on.Spec.OutOfService() || c.nodes[on.Index].exclusive {
+		return false
+	}
+	siblings := 0
+	for _, other := range on.UnsortedPods() {
+		if other.Job == pod.Job {
+			siblings++
+		} else if waiting := c.waiting[other.Job.Index]; j.exclusive || waiting != nil && waiting.exclusive {
+			return false
+		}
+	}
+	return slices.ContainsFunc(j.parts, func(p part) bool {
+		return p.pods[0].Role == pod.Role && p.class.suited.has(on.Index) && siblings < len(p.pods)/p.nodes
+	})
+}
+
 // priorityOf returns the factors as they were last calculated.
 func (c *controller) priorityOf(of *sim.Job) []sim.Factor {
 	if j := c.waiting[of.Index]; j != nil {

@@ -5,7 +5,6 @@ package batch
 
 import (
 	"math"
-	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/policies"
@@ -48,6 +47,10 @@ type action struct {
 	placing bool
 	// blocker is the job at which a strict pass stopped.
 	blocker *entry
+	// reserved counts the jobs that this pass has left with a reservation.
+	reserved int
+	// started is set if a pass of this cycle has started a job.
+	started bool
 	// changed is set if a pass may have something to do that the last one had not.
 	changed bool
 	// unsettled is set if a job in line may have another phase when the cycle ends.
@@ -60,7 +63,7 @@ type action struct {
 func (d discipline) open(s *sim.Session) func() { return newAction(d, s).run }
 
 func newAction(d discipline, s *sim.Session) *action {
-	a := &action{discipline: d, s: s, line: newLine(s), plan: newPlan(s, d.depth > 0)}
+	a := &action{discipline: d, s: s, line: newLine(s, d.parks(s)), plan: newPlan(s, d.depth > 0)}
 	s.Assist(d.name, sim.Hooks{
 		Admitted:  func(job *sim.Job) { a.admitted, a.changed = s.Cycle(), true; a.watch(job) },
 		Placed:    func(pod *sim.Pod) { a.claim(pod); a.moved(pod) },
@@ -88,7 +91,7 @@ func (a *action) run() {
 		return
 	}
 	a.changed = a.catchUp(a.release) || a.changed
-	if len(a.entries) == 0 {
+	if a.all.root == nil {
 		a.blocker = nil
 		return
 	}
@@ -100,82 +103,17 @@ func (a *action) run() {
 	}
 	a.passedAt, a.revision = s.Now(), s.Revision()
 	if a.advance() {
-		a.brokenPlans++
 		for len(a.holders) > 0 {
 			a.release(a.holders[len(a.holders)-1])
 		}
 	}
 	// Room that a pass gives back may serve a job that it had already passed.
-	started := false
-	for gains := int64(-1); gains != a.gains; {
-		gains = a.gains
-		started = a.pass() || started
+	a.started = false
+	for gains := int64(-1); gains != a.gains.count(); {
+		gains = a.gains.count()
+		a.pass()
 	}
-	a.changed, a.unsettled = started || a.unsettled, false
-}
-
-// pass goes down the line once, and reports whether it started a job.
-func (a *action) pass() (started bool) {
-	// Conservative goes over its reservations once when pods end.
-	// On an idle fleet, no end is to come.
-	a.compressing, a.ended = a.ended || a.depth == 1 || a.running == 0, false
-	a.blocker = nil
-	reserved, i := 0, a.order(0)
-	for i < len(a.entries) {
-		e := a.entries[i]
-		if reserved >= a.depth && !a.strict && a.stillBlocked(e) {
-			a.s.Shortcuts().Hit(shortcut.BatchRefusals)
-			i++
-			continue
-		}
-		// Under easy, a job that has come ahead of the holder takes the reservation.
-		var displaced *entry
-		if a.depth == 1 && reserved == 0 && len(a.holders) > 0 && a.holders[0] != e {
-			displaced = a.holders[0]
-		}
-		switch a.turn(e, reserved < a.depth, displaced) {
-		case begun:
-			started = true
-			a.leave(i, a.entryFor(e.job))
-			a.unused = append(a.unused, e)
-			if !a.s.LocalJobOrder() {
-				i = a.order(i)
-			}
-			continue
-		case hopeless:
-			a.leave(i, nil)
-			continue
-		case first:
-			if a.strict {
-				a.blocker = e
-				return started
-			}
-			reserved++
-		}
-		i++
-	}
-	return started
-}
-
-// order sorts the line from an index on, if ranks may have changed. It returns
-// the index of the first job that is worth a turn.
-func (a *action) order(from int) int {
-	local := a.s.LocalJobOrder()
-	if local && !a.unsorted {
-		return from
-	}
-	if !local && !a.strict && a.depth == 0 {
-		// Jobs without room bear on no other, so their order does not matter.
-		for i := from; i < len(a.entries); i++ {
-			if e := a.entries[i]; !a.mayStart(e) {
-				a.entries[from], a.entries[i] = e, a.entries[from]
-				from++
-			}
-		}
-	}
-	a.unsorted = false
-	slices.SortFunc(a.entries[from:], a.compare)
-	return from
+	a.changed, a.unsettled = a.started || a.unsettled, false
 }
 
 // holdsBack says why a job that fits is not started.

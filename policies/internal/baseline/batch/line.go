@@ -16,17 +16,22 @@ type entry struct {
 	stuck bool
 	// vetted is the plan's fleetEpoch in which it was last seen to fit in the empty fleet.
 	vetted int
-	// shortage is what last kept it from starting, if that was a lack of free room.
-	shortage shortage
-	// refused is the plan's outlook when it last had free room but no spots, or 0.
-	refused int64
+
+	// inLine is its seat among all, and aside the one in its lot or among those awake.
+	inLine, aside seat
+	// lot is where it is parked, or nil, and lacking the index of the want that it is parked for.
+	lot, wokenFrom *lot
+	lacking        int
 
 	// spots is its reservation, from start, or nil. It was the earliest possible
-	// when the plan's gains were planned.
+	// when the plan's count of gains was planned.
 	spots   []spot
 	start   sim.Time
 	planned int64
-	holder  int // its place among the plan's holders
+	holder  int    // its place among the plan's holders
+	holes   *holes // of its first want's shape
+	// hopeful has every node with a slot for it before its start, save its own, in order. Nil stands for all.
+	hopeful []*timeline
 
 	// Most jobs are one pod, which then costs no allocation of its own.
 	firstWant [1]want
@@ -58,21 +63,27 @@ func (w want) perNode(pods int) int { return min(pods, w.shape.MostPerNode()) }
 // A line is the jobs that wait, kept in order from one cycle to the next.
 type line struct {
 	session *sim.Session
-	entries []*entry
+	// all has every entry: in the job order, if that is local.
+	all     lane
 	entryOf []*entry // by job index
-	// unsorted is set when a local job order may rank the entries otherwise.
-	unsorted bool
+	// parked is set if the entries have a second seat.
+	parked bool
+	parking
 	capacity sim.Vector // the fleet's, as last seen
 	// watched jobs may have other pods pending than their entries say.
 	watched   []*sim.Job
 	isWatched []bool
 	// unused are the entries of jobs that have started, to be used again.
-	unused []*entry
+	unused  []*entry
+	scratch []*entry
 }
 
-func newLine(s *sim.Session) line {
+func newLine(s *sim.Session, parked bool) line {
 	w := s.World()
-	return line{session: s, entryOf: make([]*entry, len(w.Jobs)), isWatched: make([]bool, len(w.Jobs)), capacity: w.Vector(nil)}
+	return line{
+		session: s, entryOf: make([]*entry, len(w.Jobs)), isWatched: make([]bool, len(w.Jobs)), capacity: w.Vector(nil),
+		parked: parked, parking: parking{lotOf: map[lack]*lot{}},
+	}
 }
 
 func (l *line) compare(a, b *entry) int { return l.session.CompareJobs(a.job, b.job) }
@@ -86,9 +97,15 @@ func (l *line) watch(job *sim.Job) {
 // catchUp corrects the line for the watched jobs, and reports whether it changed.
 // It tells dropped of each entry that it takes out.
 func (l *line) catchUp(dropped func(*entry)) (changed bool) {
+	// Their ranks may have changed, so all leave their seats before any looks for one.
+	for _, job := range l.watched {
+		if e := l.entryOf[job.Index]; e != nil {
+			l.unseat(e)
+		}
+	}
 	if capacity := l.session.Capacity(); !slices.Equal(l.capacity, capacity) {
 		copy(l.capacity, capacity)
-		l.unsorted = true
+		l.reorder()
 	}
 	watched := l.watched[:0]
 	for _, job := range l.watched {
@@ -97,48 +114,58 @@ func (l *line) catchUp(dropped func(*entry)) (changed bool) {
 		if l.isWatched[job.Index] {
 			watched = append(watched, job)
 		}
-		next := l.entryFor(job)
-		if e := l.entryOf[job.Index]; e != nil {
-			l.unsorted = true
-			if next != nil && slices.EqualFunc(next.wants, e.wants, func(a, b want) bool { return slices.Equal(a.pods, b.pods) }) {
-				continue
-			}
+		e, next := l.entryOf[job.Index], l.entryFor(job)
+		if e != nil && next != nil && slices.EqualFunc(next.wants, e.wants, func(a, b want) bool { return slices.Equal(a.pods, b.pods) }) {
+			l.join(e)
+			continue
+		}
+		if e != nil {
 			dropped(e)
-			l.leave(slices.Index(l.entries, e), nil)
-			changed = true
+			l.entryOf[job.Index] = nil
 		}
-		if next != nil {
-			l.join(0, next)
-			changed = true
-		}
+		l.join(next)
+		changed = changed || e != nil || next != nil
 	}
 	l.watched = watched
 	return changed
 }
 
-// join puts a job in its place among the entries from an index on.
-func (l *line) join(from int, e *entry) {
-	at := len(l.entries)
-	if at > from && l.compare(e, l.entries[at-1]) < 0 {
-		at, _ = slices.BinarySearchFunc(l.entries[from:], e, l.compare)
-		at += from
+// reorder seats the entries afresh if they are out of order.
+func (l *line) reorder() {
+	l.scratch = l.all.appendTo(l.scratch[:0])
+	if slices.IsSortedFunc(l.scratch, l.compare) {
+		return
 	}
-	l.entries, l.entryOf[e.job.Index] = slices.Insert(l.entries, at, e), e
+	for _, e := range l.scratch {
+		l.unseat(e)
+	}
+	for _, e := range l.scratch {
+		l.join(e)
+	}
 }
 
-// leave takes an entry out. If its job wants more, it comes back further down.
-func (l *line) leave(at int, more *entry) {
-	job := l.entries[at].job
-	l.entryOf[job.Index] = nil
-	if at == 0 && len(l.entries) > 1 {
-		l.entries[0], l.entries = nil, l.entries[1:] // a long line need not move up
-	} else {
-		l.entries = slices.Delete(l.entries, at, at+1)
+// join puts an entry in its place, awake, unless it is nil.
+func (l *line) join(e *entry) {
+	if e == nil {
+		return
 	}
-	if more != nil {
-		l.join(at, more)
-		l.unsorted = l.unsorted || at > 0 && l.compare(l.entries[at-1], l.entries[at]) > 0
+	l.entryOf[e.job.Index], e.lot = e, nil
+	l.all.insert(&e.inLine, e, l.compare)
+	if l.parked {
+		l.awake.insert(&e.aside, e, l.compare)
 	}
+}
+
+func (l *line) unseat(e *entry) {
+	l.all.remove(&e.inLine)
+	if l.parked {
+		l.side(e).remove(&e.aside)
+	}
+}
+
+func (l *line) leave(e *entry) {
+	l.unseat(e)
+	l.entryOf[e.job.Index] = nil
 }
 
 // entryFor returns a new entry for a job, or nil if it has nothing to start.

@@ -11,7 +11,7 @@ import (
 
 // A plan is the fleet's expected future: the running pods until their estimates
 // run out, and the reservations. It knows when nodes will join and leave, but
-// not when they will fail.
+// not when they will fail, nor what an autoscaler will do.
 type plan struct {
 	state *sim.Session
 	// forecasts is false if estimates play no part: a pod then holds its room for
@@ -24,16 +24,17 @@ type plan struct {
 	claimOf      map[*sim.Pod]*claim
 	unusedClaims []*claim
 	holders      []*entry
-	// gains grows whenever the future gets room back. Until then, no job can be
-	// planned earlier.
-	gains int64
-	// brokenPlans counts the times that the reservations were broken.
-	brokenPlans int64
-	lastJoin    sim.Time
+	gains        gains
+	holes        []holes // by shape index
+	// relieved has the nodes that may have more room now than when the lots were last woken.
+	relieved []*timeline
 
 	// shifts are the instants at which nodes come and go, of which fleetEpoch is the next.
 	shifts     []shift
 	fleetEpoch int
+	// pooled has the nodes that an autoscaler adds and removes, as of the cluster's pooledEpoch.
+	pooled      []*timeline
+	pooledEpoch int64
 
 	open vacancies
 
@@ -43,10 +44,12 @@ type plan struct {
 	room  sim.Vector
 }
 
-// A shift is a change of the fleet, with the node that fails or is mended, if one is.
+// A shift is a node's coming or going.
 type shift struct {
 	at   sim.Time
 	node *sim.Node
+	// sudden is set if it fails or is mended.
+	sudden bool
 }
 
 // A claim is a pod on a node, until it is expected to end.
@@ -69,16 +72,21 @@ func (c *claims) Pop() any          { *c = (*c)[:len(*c)-1]; return nil }
 func newPlan(s *sim.Session, forecasts bool) plan {
 	p := plan{
 		state: s, forecasts: forecasts, claimOf: map[*sim.Pod]*claim{},
-		open: newVacancies(s), shifts: []shift{{}}, fleetEpoch: 1,
+		open: newVacancies(s), shifts: []shift{{}}, fleetEpoch: 1, room: s.World().Vector(nil), holes: make([]holes, len(s.World().Shapes)),
 	}
 	for _, node := range s.Nodes() {
-		p.timelines = append(p.timelines, newTimeline(node))
-		p.lastJoin = max(p.lastJoin, node.Spec.Join)
-		if node.Spec.Leave > 0 {
-			p.shifts = append(p.shifts, shift{at: node.Spec.Leave})
+		t := newTimeline(node)
+		p.timelines = append(p.timelines, t)
+		if node.Spec.Pool != nil {
+			t.opens, p.pooled = sim.Never, append(p.pooled, t)
+		}
+		for _, at := range []sim.Time{node.Spec.Join, node.Spec.Leave} {
+			if at > 0 {
+				p.shifts = append(p.shifts, shift{at, node, false})
+			}
 		}
 		for _, outage := range node.Spec.Outages {
-			p.shifts = append(p.shifts, shift{max(outage.Start, node.Spec.Join), node}, shift{max(outage.End, node.Spec.Join), node})
+			p.shifts = append(p.shifts, shift{max(outage.Start, node.Spec.Join), node, true}, shift{max(outage.End, node.Spec.Join), node, true})
 		}
 	}
 	slices.SortStableFunc(p.shifts, func(a, b shift) int { return cmp.Compare(a.at, b.at) })
@@ -89,14 +97,22 @@ func newPlan(s *sim.Session, forecasts bool) plan {
 // not expect has broken the reservations.
 func (p *plan) advance() (broken bool) {
 	now := p.state.Now()
+	p.forgetGains()
 	for ; p.fleetEpoch < len(p.shifts) && p.shifts[p.fleetEpoch].at <= now; p.fleetEpoch++ {
-		if node := p.shifts[p.fleetEpoch].node; node != nil {
-			t := p.timelines[node.Index]
-			t.opens, broken = node.Spec.Join, true
-			if !node.Present() {
-				t.opens = sim.Never
+		t := p.timelines[p.shifts[p.fleetEpoch].node.Index]
+		p.relieve(t)
+		if p.shifts[p.fleetEpoch].sudden {
+			p.follow(t)
+			broken = true
+		}
+	}
+	if epoch := p.state.Parts().Cluster.FleetEpoch; epoch != p.pooledEpoch {
+		p.pooledEpoch = epoch
+		for _, t := range p.pooled {
+			if t.node.Present() == (t.opens == sim.Never) {
+				p.follow(t)
+				broken = true
 			}
-			p.gains++
 		}
 	}
 	// A pod that has outrun its estimate is expected to end at any moment.
@@ -109,12 +125,31 @@ func (p *plan) advance() (broken bool) {
 	return broken || slices.ContainsFunc(p.holders, func(e *entry) bool { return e.start < now })
 }
 
+// follow takes note of a node that has come or gone unannounced.
+func (p *plan) follow(t *timeline) {
+	t.opens = t.node.Spec.Join
+	if !t.node.Present() {
+		t.opens = sim.Never
+	}
+	p.relieve(t)
+	p.gains.recent = append(p.gains.recent, gain{t, sim.Span{Start: p.state.Now(), End: sim.Never}})
+}
+
 // book takes room for pods for a span if their number is negative, or gives it back.
 func (p *plan) book(t *timeline, shape *sim.Shape, pods int, from, until sim.Time) {
 	t.forget(p.state.Now())
 	t.add(shape.Requests, int64(pods), from, until)
-	if pods > 0 && until > p.state.Now() {
-		p.gains++
+	if pods > 0 {
+		p.relieve(t)
+		if until > p.state.Now() {
+			p.gains.recent = append(p.gains.recent, gain{t, sim.Span{Start: from, End: until}})
+		}
+	}
+}
+
+func (p *plan) relieve(t *timeline) {
+	if !t.isRelieved {
+		t.isRelieved, p.relieved = true, append(p.relieved, t)
 	}
 }
 
@@ -161,8 +196,9 @@ func (p *plan) bookSpots(spots []spot, sign int, from, length sim.Time) {
 }
 
 func (p *plan) reserve(e *entry, start sim.Time, spots []spot) {
-	e.start, e.spots, e.holder, e.refused = start, spots, len(p.holders), 0
-	p.holders = append(p.holders, e)
+	e.start, e.spots, e.holder = start, spots, len(p.holders)
+	p.holders, e.holes = append(p.holders, e), &p.holes[e.wants[0].shape.Index]
+	e.holes.cover(e)
 	p.bookSpots(spots, -1, start, e.length)
 }
 
@@ -179,31 +215,43 @@ func (p *plan) release(e *entry) {
 
 // replan gives a job a reservation or moves its own forward, never back, and
 // reports whether it has one. If it does, the displaced job has lost its own.
-// Shortcut BatchPlans: no search is made until the plan has gained room, as by a pod that ends early.
 func (p *plan) replan(e, displaced *entry) bool {
-	if e.planned == p.gains && e.fitsByRoom() && p.state.Shortcuts().On(shortcut.BatchPlans) {
+	giver, within := displaced, sim.Span{Start: p.state.Now(), End: sim.Never}
+	if e.spots != nil {
+		giver, within.End = e, e.start
+	}
+	gains, foreseen := p.gains.count(), e.fitsByRoom() && p.state.Shortcuts().On(shortcut.BatchPlans)
+	if foreseen && e.spots != nil {
+		within = p.openings(e)
+	}
+	if foreseen && (e.planned == gains || within.Start >= within.End) {
 		p.state.Shortcuts().Hit(shortcut.BatchPlans)
+		e.planned = gains
 		return e.spots != nil
 	}
-	giver, before := displaced, sim.Never
-	if e.spots != nil {
-		giver, before = e, e.start
-	}
 	var held []spot
-	gains := p.gains
 	if giver != nil {
 		held = giver.spots
 		p.release(giver)
 	}
-	if start, spots := p.earliest(e, before); spots != nil {
-		p.reserve(e, start, spots)
+	among := p.timelines
+	if foreseen && giver == e {
+		among = p.sift(e, held)
 	} else {
-		p.gains = gains
+		e.hopeful = nil
+	}
+	if start, spots := p.earliest(e, within, among); spots != nil {
+		p.reserve(e, start, spots)
+		if foreseen && giver == e {
+			p.narrow(gains, e, held)
+		}
+	} else {
+		p.gains.revert(gains)
 		if held != nil {
 			p.reserve(giver, giver.start, held)
 		}
 	}
-	e.planned = p.gains
+	e.planned = p.gains.count()
 	return e.spots != nil
 }
 

@@ -1,6 +1,7 @@
 package batch_test
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,11 +10,15 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/scoria-sim/scoria/internal/must"
+	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/policies/internal/baseline/batch"
 	pt "github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
 )
+
+var backlogs = flag.Int("backlogs", 120, "the number of random scenarios with a backlog")
 
 // rigid returns gangs, some with two roles and some tied to a zone, on unlike
 // nodes of which some join late and some leave.
@@ -183,5 +188,42 @@ func TestMMcAgreesWithErlangC(t *testing.T) {
 		chance := erlangC(queue.servers, queue.load)
 		agree("chance of waiting", chances, chance)
 		agree("mean wait", waits, chance*service/(float64(queue.servers)-queue.load))
+	}
+}
+
+// The engine's own random scenarios have short lines. These have long ones, with many early ends.
+func TestShortcutsChangeNothingWithABacklog(t *testing.T) {
+	plugins := []string{"{name: nodeorder}", "{name: sjf}", "{name: gang}, {name: drf}", "{name: priority}, {name: proportion}"}
+	var hits [shortcut.Count]int64
+	for seed := range uint64(*backlogs) {
+		action := []string{"conservative", "easy", "greedy"}[seed%3]
+		s, random := rigid(seed, action, plugins[seed/3%4]), rand.New(rand.NewPCG(seed, 3))
+		if seed%5 == 0 {
+			s.Nodes[0].Outages = []sim.Span{{Start: 25 * sim.Second, End: 45 * sim.Second}}
+		}
+		for i := range s.Jobs {
+			job := &s.Jobs[i]
+			other := s.Jobs[random.IntN(1+i/4)].Roles[0]
+			job.Submit, job.Priority, job.DistinctNodes = job.Submit/4, random.Int32N(2), i%7 == 0
+			job.Roles[0].Template, job.Estimate = other.Template, job.Roles[0].Duration*sim.Time(1+random.IntN(4))
+			if seed%7 == 0 && i%9 == 0 {
+				job.Estimate /= 3
+			}
+			if len(job.Roles) == 1 && i%4 == 0 {
+				job.MinAvailable, job.Roles[0].MinAvailable = 1, 1
+			}
+		}
+		s.Options.Shortcuts = &shortcut.Set{}
+		fast, err := s.Try(t)
+		for id, count := range s.Options.Shortcuts.Hits {
+			hits[id] += count
+		}
+		s.Options = sim.Options{Exhaustive: true}
+		if plain := must.Get(s.Try(t))(t); err != nil || !slices.Equal(fast.Stays, plain.Stays) {
+			t.Fatalf("seed %d, %s: the shortcuts change the run (%v)", seed, action, err)
+		}
+	}
+	if hits[shortcut.BatchPlans] == 0 || hits[shortcut.BatchRefusals] == 0 {
+		t.Errorf("%d plans and %d refusals were foreseen", hits[shortcut.BatchPlans], hits[shortcut.BatchRefusals])
 	}
 }

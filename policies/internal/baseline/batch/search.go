@@ -3,50 +3,44 @@ package batch
 import (
 	"slices"
 
-	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
 )
 
 // mayStart is a quick test that every job that can start now passes.
 func (p *plan) mayStart(e *entry) bool {
-	for _, w := range e.wants {
-		if p.open.next(w, 0) == len(p.timelines) {
-			if p.state.Shortcuts().On(shortcut.BatchRefusals) {
-				e.shortage = shortage{w.shape.Requests, p.open.count}
-			}
+	return !slices.ContainsFunc(e.wants, func(w want) bool { return p.open.next(w, 0) == len(p.timelines) })
+}
+
+// span returns for how long a job of some length needs its room to be free.
+func (p *plan) span(length sim.Time) sim.Time {
+	if !p.forecasts {
+		return 1
+	}
+	return length
+}
+
+// hasRoom reports whether the nodes have a slot for each of a want's pods now.
+func (p *plan) hasRoom(w want, length sim.Time) bool {
+	left := len(w.pods)
+	for i := 0; left > 0; i++ {
+		if i = p.open.next(w, i); i == len(p.timelines) {
 			return false
 		}
+		left -= p.timelines[i].slots(w.shape.Requests, w.perNode(left), p.state.Now(), p.span(length))
 	}
 	return true
 }
 
-// outlook is above 0, and grows whenever like pods that had no spots may have come to
-// have some. Time alone gives them none, once every node has joined.
-func (p *plan) outlook() int64 { return 1 + p.gains + p.open.count + p.brokenPlans }
-
-// noteRefusal remembers that a job has no spots now.
-func (p *plan) noteRefusal(e *entry) {
-	if e.fitsByRoom() && e.spots == nil && p.state.Now() >= p.lastJoin && p.state.Shortcuts().On(shortcut.BatchRefusals) {
-		e.refused = p.outlook()
-	}
-}
-
-// stillBlocked is a quick test that a job cannot start, for the reason that it last could not.
-// This is shortcut BatchRefusals: a pod that ends on a CPU node wakes no job that lacked a GPU.
-func (p *plan) stillBlocked(e *entry) bool {
-	return e.refused == p.outlook() || p.open.lasts(&e.shortage)
-}
-
 // assign returns spots for a job's pods from an instant on, by first fit, or nil.
-// They are valid until the next call.
-func (p *plan) assign(e *entry, from sim.Time) []spot {
-	length, gains, booked := e.length, p.gains, 0
-	if !p.forecasts {
-		length = 1
+// They are valid until the next call. No nodes but the given ones have a slot for it then.
+func (p *plan) assign(e *entry, from sim.Time, among []*timeline) []spot {
+	if from == p.state.Now() {
+		among = p.timelines // of which the vacant ones are known
 	}
+	length, gains, booked := p.span(e.length), p.gains.count(), 0
 	defer func() {
 		p.bookSpots(p.spots[:booked], 1, from, length)
-		p.gains = gains
+		p.gains.revert(gains)
 	}()
 	p.spots = p.spots[:0]
 	for _, w := range e.wants {
@@ -57,10 +51,10 @@ func (p *plan) assign(e *entry, from sim.Time) []spot {
 			if from == p.state.Now() {
 				i = p.open.next(w, i)
 			}
-			if i == len(p.timelines) {
+			if i == len(among) {
 				return nil
 			}
-			t := p.timelines[i]
+			t := among[i]
 			n := t.slots(w.shape.Requests, w.perNode(len(pods)), from, length)
 			if n > 0 && p.state.Suits(pods[0], t.node) && !sharesNode(pods[0], t, p.spots[:booked]) {
 				p.spots, pods = append(p.spots, spot{t, pods[:n]}), pods[n:]
@@ -76,22 +70,23 @@ func sharesNode(pod *sim.Pod, t *timeline, spots []spot) bool {
 	return pod.Shape.DistinctNodes && (t.node.Hosts(pod.Job) || slices.ContainsFunc(spots, func(s spot) bool { return s.on == t }))
 }
 
-// earliest returns the first instant before a limit at which a job has spots, and those.
-func (p *plan) earliest(e *entry, before sim.Time) (sim.Time, []spot) {
-	for from := p.state.Now(); from < before; {
+// earliest returns the first instant in a span at which a job has spots, and those. Only the
+// given nodes have a slot for it then.
+func (p *plan) earliest(e *entry, within sim.Span, among []*timeline) (sim.Time, []spot) {
+	for from, before := within.Start, within.End; from < before; {
 		p.state.StopIfCanceled()
 		start := from
 		for _, w := range e.wants {
-			start = p.notBefore(w, sim.Span{Start: start, End: before}, e.length)
+			start = p.notBefore(w, sim.Span{Start: start, End: before}, e.length, among)
 		}
 		if start >= before {
 			break
 		}
-		if spots := p.assign(e, start); spots != nil {
+		if spots := p.assign(e, start, among); spots != nil {
 			return start, slices.Clone(spots)
 		}
 		from = sim.Never
-		for _, t := range p.timelines {
+		for _, t := range among {
 			from = min(from, t.changeAfter(start))
 		}
 	}
@@ -100,21 +95,23 @@ func (p *plan) earliest(e *entry, before sim.Time) (sim.Time, []spot) {
 
 // notBefore returns the first instant in a span by which the nodes have had a slot
 // for each of a want's pods, though perhaps not all at once, or [sim.Never].
-func (p *plan) notBefore(w want, within sim.Span, length sim.Time) sim.Time {
+func (p *plan) notBefore(w want, within sim.Span, length sim.Time, among []*timeline) sim.Time {
 	times, pods := p.times[:0], len(w.pods)
 	// Once there are enough slots, only earlier ones count.
 	prune := func() {
 		slices.Sort(times)
 		times, within.End = times[:pods], times[pods-1]
 	}
-	for i := 0; i < len(p.timelines) && within.Start < within.End; i++ {
-		t, rest := p.timelines[i], within
-		if !w.shape.Requests.Fits(t.empty) || !p.state.Suits(w.pods[0], t.node) {
+	for i := 0; i < len(among) && within.Start < within.End; i++ {
+		t, rest := among[i], within
+		if !w.shape.Requests.Fits(t.empty) {
 			continue
 		}
-		for n := 1; n <= w.perNode(pods); n++ {
-			rest.Start = t.earliest(w.shape.Requests, n, rest, length)
-			if rest.Start == sim.Never {
+		clear(p.room)
+		for range w.perNode(pods) {
+			p.room.Add(w.shape.Requests, 1)
+			rest.Start = t.earliest(p.room, rest, length)
+			if rest.Start == sim.Never || !p.state.Suits(w.pods[0], t.node) {
 				break
 			}
 			times = append(times, rest.Start)
@@ -144,7 +141,7 @@ func (p *plan) isHopeless(e *entry) bool {
 		lacking += left[i]
 	}
 	for _, t := range p.timelines {
-		p.room = append(p.room[:0], t.empty...)
+		copy(p.room, t.empty)
 		for i, w := range e.wants {
 			if t.closes > p.state.Now() && p.state.Suits(w.pods[0], t.node) {
 				n := slotsIn(p.room, w.shape.Requests, w.perNode(left[i]))

@@ -5,7 +5,7 @@ import "github.com/scoria-sim/scoria/sim"
 // start binds a job's pods on the nodes that the plugins like best or, if that
 // leaves one of them without a node, on the spots that are known to fit.
 func (a *action) start(e *entry, spots []spot) bool {
-	held, gains := e.spots != nil, a.gains
+	held, gains := e.spots != nil, a.gains.count()
 	a.release(e)
 	a.placing = true
 	started := a.place(e, spots, false) || a.place(e, spots, true)
@@ -13,7 +13,7 @@ func (a *action) start(e *entry, spots []spot) bool {
 	if started {
 		return true
 	}
-	a.gains = gains
+	a.gains.revert(gains)
 	if held {
 		a.reserve(e, e.start, spots)
 	}

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -17,6 +18,8 @@ type timeline struct {
 	// Step i lasts from starts[i] to the next. free has a vector for each.
 	starts []sim.Time
 	free   []int64
+	// isRelieved is set while it is among the plan's relieved.
+	isRelieved bool
 }
 
 func newTimeline(node *sim.Node) *timeline {
@@ -30,12 +33,9 @@ func (t *timeline) step(i int) sim.Vector { return t.free[i*len(t.empty) : (i+1)
 
 // find returns the step in which an instant lies.
 func (t *timeline) find(at sim.Time) int {
-	if len(t.starts) == 1 || at < t.starts[1] {
-		return 0
-	}
-	i, exact := slices.BinarySearch(t.starts, at)
-	if !exact {
-		i--
+	i := 0
+	for n := len(t.starts); n > 1; n -= n / 2 {
+		i += n / 2 & int((t.starts[i+n/2]-at-1)>>63) // without a branch, which could not be foreseen
 	}
 	return i
 }
@@ -105,14 +105,14 @@ func slotsIn(free, requests sim.Vector, most int) int {
 	return most
 }
 
-// earliest returns the first instant in a span from which so many pods have room
+// earliest returns the first instant in a span from which the requests have room
 // for a length of time, or [sim.Never].
-func (t *timeline) earliest(requests sim.Vector, pods int, within sim.Span, length sim.Time) sim.Time {
+func (t *timeline) earliest(requests sim.Vector, within sim.Span, length sim.Time) sim.Time {
 	start := max(within.Start, t.opens)
 	for i := t.find(start); start < within.End && length <= t.closes-start; i++ {
 		last := i == len(t.starts)-1
 		switch {
-		case slotsIn(t.step(i), requests, pods) == pods:
+		case requests.Fits(t.step(i)):
 			if last || t.starts[i+1] >= start+length {
 				return start
 			}
@@ -123,6 +123,31 @@ func (t *timeline) earliest(requests sim.Vector, pods int, within sim.Span, leng
 		}
 	}
 	return sim.Never
+}
+
+// holes yields the longest spans with room for a pod that overlap a span, whether or not the node is there.
+func (t *timeline) holes(requests sim.Vector, around sim.Span) iter.Seq[sim.Span] {
+	return func(yield func(sim.Span) bool) {
+		for i := t.find(around.Start); i < len(t.starts) && t.starts[i] < around.End; i++ {
+			if !requests.Fits(t.step(i)) {
+				continue
+			}
+			first := i
+			for first > 0 && requests.Fits(t.step(first-1)) {
+				first--
+			}
+			for i < len(t.starts) && requests.Fits(t.step(i)) {
+				i++
+			}
+			hole := sim.Span{Start: t.starts[first], End: sim.Never}
+			if i < len(t.starts) {
+				hole.End = t.starts[i]
+			}
+			if !yield(hole) {
+				return
+			}
+		}
+	}
 }
 
 // changeAfter returns the first instant after the given one at which the node may

@@ -29,10 +29,7 @@ func (a *action) turn(e *entry, mayReserve bool, displaced *entry) outcome {
 	}
 	var spots []spot
 	if !leads || e.spots == nil && displaced == nil {
-		spots = a.assign(e, a.s.Now())
-		if spots == nil && !leads {
-			a.noteRefusal(e)
-		}
+		spots = a.assign(e, a.s.Now(), a.timelines)
 	}
 	switch {
 	case spots != nil && a.start(e, spots):

@@ -17,9 +17,6 @@ type vacancies struct {
 	// freed is a ring of the nodes that pods have left, of which count were ever noted.
 	freed []int
 	count int64
-	// last is the node that was noted last, and the only one since the count was lastFrom.
-	last     *sim.Node
-	lastFrom int64
 }
 
 type vacancy struct {
@@ -36,26 +33,8 @@ func newVacancies(s *sim.Session) vacancies {
 }
 
 func (v *vacancies) note(node *sim.Node) {
-	if node != v.last {
-		v.last, v.lastFrom = node, v.count
-	}
 	v.freed[v.count%int64(len(v.freed))] = node.Index
 	v.count++
-}
-
-// A shortage is a pod's requests for which no node had room when so many were noted.
-type shortage struct {
-	requests sim.Vector
-	count    int64
-}
-
-// lasts is a quick test that there is still no room, which may fail although there is none.
-func (v *vacancies) lasts(s *shortage) bool {
-	if s.requests == nil || s.count < v.count && (s.count < v.lastFrom || s.requests.Fits(v.last.Free())) {
-		return false
-	}
-	s.count = v.count
-	return true
 }
 
 // hopeful returns a shape's bits, up to date.
