@@ -36,7 +36,12 @@ func (r *run) tallyJobs() *Summary {
 			c.forGroupsOf(int(stay.Job), func(t *tally) { t.addLoss(r.World, stay) })
 		}
 	}
+	var cost *Cost
+	if r.priced {
+		cost = r.charge(c)
+	}
 	return &Summary{
+		Bill: cost, Pools: r.pools(),
 		HeldHours: r.heldHours(), LateWait: r.lateWaits(),
 		Group: c[0].groups()[0], Queues: c[1].groups(), Sizes: c[2].groups(), Users: c[3].groups(),
 		WarmupJobs: first, Blockers: r.blockers(first), Busy: r.busy(), Loops: r.Loops, Repeats: r.repeats(),

@@ -18,8 +18,8 @@ func (r *run) sweepNodes() []nodeUse {
 	width := len(r.World.Resources)
 	uses := make([]nodeUse, len(r.World.Nodes)*width)
 	changed := make([]sim.Time, len(r.World.Nodes))
-	apply := func(stay *sim.Stay, at sim.Time, sign int64) {
-		at = max(at, r.window.Start)
+	r.replayStays(func(i int32, at sim.Time, sign int64) {
+		stay := &r.Stays[i]
 		length := float64(at - changed[stay.Node])
 		changed[stay.Node] = at
 		for resource, amount := range r.requestsOf(stay) {
@@ -30,16 +30,28 @@ func (r *run) sweepNodes() []nodeUse {
 			}
 			use.used += sign * amount
 		}
-	}
+	})
+	return uses
+}
+
+// replayStays tells of each stay's start (+1) and end (-1) in order, those before the window as at its start.
+func (r *run) replayStays(tell func(stay int32, at sim.Time, sign int64)) {
 	started := 0
 	for _, ending := range r.Ends {
-		stay := &r.Stays[ending]
-		for ; started < len(r.Stays) && r.Stays[started].Start <= stay.End; started++ {
-			apply(&r.Stays[started], r.Stays[started].Start, +1)
+		end := r.Stays[ending].End
+		for ; started < len(r.Stays) && r.Stays[started].Start <= end; started++ {
+			tell(int32(started), max(r.Stays[started].Start, r.window.Start), +1)
 		}
-		apply(stay, stay.End, -1)
+		tell(ending, max(end, r.window.Start), -1)
 	}
-	return uses
+}
+
+// presentFor returns for how much of the window a node was in the fleet.
+func (r *run) presentFor(node int) (length sim.Time) {
+	for _, span := range r.Presence(node) {
+		length += max(0, min(span.End, r.window.End)-max(span.Start, r.window.Start))
+	}
+	return length
 }
 
 func (r *run) nodesTable() table.Table {
@@ -50,11 +62,7 @@ func (r *run) nodesTable() table.Table {
 	w, uses := r.World, r.sweepNodes()
 	rows := make([]row, 0, len(uses))
 	for n := range w.Nodes {
-		node := &w.Nodes[n]
-		present := 0.0
-		for _, span := range node.Presence() {
-			present += float64(max(0, min(span.End, r.window.End)-max(span.Start, r.window.Start)))
-		}
+		node, present := &w.Nodes[n], float64(r.presentFor(n))
 		for resource, capacity := range w.Capacity(n) {
 			if capacity == 0 {
 				continue

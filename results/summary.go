@@ -19,6 +19,10 @@ type Options struct {
 	// Unrecorded names the resources whose use the trace cannot show. Their
 	// figures are not defined, where they would otherwise be 0.
 	Unrecorded []string
+	// Priced asks for costs even if the fleet has no node with a price.
+	Priced bool
+	// Own are a program's further metrics.
+	Own []OwnMetric
 }
 
 // A Summary is a run in figures. It keeps no reference to the record.
@@ -46,6 +50,10 @@ type Summary struct {
 	// HeldHours is, for each resource, what pods held while they waited for the rest of their job.
 	// It is nil unless some job has pods that work together.
 	HeldHours []float64
+	// Bill is nil unless nodes have prices.
+	Bill *Cost
+	// Pools are those that the autoscaler ran.
+	Pools []PoolUse
 	// NodesInUse is the mean number of nodes with a pod.
 	NodesInUse float64
 	// Fairness and UserFairness are Jain's index among queues and among users.
@@ -58,6 +66,8 @@ type Summary struct {
 	Loops []sim.Loop
 	// Repeats are the pods outside those that were evicted many times, most first.
 	Repeats []Repeat
+	// Own has the values of [Options.Own].
+	Own []Metric
 }
 
 // A Group is the figures of some of the jobs.
@@ -89,6 +99,8 @@ type Group struct {
 	Evictions, NodeLost int
 	// LostHours is the work that had to be run again, for each resource of the world.
 	LostHours []float64
+	// Cost is that of the nodes that its pods held, but for work that was lost, which is LostCost.
+	Cost, LostCost float64
 	// Share is set for queues and users.
 	Share Share
 }
@@ -141,13 +153,17 @@ type run struct {
 	// measuredFrom is the end of the warm-up, even if the run ended before it.
 	measuredFrom            sim.Time
 	services                int
+	priced                  bool
 	unrecorded              []bool // by resource
 	queues, users, accounts partition
+	own                     []OwnMetric
 }
 
 func newRun(record *sim.Record, options Options) *run {
 	due := newShares(record.World)
 	r := &run{Record: record, queues: byQueue(record.World, due), users: byUser(record.World, due), accounts: byAccount(record.World, due)}
+	r.priced = options.Priced || isPriced(record.World)
+	r.own = options.Own
 	if jobs := record.World.Jobs; len(jobs) > 0 {
 		r.services = world.CountServices(jobs)
 		r.span = sim.Span{Start: jobs[r.services].Submit, End: jobs[r.services].Submit}
@@ -178,6 +194,9 @@ func (r *run) summarize(doSweep func() *sweep) *Summary {
 	swept := doSweep()
 	s := <-tallied
 	s.Span, s.Window, s.Services = r.span, r.window, r.services
+	for _, own := range r.own {
+		s.Own = append(s.Own, Metric{own.Name, own.Of(r.Record, r.window)})
+	}
 	length := float64(r.window.End - r.window.Start)
 	s.NodesInUse = ratio(swept.nodesInUseArea, length)
 	for i, name := range r.World.Resources {
@@ -274,7 +293,13 @@ func (s *Summary) Metrics() []Metric {
 	if s.AccountFairness != nil {
 		metrics = append(metrics, Metric{"fairness.accounts.jain", *s.AccountFairness})
 	}
-	return metrics
+	if b := s.Bill; b != nil {
+		metrics = append(metrics, Metric{"cost.total", b.Total}, Metric{"cost.per_hour", b.PerHour}, Metric{"cost.idle", b.Idle}, Metric{"cost.lost", b.Lost})
+	}
+	for _, p := range s.Pools {
+		metrics = append(metrics, Metric{"pool_mean." + p.Name, p.Mean}, Metric{"pool_peak." + p.Name, float64(p.Peak)}, Metric{"pool_added." + p.Name, float64(p.Added)})
+	}
+	return append(metrics, s.Own...)
 }
 
 func (w Waits) metrics(prefix string) []Metric {

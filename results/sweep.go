@@ -66,10 +66,10 @@ type fleetChange struct {
 	node, sign int
 }
 
-func fleetChanges(w *sim.World) []fleetChange {
+func (r *run) fleetChanges() []fleetChange {
 	var changes []fleetChange
-	for node := range w.Nodes {
-		for _, span := range w.Nodes[node].Presence() {
+	for node := range r.World.Nodes {
+		for _, span := range r.Presence(node) {
 			changes = append(changes, fleetChange{span.Start, node, +1})
 			if span.End != sim.Never {
 				changes = append(changes, fleetChange{span.End, node, -1})
@@ -83,7 +83,7 @@ func fleetChanges(w *sim.World) []fleetChange {
 func (r *run) sweep(interval sim.Time) *sweep {
 	w := r.World
 	s := &sweep{
-		run: r, now: r.window.Start, changes: fleetChanges(w), interval: interval, balance: newBalance(w),
+		run: r, now: r.window.Start, changes: r.fleetChanges(), interval: interval, balance: newBalance(w),
 		capacity: w.Vector(nil), allocated: w.Vector(nil), requested: w.Vector(nil), request: w.Vector(nil),
 		pods: make([]podCount, 0, len(w.Jobs)), podsOnNode: make([]int32, len(w.Nodes)),
 		peak: make([]float64, len(w.Resources)), total: make([]areas, len(w.Resources)), areas: make([]areas, len(w.Resources)),

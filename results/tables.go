@@ -40,11 +40,14 @@ func Tabulate(record *sim.Record, options Options) (summary func() *Summary, tab
 		{"timeline", func() table.Table { return timelineTable(swept().timelineRows) }},
 		{"queues", func() table.Table { return queuesTable(swept().queueRows) }},
 		{"nodes", r.nodesTable},
-		{"by_queue", func() table.Table { return summary().groupsTable("queue", summary().Queues, true) }},
-		{"by_size", func() table.Table { return summary().groupsTable("size", summary().Sizes, false) }},
+		{"by_queue", func() table.Table { return summary().GroupTable("queue") }},
+		{"by_size", func() table.Table { return summary().GroupTable("size") }},
 	}
 	if r.users.of != nil {
-		tables = append(tables, Table{"by_user", func() table.Table { return summary().groupsTable("user", summary().Users, true) }})
+		tables = append(tables, Table{"by_user", func() table.Table { return summary().GroupTable("user") }})
+	}
+	if r.Scaled != nil {
+		tables = append(tables, Table{"pools", r.poolsTable})
 	}
 	return summary, tables, nil
 }
@@ -127,44 +130,4 @@ func (r *run) placementsTable() table.Table {
 		table.Text("job", func(i int) string { return w.Jobs[stays[i].Job].Name }),
 		table.Text("queue", func(i int) string { return r.queueName(int(stays[i].Job)) }),
 	}}
-}
-
-// groupsTable returns the table by_KEY.
-func (s *Summary) groupsTable(key string, groups []Group, hasShares bool) table.Table {
-	count := func(name string, of func(*Group) int) table.Column {
-		return table.Int(name, func(i int) int64 { return int64(of(&groups[i])) })
-	}
-	figure := func(name string, of func(*Group) float64) table.Column {
-		return table.Float(name, func(i int) float64 { return of(&groups[i]) })
-	}
-	columns := []table.Column{
-		table.Text(key, func(i int) string { return groups[i].Name }),
-		count("jobs", func(g *Group) int { return g.Jobs }),
-		count("completed", func(g *Group) int { return g.Completed }),
-		count("never_ran", func(g *Group) int { return g.NeverRan }),
-		figure("wait_mean", func(g *Group) float64 { return g.Wait.Mean }),
-		figure("wait_p50", func(g *Group) float64 { return g.Wait.P50 }),
-		figure("wait_p95", func(g *Group) float64 { return g.Wait.P95 }),
-		figure("wait_max", func(g *Group) float64 { return g.Wait.Max }),
-		figure("recorded_wait_mean", func(g *Group) float64 { return g.RecordedWait.Mean }),
-		figure("slowdown_mean", func(g *Group) float64 { return g.Slowdown }),
-	}
-	if hasShares {
-		columns = append(columns, shareColumns(func(i int) Share { return groups[i].Share })...)
-	}
-	columns = append(columns,
-		count("evictions", func(g *Group) int { return g.Evictions }),
-		count("node_lost", func(g *Group) int { return g.NodeLost }))
-	for r, use := range s.Resources {
-		if use.Offered {
-			columns = append(columns, figure("lost_hours."+use.Name, func(g *Group) float64 { return g.LostHours[r] }))
-		}
-	}
-	columns = append(columns,
-		figure("jct_mean", func(g *Group) float64 { return g.JCT.Mean }),
-		figure("jct_p50", func(g *Group) float64 { return g.JCT.P50 }),
-		figure("jct_p95", func(g *Group) float64 { return g.JCT.P95 }),
-		figure("jct_max", func(g *Group) float64 { return g.JCT.Max }),
-		count("ran_short", func(g *Group) int { return g.RanShort }))
-	return table.Table{Rows: len(groups), Columns: columns}
 }

@@ -98,7 +98,7 @@ func (t *tally) addLoss(w *sim.World, stay *sim.Stay) {
 	switch stay.Outcome {
 	case sim.Preempted, sim.Reclaimed:
 		t.Evictions++
-	case sim.NodeLost:
+	case sim.NodeLost, sim.Drained:
 		t.NodeLost++
 	}
 	addHours(t.LostHours, w, stay, stay.Lost)
@@ -106,9 +106,8 @@ func (t *tally) addLoss(w *sim.World, stay *sim.Stay) {
 
 // addHours adds a time, in hours, for each unit of each resource that a stay holds.
 func addHours(sums []float64, w *sim.World, stay *sim.Stay, time sim.Time) {
-	hours := float64(time) / float64(sim.Hour)
 	for r, amount := range w.ShapeOf(int(stay.Job), int(stay.Role)).Requests {
-		sums[r] += hours * float64(amount) / float64(sim.Unit(w.Resources[r]))
+		sums[r] += hours(time) * float64(amount) / float64(sim.Unit(w.Resources[r]))
 	}
 }
 

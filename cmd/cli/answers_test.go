@@ -17,9 +17,9 @@ func TestAnswersOnRealTraces(t *testing.T) {
 	)
 	for name, c := range map[string]struct{ command, want string }{
 		"a dump":    {dump + " --trace dump.json.gz --default-duration 1h", `No recommendation: much of the work is cut off\. 80 of 95 jobs .* Supply a history`},
-		"its month": {dump + " --trace month.csv.gz", `Use 58 NVIDIA-H100-80GB-HBM3 nodes, 22 fewer than now: .* the fleet has 178\.$`},
+		"its month": {dump + " --trace month.csv.gz", `Use 58 NVIDIA-H100-80GB-HBM3 nodes, 22 fewer than now: .* the fleet has 178\. Some jobs do far worse .* 15h34m for jobs with 17-64 GPUs\. To hold each to it, add .*$`},
 		"a warm-up under load": {
-			faults + "load-warmup; scoria plan --load 1.5 --config binpack --target 'wait.mean<=1m'" + openb, `Use 14 nodes .* and misses\. Under binpack, the fit to the recorded waits is rough[^.]*\. To look [^.]*\.$`,
+			faults + "load-warmup; scoria plan --load 1.5 --config binpack --target 'wait.mean<=1m'" + openb, `Use 14 nodes .* and misses\. Some jobs do far worse .* 5-16 GPUs\..* Under binpack, the fit to the recorded waits is rough[^.]*\. To look [^.]*\.$`,
 		},
 		"one terrible seed": {
 			faults + "keep-the-loser; scoria compare --config least-used --config gpu-pack" + openb, `Choose gpu-pack over least-used: it takes the mean wait from \w+ to 0s`,

@@ -40,7 +40,7 @@ func applyDefaults(cmd *cobra.Command) error {
 		if os.Getenv(origin) == "" {
 			origin = defaultsFile + ": " + flag.Name
 			fromFile = append(fromFile, "--"+flag.Name)
-		} else if repeatable(flag) {
+		} else if _, isList := flag.Value.(pflag.SliceValue); isList {
 			value = filepath.SplitList(os.Getenv(origin))
 		}
 		if err := setFlag(cmd.Flags(), flag, value); err != nil {
@@ -94,7 +94,7 @@ func flagsOf(cmd *cobra.Command) []*pflag.Flag {
 
 func repeatable(flag *pflag.Flag) bool {
 	_, ok := flag.Value.(pflag.SliceValue)
-	return ok
+	return ok || flag.Value.Type() == "func"
 }
 
 // setFlag takes whatever viper found: a scalar of any type, or a list of them.

@@ -25,6 +25,8 @@ type inputFlags struct {
 	source  scenario.Source
 	options scenario.Options
 	strict  bool
+	// variesMTBF is set for a study that makes nodes fail by a key.
+	variesMTBF bool
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -96,11 +98,8 @@ func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 	if len(f.source.Trace) == 0 && !f.source.Demo {
 		return nil, usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
 	}
-	if changes := &f.source.WhatIf; changes.MTBF == 0 {
-		changes.Repair = 0
-		if cmd.Flags().Changed("repair") {
-			return nil, usagef("--repair needs --mtbf, which makes nodes fail")
-		}
+	if err := dropUnusedDefaults(cmd.Flags(), &f.source.WhatIf, f.variesMTBF); err != nil {
+		return nil, err
 	}
 	if f.options.Seed != nil {
 		f.source.WhatIf = f.source.WhatIf.Seeded(*f.options.Seed)

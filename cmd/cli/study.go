@@ -133,7 +133,12 @@ func deliver(cmd *cobra.Command, s *experiment.Study, draft *folder.Draft, path 
 	}
 	saved := savedIn(path)
 	if path != "" && s.Best != "" && s.Recommendation.Advice == experiment.Change {
-		saved += fmt.Sprintf("The configuration to use is %s.\n", text.ShellPath(filepath.Join(path, experiment.BestFile)))
+		if s.Best != s.Configs[0].Text {
+			saved += fmt.Sprintf("The configuration to use is %s.\n", text.ShellPath(filepath.Join(path, experiment.BestFile)))
+		}
+		if s.BestQueues != nil {
+			saved += fmt.Sprintf("The queues to apply are in %s.\n", text.ShellPath(filepath.Join(path, s.BestQueues.Name)))
+		}
 	}
 	_, err := fmt.Fprint(cmd.OutOrStdout(), view.NewStudy(s).Page().Text(saved))
 	return err

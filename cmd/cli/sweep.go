@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/policies"
@@ -17,10 +20,13 @@ func newSweep(registry policies.Registry) *cobra.Command {
 settings, the Pareto front and how much each key matters.
 
 A KEY is a plugin's argument, such as nodeorder.mostrequested.weight or just
-mostrequested.weight; queue.NAME.weight; load; nodes.KIND; or nodes.all.
-VALUES are such as 0,1,5 or 0..20, or with a step, 0.5..2:0.25. Settings are
-compared with each other at each load and on each fleet.`,
+mostrequested.weight; config; or a quota, such as queue.NAME.weight and
+queue.NAME.capability.RESOURCE. Those are compared with each other under each
+value of the other keys: load, grow.QUEUE, nodes.KIND, autoscale.KIND,
+checkpoint, grace, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or 0..20, or
+with a step, 0.5..2:0.25 and 1h..4h:30m.`,
 		Example: `  scoria sweep --fleet nodes.csv --trace jobs.csv --vary mostrequested.weight=0,1,5 --vary binpack.weight=0..20 --out grid
+  scoria sweep --fleet nodes.csv --trace jobs.csv --vary config=default,binpack,kube --vary load=0.8..1.4:0.1
   scoria sweep --fleet nodes.csv --trace jobs.csv --vary load=1..2 --vary nodes.all=40..80 --samples 50 \
                --metric wait.p95 --metric min:nodes.all`,
 		Args: arguments(0, 0),
@@ -38,11 +44,18 @@ compared with each other at each load and on each fleet.`,
 		if c.design.Goals, err = parseEach("metric", *metrics, experiment.ParseGoal); err != nil {
 			return err
 		}
-		if len(*configs) == 0 {
+		swept, keys := experiment.SweptConfigs(*vary)
+		switch {
+		case slices.Contains(swept, ""):
+			return usagef("--vary config: want files or recipes, such as config=default,binpack")
+		case len(swept) > 0:
+			*configs = swept
+		case len(*configs) == 0:
 			*configs = []string{""}
 		}
+		c.input.variesMTBF = slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(strings.TrimSpace(key), experiment.SetsMTBF) })
 		return c.run(cmd, *configs, func(r search.Runner) (err error) {
-			c.design.Keys, err = experiment.SweepKeys(*vary, r.Workload, r.Loaded, c.design.Samples > 0)
+			c.design.Keys, err = experiment.SweepKeys(keys, r.Base(c.design.Options), r.Loaded, c.design.Samples > 0)
 			return err
 		})
 	}

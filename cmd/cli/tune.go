@@ -12,13 +12,15 @@ func newTune(registry policies.Registry) *cobra.Command {
 	c := newStudyCommand(registry, experiment.Tune)
 	cmd := &cobra.Command{
 		Use:   "tune {--minimize METRIC | --maximize METRIC}",
-		Short: "Search for better scoring weights, and test that the gain is real",
+		Short: "Search for better scoring weights or quotas, and test that the gain is real",
 		Long: `Search the configuration's scoring weights on the first half of the jobs. Then
 test the winner against the starting configuration on the other half, with fresh
 seeds, or with --resample on redrawn days.
 
 With --out, DIR/best.conf is the configuration to use: the winner if its gain
-holds up, and otherwise the starting one.`,
+holds up, and otherwise the starting one. If --vary names a queue's quota, such as
+queue.NAME.capability.RESOURCE, DIR/queues.yaml likewise has the queues or, under
+Slurm, DIR/sacctmgr.sh has the commands.`,
 		Example: `  scoria tune --fleet nodes.csv --trace jobs.csv --minimize wait.p95 --subject-to 'fairness.jain>=0.9' --out tuned
   scoria tune --fleet nodes.csv --trace jobs.csv --config now.conf --minimize wait.mean --vary binpack.weight=0..50`,
 		Args: arguments(0, 0),
@@ -28,7 +30,7 @@ holds up, and otherwise the starting one.`,
 	maximize := flags.String("maximize", "", "the `METRIC` to make high")
 	limits := flags.StringArray("subject-to", nil, "a `LIMIT` to keep, such as 'fairness.jain>=0.9'; may be repeated")
 	flags.IntVar(&c.design.Budget, "budget", 100, "try at most `N` settings")
-	vary := flags.StringArray("vary", nil, "search this argument: `KEY` or KEY=VALUES; may be repeated (default every scoring weight)")
+	vary := flags.StringArray("vary", nil, "search this argument or quota: `KEY` or KEY=VALUES; may be repeated (default every scoring weight)")
 	config := configFlag(cmd)
 	c.register(cmd, 3)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -40,7 +42,7 @@ holds up, and otherwise the starting one.`,
 			return err
 		}
 		return c.run(cmd, []string{*config}, func(r search.Runner) (err error) {
-			c.design.Keys, err = experiment.TuneKeys(*vary, r.Base())
+			c.design.Keys, err = experiment.TuneKeys(*vary, r.Base(c.design.Options))
 			return err
 		})
 	}

@@ -47,8 +47,8 @@ func (c *validateCommand) run(cmd *cobra.Command) error {
 	switch changes := c.input.source.WhatIf; {
 	case c.seeds < 1 || c.seeds > 1000:
 		return usagef("--seeds must be from 1 to 1,000")
-	case changes.Fill > 0 || changes.Load != 0 && changes.Load != 1:
-		return usagef("--load and --fill move the jobs, so that their recorded waits no longer apply")
+	case changes.Fill > 0 || changes.Load != 0 && changes.Load != 1 || len(changes.Grow) > 0:
+		return usagef("--load, --grow and --fill move the jobs, so that their recorded waits no longer apply")
 	}
 	p, err := c.input.prepare(cmd, []string{c.config}, c.registry, c.output)
 	if err != nil {

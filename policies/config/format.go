@@ -93,3 +93,6 @@ func (f Format) parse(s Source) *Config {
 	document := f.Parse(&s)
 	return &Config{Name: s.File, Text: s.Text, Findings: byLine(s.findings), Document: document, format: f, source: &s}
 }
+
+// SchedulerName returns that of the configuration's [Format].
+func (c *Config) SchedulerName() string { return c.format.Name }

@@ -4,6 +4,7 @@ package metric
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/text"
@@ -20,6 +21,8 @@ const (
 	Evictions  = "evictions"
 	Loops      = "loops"
 	Deadlocked = "jobs.deadlocked"
+	CostTotal  = "cost.total"
+	CostHourly = "cost.per_hour"
 )
 
 // A Unit is what a metric's number stands for.
@@ -33,6 +36,8 @@ const (
 	Share
 	// Index runs from 0 to 1, and is shown as it is.
 	Index
+	// Money is in the currency of the prices.
+	Money
 )
 
 // A Direction is the way in which a metric is better, as the sign of a gain.
@@ -53,7 +58,7 @@ type Description struct {
 	Better Direction
 }
 
-// In this table, a name that ends in a dot is followed by a resource.
+// In this table, a name that ends in a dot is followed by a resource or a pool.
 var descriptions = map[string]Description{
 	"jobs.total":     {"jobs", Number, Neither},
 	"jobs.completed": {"jobs completed", Number, More},
@@ -77,6 +82,14 @@ var descriptions = map[string]Description{
 	"lost_hours.":  {"lost hours of ", Number, Less},
 	"held_hours.":  {"hours that half-placed jobs held of ", Number, Less},
 
+	CostTotal:     {"total cost", Money, Less},
+	CostHourly:    {"cost per hour", Money, Less},
+	"cost.idle":   {"cost of idle nodes", Money, Less},
+	"cost.lost":   {"cost of lost work", Money, Less},
+	"pool_mean.":  {"mean number of nodes in the pool ", Number, Neither},
+	"pool_peak.":  {"most nodes in the pool ", Number, Neither},
+	"pool_added.": {"nodes added to the pool ", Number, Neither},
+
 	"nodes.in_use.mean":      {"mean number of nodes in use", Number, Neither},
 	"fairness.jain":          {"fairness among queues", Index, More},
 	"fairness.accounts.jain": {"fairness among accounts", Index, More},
@@ -97,9 +110,19 @@ var (
 // Describe returns a metric's description, and whether there is such a metric.
 // Any other name is its own title, and a plain number.
 func Describe(name string) (Description, bool) {
+	if g, ok := ParseGroup(name); ok {
+		return g.describe(), true
+	}
+	return describeOverall(name)
+}
+
+func describeOverall(name string) (Description, bool) {
 	family, rest, _ := strings.Cut(name, ".")
 	if d, found := descriptions[family+"."]; found && rest != "" {
-		d.Title += ResourceTitle(rest)
+		if !strings.HasPrefix(family, "pool_") {
+			rest = ResourceTitle(rest)
+		}
+		d.Title += rest
 		return d, true
 	}
 	if d, found := distributions[family]; found && statistics[rest] != "" {
@@ -138,6 +161,8 @@ func Format(name string, value float64) string {
 		return text.Duration(value)
 	case unit == Share && !math.IsNaN(value):
 		return text.Number(100*value) + "%"
+	case unit == Money && math.Abs(value) >= 1 && math.Abs(value) < 1000:
+		return strconv.FormatFloat(value, 'f', 2, 64)
 	}
 	return text.Number(value)
 }

@@ -13,14 +13,14 @@ type Pool struct {
 // Scaling has the settings of Kubernetes' cluster-autoscaler, by the names of its flags.
 type Scaling struct {
 	// Boot is how long a node takes to join once it is asked for.
-	Boot                              Time    `json:"boot_us"`
-	ScanInterval                      Time    `json:"scan_interval_us"`
-	NewPodScaleUpDelay                Time    `json:"new_pod_scale_up_delay_us"`
-	ScaleDownUnneededTime             Time    `json:"scale_down_unneeded_time_us"`
-	ScaleDownDelayAfterAdd            Time    `json:"scale_down_delay_after_add_us"`
-	ScaleDownUtilizationThreshold     float64 `json:"scale_down_utilization_threshold"`
-	ScaleDownGPUUtilizationThreshold  float64 `json:"scale_down_gpu_utilization_threshold"`
-	SkipNodesWithCustomControllerPods bool    `json:"skip_nodes_with_custom_controller_pods"`
+	Boot                              Time    `json:"boot_us,omitzero"`
+	ScanInterval                      Time    `json:"scan_interval_us,omitzero"`
+	NewPodScaleUpDelay                Time    `json:"new_pod_scale_up_delay_us,omitzero"`
+	ScaleDownUnneededTime             Time    `json:"scale_down_unneeded_time_us,omitzero"`
+	ScaleDownDelayAfterAdd            Time    `json:"scale_down_delay_after_add_us,omitzero"`
+	ScaleDownUtilizationThreshold     float64 `json:"scale_down_utilization_threshold,omitzero"`
+	ScaleDownGPUUtilizationThreshold  float64 `json:"scale_down_gpu_utilization_threshold,omitzero"`
+	SkipNodesWithCustomControllerPods bool    `json:"skip_nodes_with_custom_controller_pods,omitzero"`
 }
 
 // DefaultScaling returns the cluster-autoscaler's defaults.
@@ -34,7 +34,7 @@ func DefaultScaling() Scaling {
 // Presence returns the spans during which a node was in the fleet, in order. The last one ends
 // at [Never] if the node stayed.
 func (r *Record) Presence(node int) []Span {
-	if spec := &r.World.Nodes[node]; spec.Pool == nil {
+	if spec := &r.World.Nodes[node]; spec.Pool == nil || r.Scaled == nil {
 		return spec.Presence()
 	}
 	return r.Scaled[node]

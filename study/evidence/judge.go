@@ -62,6 +62,7 @@ func (r Run) changeIn(resource string, q Question) int64 {
 
 // Fit is nil unless the trace records waits, and the run has no what-if.
 func (r Run) Fit() *Fit {
+	r.Changes.Prices = nil // they change no decision
 	if !reflect.DeepEqual(r.Changes, whatif.Changes{}) {
 		return nil
 	}

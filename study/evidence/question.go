@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -28,7 +29,7 @@ func (r Run) load(q Question) []Caveat {
 		Topic: "--load barely changes this workload",
 		Problem: fmt.Sprintf("--load %g changes the demand only by a factor of %s: it moves arrivals, and adds no job that runs throughout or arrives with the others.",
 			asked, text.Number(got)),
-		Remedy: "Supply a trace with the jobs that you expect.",
+		Remedy: fmt.Sprintf("To add whole jobs, give --grow all=%g in its place.", asked),
 		Grave:  q.Present != nil || q.VariesLoad,
 	}}
 }
@@ -61,12 +62,24 @@ func (r Run) fewJobs(q Question) []Caveat {
 			needed = max(needed, jobs)
 		}
 	}
-	if !q.Advises || r.Summary.Jobs >= needed {
+	jobs, of := r.Summary.Jobs, ""
+	for _, name := range q.Metrics {
+		if group, ok := metric.ParseGroup(name); ok && r.Summary.Jobs >= needed {
+			if group.Extreme() != "" {
+				group.Group = metric.Lowest
+			}
+			group.Column = "jobs"
+			if fewest, err := results.GroupFigure(r.Summary.GroupTable(group.By), group); err == nil && fewest < float64(jobs) {
+				jobs, of = int(fewest), " for one "+group.By+" in "+name
+			}
+		}
+	}
+	if !q.Advises || jobs >= needed {
 		return nil
 	}
 	return []Caveat{{
 		Topic:   "the trace has few jobs",
-		Problem: fmt.Sprintf("The answer rests on %s, and may not hold for others.", text.Plural(r.Summary.Jobs, "job")),
+		Problem: fmt.Sprintf("The answer rests on %s%s, and may not hold for others.", text.Plural(jobs, "job"), of),
 		Remedy:  fmt.Sprintf("Supply %d or more.", needed),
 	}}
 }
@@ -111,7 +124,7 @@ func (r Run) idleEnds(q Question) (caveats []Caveat) {
 // hiddenWaits is for a study that was told to go by waits, which end at the first start.
 func (r Run) hiddenWaits(q Question) []Caveat {
 	names := func(prefix string) bool {
-		return slices.ContainsFunc(q.Metrics, func(name string) bool { return strings.HasPrefix(name, prefix) })
+		return slices.ContainsFunc(q.Metrics, func(name string) bool { return strings.HasPrefix(metric.Base(name), prefix) })
 	}
 	if r.Summary.Suspended == 0 || !names("wait.") || names("jct.") {
 		return nil

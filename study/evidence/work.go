@@ -17,6 +17,10 @@ import (
 // Unrun is the topic of the caveat on jobs that never finish.
 const Unrun = "many of the jobs never finish"
 
+// AdmissionRemedy is for jobs that wait for admission while a pool could grow.
+const AdmissionRemedy = "A job that is not admitted brings no node, and Volcano admits only what the fleet has room for as it is. " +
+	"Raise the pool's MIN, or take enqueue out of the actions."
+
 const supplyHistory = "Supply a history of a week or more that has the finished jobs too; docs/your-cluster.md says how."
 
 var (
@@ -154,6 +158,9 @@ func (r Run) unrun(q Question) []Caveat {
 	c := Caveat{Topic: Unrun, Problem: fmt.Sprintf("The times leave out %s that never finished.", outOf(s.Jobs-s.Completed, s.Jobs))}
 	if len(s.Blockers) > 0 {
 		c.Remedy = fmt.Sprintf("Supply a fleet and queues that can run them; the commonest reason is %s.", s.Blockers[0].Blocker)
+		if s.Blockers[0].Blocker.Cause == sim.NotAdmitted && len(s.Pools) > 0 {
+			c.Remedy = AdmissionRemedy
+		}
 	}
 	return unrunScale.weigh(shareOf(s.Jobs-s.Completed, s.Jobs), c)
 }

@@ -203,6 +203,11 @@ func (d Design) DescribeSome(values []string, which func(Key) bool) string {
 	return strings.Join(parts, ", ")
 }
 
+// Scales reports whether some of a plan's keys are pools, so that only its runs can tell what a fleet costs.
+func (d Design) Scales() bool {
+	return slices.ContainsFunc(d.Keys, func(k Key) bool { return k.Sets == SetsPool })
+}
+
 // Changed lists, as KEY=VALUE, the values that are not the keys' current ones.
 func (d Design) Changed(values []string) (changes []string) {
 	for k, key := range d.Keys {

@@ -9,20 +9,25 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/config"
+	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
 // What a key can set.
 const (
-	SetsArgument = "argument"
-	SetsConfig   = "config"
-	SetsLoad     = "load"
-	SetsQueue    = "queue"
-	SetsNodes    = "nodes"
+	SetsArgument   = "argument"
+	SetsConfig     = "config"
+	SetsLoad       = "load"
+	SetsQueue      = "queue"
+	SetsNodes      = "nodes"
+	SetsPool       = "autoscale"
+	SetsGrow       = "grow"
+	SetsCheckpoint = "checkpoint"
+	SetsGrace      = "grace"
+	SetsMTBF       = "mtbf"
 )
 
 // A Key is something that a study varies.
@@ -30,7 +35,7 @@ type Key struct {
 	// Name is as the user wrote it, and names the key's column.
 	Name string `json:"name"`
 	Sets string `json:"sets"`
-	// Target is the argument, the queue or the kind of node.
+	// Target is the argument, the quota, the queue or the kind of node.
 	Target string `json:"target,omitempty"`
 	// Current is the value that the key has when it is not varied.
 	Current string `json:"current"`
@@ -43,41 +48,87 @@ type Key struct {
 }
 
 // IsCondition reports whether a key is a circumstance to be met, and not a setting to
-// choose. Less load and more nodes always win, so settings are compared under each.
-func (k Key) IsCondition() bool { return k.Sets == SetsLoad || k.Sets == SetsNodes }
+// choose. Less work, more nodes and less loss always win, so settings are compared under each.
+func (k Key) IsCondition() bool {
+	return !slices.Contains([]string{SetsArgument, SetsConfig, SetsQueue}, k.Sets)
+}
 
-// findKey looks up an argument, "load", "queue.NAME.weight" or "nodes.KIND".
-func findKey(name string, base scenario.Run) (Key, error) {
+// IsTime reports whether its values are lengths of time.
+func (k Key) IsTime() bool {
+	return k.Sets == SetsCheckpoint || k.Sets == SetsGrace || k.Sets == SetsMTBF
+}
+
+// findKey looks up one of the keys that docs/studies.md lists.
+func findKey(name string, base scenario.Run) (key Key, err error) {
 	changes := base.Workload.Source.WhatIf
-	if name == SetsLoad {
-		return Key{Name: name, Sets: SetsLoad, Real: true, Current: formatNumber(cmp.Or(changes.Load, 1))}, nil
-	}
-	if queue, ok := strings.CutPrefix(name, "queue."); ok {
-		var names []string
-		for _, q := range base.Workload.World.Queues {
-			names = append(names, q.Name)
-			if q.Name+".weight" == queue {
-				return Key{Name: name, Sets: SetsQueue, Target: q.Name, Current: strconv.Itoa(int(q.Weight))}, nil
-			}
+	family, rest, _ := strings.Cut(name, ".")
+	key = Key{Name: name, Sets: family, Target: rest}
+	switch {
+	case name == SetsLoad:
+		key.Real, key.Current = true, formatNumber(cmp.Or(changes.Load, 1))
+	case name == SetsCheckpoint, name == SetsGrace, name == SetsMTBF:
+		now := map[string]sim.Time{SetsCheckpoint: base.Options.Checkpoint, SetsGrace: base.Options.Grace, SetsMTBF: changes.MTBF}[name]
+		key.Current = times.format(now.Seconds())
+	case family == SetsGrow:
+		key.Target = cmp.Or(rest, whatif.All)
+		key.Real, key.Current = true, formatNumber(changes.GrowthOf(key.Target))
+		if err = key.Change(&changes, nil, key.Current); err == nil {
+			_, err = base.Workload.With(changes)
 		}
-		return Key{}, fmt.Errorf("want queue.NAME.weight, where the queues are %s", text.Some(names, shownChoices))
-	}
-	if kind, ok := strings.CutPrefix(name, "nodes."); ok {
-		kinds, err := base.Workload.Kinds()
-		if err != nil || kind == whatif.All {
-			return Key{Name: name, Sets: SetsNodes, Target: kind, Current: strconv.Itoa(kinds.Total())}, err
+	case family == SetsNodes, family == SetsPool, family == SetsMTBF:
+		err = key.findKind(base.Workload)
+	case family == "queue", family == "user", family == "qos":
+		var quota whatif.Quota
+		if quota, err = whatif.ParseQuota(name); err == nil {
+			key.Sets, key.Target = SetsQueue, quota.String()
+			key.Current, err = quota.Current(base.Workload.World)
+			key.Current = key.notation().normal(key.Current)
 		}
-		i, err := kinds.Find(kind)
+	default:
+		setting, err := base.Config.Setting(name)
 		if err != nil {
-			return Key{}, err
+			return key, fmt.Errorf("%w\nThe other keys are config, load, grow.QUEUE, nodes.KIND, autoscale.KIND, checkpoint, grace, mtbf, "+
+				"and a queue's own, such as queue.NAME.weight and queue.NAME.capability.RESOURCE", err)
 		}
-		return Key{Name: name, Sets: SetsNodes, Target: kinds[i].Name, Current: strconv.Itoa(kinds[i].Count)}, nil
+		key = Key{Name: name, Sets: SetsArgument, Target: setting.Key(), Current: setting.Value, Real: setting.Kind == policies.Float}
 	}
-	setting, err := base.Config.Setting(name)
+	return key, err
+}
+
+// findKind completes a key whose target is a kind of node.
+func (k *Key) findKind(w *scenario.Workload) error {
+	kinds, err := w.Kinds()
 	if err != nil {
-		return Key{}, fmt.Errorf("%w\nThe other keys are load, queue.NAME.weight, nodes.KIND and nodes.all", err)
+		return err
 	}
-	return Key{Name: name, Sets: SetsArgument, Target: setting.Key(), Current: setting.Value, Real: setting.Kind == policies.Float}, nil
+	if k.Sets == SetsNodes && k.Target == whatif.All {
+		k.Current = strconv.Itoa(kinds.Total())
+		if len(w.Source.WhatIf.Autoscale) > 0 {
+			return errors.New("some of the fleet scales itself, so name one kind of node")
+		}
+		return nil
+	}
+	i, err := kinds.Find(k.Target)
+	if err != nil {
+		return err
+	}
+	kind := kinds[i]
+	k.Target, k.Current = kind.Name, strconv.Itoa(kind.Count)
+	switch {
+	case k.Sets == SetsMTBF:
+		k.Current = times.format(kind.MTBF.Seconds())
+	case k.Sets == SetsNodes && kind.Pool != nil:
+		return fmt.Errorf("%s scales itself: the key for its most nodes is autoscale.%[1]s", kind.Name)
+	case k.Sets == SetsPool && kind.Pool == nil:
+		return fmt.Errorf("the key sets a pool's most nodes, so it needs --autoscale %s=MIN..MAX", kind.Name)
+	}
+	return nil
+}
+
+// Quota returns what a key of [SetsQueue] sets. Its name is what every version has stored.
+func (k Key) Quota() whatif.Quota {
+	quota, _ := whatif.ParseQuota(strings.TrimSpace(k.Name)) // findKey has accepted it
+	return quota
 }
 
 // ParseKeys takes values of --vary. If the values will be sampled, a plain range
@@ -103,79 +154,21 @@ func parseKey(written string, base scenario.Run, sampled bool) (Key, error) {
 	if err != nil {
 		return key, err
 	}
-	low, high, step, isRange := parseRange(values)
+	low, high, step, isRange := key.notation().parseRange(values)
 	var ends []string
 	if isRange && step == 0 && sampled && key.Real && low < high {
 		key.Low, key.High, ends = low, high, []string{formatNumber(low), formatNumber(high)}
-	} else if key.Values, ends, err = listValues(values); err != nil {
+	} else if key.Values, ends, err = key.notation().listValues(values); err != nil {
 		return key, err
 	}
 	// A value that no run could take is refused before any run starts.
 	for _, value := range ends {
 		_, err := key.Configure(base.Config, value)
-		if err := cmp.Or(err, key.Change(new(whatif.Changes), value)); err != nil {
+		if err := cmp.Or(err, key.Change(new(whatif.Changes), new(scenario.Options), value)); err != nil {
 			return key, err
 		}
 	}
 	return key, nil
-}
-
-// parseRange takes LOW..HIGH or LOW..HIGH:STEP. The step is 0 if there is none.
-func parseRange(written string) (low, high, step float64, ok bool) {
-	bounds, by, stepped := strings.Cut(written, ":")
-	from, to, _ := strings.Cut(bounds, "..")
-	low, lowOK := parseNumber(from)
-	high, highOK := parseNumber(to)
-	if stepped {
-		step, _ = parseNumber(by)
-	}
-	return low, high, step, lowOK && highOK && low <= high && (!stepped || step > 0 && !math.IsInf(step, 0))
-}
-
-// listValues spells out a list of values and ranges. Ends has the values that
-// were listed, and enough of each range to stand for it.
-func listValues(written string) (values, ends []string, err error) {
-	seen := map[string]bool{}
-	for item := range strings.SplitSeq(written, ",") {
-		items := []string{strings.TrimSpace(item)}
-		if x, ok := parseNumber(item); ok {
-			items[0] = formatNumber(x)
-		} else if items[0] == "" || strings.Contains(item, "..") {
-			if items, err = spellRange(item, MaxRuns-len(values)); err != nil {
-				return nil, nil, err
-			}
-		}
-		ends = append(ends, items[0], items[min(1, len(items)-1)], items[len(items)-1])
-		for _, value := range items {
-			if !seen[value] {
-				seen[value], values = true, append(values, value)
-			}
-		}
-	}
-	return values, slices.Compact(ends), nil
-}
-
-func spellRange(written string, most int) ([]string, error) {
-	low, high, step, ok := parseRange(written)
-	if !ok || step == 0 && (low != math.Trunc(low) || high != math.Trunc(high)) {
-		return nil, errors.New("want values such as 0,1,5 or 0..20, or with a step, 0.5..2:0.25")
-	}
-	step = cmp.Or(step, 1)
-	steps := math.Floor((high-low)/step + 1e-9)
-	if steps >= float64(most) {
-		return nil, fmt.Errorf("a key may have at most %s values; give the range a step, as in 0..1000:50", text.Count(MaxRuns))
-	}
-	values := make([]string, int(steps)+1)
-	for i := range values {
-		values[i] = formatNumber(Rounded(low+float64(float64(i)*step), 12))
-	}
-	return values, nil
-}
-
-// Rounded keeps the given number of significant digits.
-func Rounded(x float64, digits int) float64 {
-	x, _ = parseNumber(strconv.FormatFloat(x, 'g', digits, 64))
-	return x
 }
 
 // Configure gives the key a value, if it is an argument.
@@ -190,18 +183,34 @@ func (k Key) Configure(c *config.Config, value string) (*config.Config, error) {
 	return c.With(k.Target, value)
 }
 
-// Change gives the key a value, if it is not an argument.
-func (k Key) Change(changes *whatif.Changes, value string) (err error) {
-	x, isNumber := parseNumber(value)
-	whole := isNumber && x == math.Trunc(x)
+// Change gives the key a value, if it is not an argument. Only checkpoint and grace need the options.
+func (k Key) Change(changes *whatif.Changes, options *scenario.Options, value string) (err error) {
+	x, isNumber := k.notation().parse(value)
+	count, time := isNumber && x == math.Trunc(x) && x >= 0 && x <= whatif.MaxNodes, scenario.Instant(x)
+	add := func(list *[]string, value string) { *list = append(slices.Clip(*list), k.Target+"="+value) }
 	switch {
 	case k.Sets == SetsArgument || k.Sets == SetsConfig:
 	case k.Sets == SetsLoad && isNumber && x > 0:
 		changes.Load = x
-	case k.Sets == SetsQueue && whole && x >= 1 && x <= math.MaxInt32:
-		changes.QueueWeights = append(slices.Clip(changes.QueueWeights), k.Target+"="+value)
-	case k.Sets == SetsNodes && whole && x >= 0 && x <= whatif.MaxNodes:
-		changes.Nodes = append(slices.Clip(changes.Nodes), k.Target+"="+value)
+	case k.Sets == SetsGrow && isNumber && x >= 0:
+		add(&changes.Grow, value)
+	case k.Sets == SetsQueue:
+		changes.Quotas = append(slices.Clip(changes.Quotas), k.Quota().String()+"="+value)
+		if err = k.Quota().Check(value); err != nil {
+			err = fmt.Errorf("%s cannot be %s: %w", k.Name, value, err)
+		}
+	case k.Sets == SetsNodes && count:
+		add(&changes.Nodes, value)
+	case k.Sets == SetsPool && count:
+		add(&changes.Autoscale, ".."+value)
+	case k.Sets == SetsCheckpoint && isNumber:
+		options.Checkpoint = time
+	case k.Sets == SetsGrace && isNumber:
+		options.Grace = time
+	case k.Sets == SetsMTBF && isNumber && k.Target == "":
+		changes.MTBF = time
+	case k.Sets == SetsMTBF && isNumber:
+		add(&changes.KindMTBFs, value)
 	default:
 		err = fmt.Errorf("%s cannot be %s", k.Name, value)
 	}
@@ -224,15 +233,6 @@ func CurrentValues(keys []Key) []string {
 	}
 	return values
 }
-
-func parseNumber(written string) (float64, bool) {
-	x, err := strconv.ParseFloat(strings.TrimSpace(written), 64)
-	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
-}
-
-func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-
-const shownChoices = 20
 
 // At returns the value that lies a part of the way, from 0 to 1, through the key's.
 func (k Key) At(part float64) string {

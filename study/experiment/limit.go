@@ -28,6 +28,11 @@ func ParseLimit(written string) (Limit, error) {
 		return limit, fmt.Errorf("%q: want METRIC<=VALUE or METRIC>=VALUE, in quotes so that the shell leaves it alone", written)
 	}
 	limit.Metric, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	// A limit on every group holds if it does for the one that is nearest to breaking it.
+	if of, ok := metric.ParseGroup(limit.Metric); ok && of.Group == metric.Worst && limit.AtLeast != (of.Extreme() == metric.Lowest) {
+		of.Group = map[bool]string{true: metric.Lowest, false: metric.Highest}[limit.AtLeast]
+		limit.Metric = of.String()
+	}
 	described, known := metric.Describe(limit.Metric)
 	if !known {
 		return limit, nil // The study refuses it, and can list the metrics that its runs have.

@@ -2,9 +2,13 @@ package experiment
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/list"
+	"github.com/scoria-sim/scoria/internal/table"
+	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/evidence"
 )
@@ -73,10 +77,32 @@ type Group struct {
 	Metrics []Figure `json:"metrics"`
 }
 
-func NewGroup(of Slice, unrun, mean, p95, jct float64) Group {
-	return Group{of, []Figure{
-		NewFigure(metric.Unfinished, unrun), NewFigure(metric.WaitMean, mean), NewFigure(metric.WaitP95, p95), NewFigure(metric.JCTMean, jct),
-	}}
+// AddGroups adds the figures of each queue and size, given their tables: the usual ones and any more.
+func (o *Outcome) AddGroups(tableOf func(by string) table.Table, more ...string) {
+	for _, by := range []string{"queue", "size"} {
+		t := tableOf(by)
+		for row := range t.Rows {
+			g := Group{Slice{by, t.Texts(by)(row)}, []Figure{NewFigure(metric.Unfinished, t.Numbers("jobs")(row)-t.Numbers("completed")(row))}}
+			for _, name := range list.Unique(append([]string{metric.WaitMean, metric.WaitP95, metric.JCTMean}, more...)) {
+				g.Metrics = append(g.Metrics, NewFigure(name, t.Numbers(metric.Column(name))(row)))
+			}
+			o.Groups = append(o.Groups, g)
+		}
+	}
+}
+
+// AddNamed adds those of the metrics that are a group's. One that the run lacks is not defined, and the first is the error.
+func (o *Outcome) AddNamed(tableOf func(by string) table.Table, names []string) (first error) {
+	for _, name := range names {
+		if of, isGroups := metric.ParseGroup(name); isGroups {
+			value, err := results.GroupFigure(tableOf(of.By), of)
+			o.Metrics = append(o.Metrics, NewFigure(name, value))
+			if err != nil && first == nil {
+				first = fmt.Errorf("there is no metric %q: %w", name, err)
+			}
+		}
+	}
+	return first
 }
 
 func (o *Outcome) Looping() bool { return ValueOf(o.Metrics, metric.Loops) > 0 }

@@ -25,7 +25,7 @@ func (d Design) Prepare(w *scenario.Workload, c *config.Config, t Trial) (run sc
 	run.Options.Seed = &t.Seed
 	changes := w.Source.WhatIf
 	for i, value := range t.Values {
-		if err := d.Keys[i].Change(&changes, value); err != nil {
+		if err := d.Keys[i].Change(&changes, &run.Options, value); err != nil {
 			return run, err
 		}
 	}

@@ -43,7 +43,7 @@ func (s *Study) tables() []table.Table {
 	case s.Kind == Tune:
 		return []table.Table{comparison, runs, breakdown, points}
 	case s.Kind == Plan:
-		return []table.Table{points, runs, comparison}
+		return []table.Table{points, runs, comparison, breakdown}
 	}
 	return []table.Table{comparison, runs, breakdown}
 }
@@ -55,6 +55,11 @@ func (s *Study) Save(ctx context.Context, draft *folder.Draft) error {
 	}
 	if s.Best != "" {
 		if err := draft.WriteFile(BestFile, []byte(s.Best)); err != nil {
+			return err
+		}
+	}
+	if f := s.BestQueues; f != nil {
+		if err := draft.WriteFile(f.Name, []byte(f.Text)); err != nil {
 			return err
 		}
 	}

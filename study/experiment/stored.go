@@ -1,10 +1,13 @@
 package experiment
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/scenario"
 )
@@ -31,7 +34,8 @@ func (r StoredRun) Seed() Loose {
 	return Loose(strconv.FormatUint(*r.Spec.Options.Seed, 10))
 }
 
-func ReadRun(path string) (StoredRun, error) {
+// ReadRun reads a run, with those of the named metrics that are a group's.
+func ReadRun(path string, named ...string) (StoredRun, error) {
 	run := StoredRun{Path: filepath.Clean(path), Outcome: new(Outcome)}
 	f, err := folder.Open(path)
 	if err != nil {
@@ -40,24 +44,19 @@ func ReadRun(path string) (StoredRun, error) {
 	if run.Spec, err = scenario.ReadSpec(f); err != nil {
 		return run, err
 	}
-	o := run.Outcome
-	for _, by := range []string{"", "queue", "size"} {
-		name := "by_" + by
-		if by == "" {
-			name = "summary"
-		}
-		t, err := f.Table(name)
-		if err != nil {
+	o, tables := run.Outcome, map[string]table.Table{}
+	for _, name := range []string{"summary", "by_queue", "by_size", "by_user"} {
+		if tables[name], err = f.Table(name); err != nil && (name != "by_user" || slices.Contains(f.Tables(), name)) {
 			return run, err
 		}
-		for row := range t.Rows {
-			number := func(column string) float64 { return t.Numbers(column)(row) }
-			if by == "" {
-				o.Metrics = append(o.Metrics, NewFigure(t.Texts("metric")(row), number("value")))
-			} else {
-				o.Groups = append(o.Groups, NewGroup(Slice{by, t.Texts(by)(row)}, number("jobs")-number("completed"), number("wait_mean"), number("wait_p95"), number("jct_mean")))
-			}
-		}
+	}
+	for row := range tables["summary"].Rows {
+		o.Metrics = append(o.Metrics, NewFigure(tables["summary"].Texts("metric")(row), tables["summary"].Numbers("value")(row)))
+	}
+	tableOf := func(by string) table.Table { return tables["by_"+by] }
+	o.AddGroups(tableOf)
+	if err := o.AddNamed(tableOf, named); err != nil {
+		return run, fmt.Errorf("%s: %w", path, err)
 	}
 	o.Unrun = int(ValueOf(o.Metrics, metric.NeverRan) + ValueOf(o.Metrics, metric.Unfinished))
 	if run.Spec.Source.WhatIf.Fill > 0 {

@@ -40,6 +40,8 @@ type Study struct {
 	Stored []string `json:"stored,omitempty"`
 	// Best is the text of the configuration that tune recommends.
 	Best string `json:"best,omitempty"`
+	// BestQueues has the queues that it recommends, if it varied any.
+	BestQueues *File `json:"best_queues,omitempty"`
 
 	Runs []Run `json:"-"`
 	// Comparison has the baseline's rows first. Breakdown has the same for queues and job sizes.
@@ -103,7 +105,7 @@ func (s *Study) Value(p Point, name string) float64 {
 		return p.Metrics[i]
 	}
 	if i := s.KeyIndex(name); i >= 0 {
-		return Loose(p.Values[i]).Number()
+		return s.Keys[i].Number(p.Values[i])
 	}
 	return Loose("").Number()
 }

@@ -36,7 +36,7 @@ func changesOf(record *sim.Record) []change {
 	all := make([]change, 0, len(w.Nodes)+len(w.Jobs)+2*len(record.Stays))
 	for node := range w.Nodes {
 		capacity, reserved := w.Capacity(node), w.Vector(w.Nodes[node].Reserved)
-		for _, present := range w.Nodes[node].Presence() {
+		for _, present := range record.Presence(node) {
 			all = append(all, change{present.Start, capacity, 1, 0, 0}, change{present.End, capacity, -1, 0, 0},
 				change{present.Start, reserved, 0, 1, 0}, change{present.End, reserved, 0, -1, 0})
 		}

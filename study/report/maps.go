@@ -76,6 +76,9 @@ func (r *run) nodesWith(resource string) []node {
 // newMap divides nodes among the rows of an empty map, and returns those of each.
 func (r *run) newMap(nodes []node, columns int) (view.Map, [][]node) {
 	m := view.Map{Color: view.Blue, Quantity: "in use", Blank: outOfService}
+	if len(r.Pools) > 0 {
+		m.Blank = "not in the fleet"
+	}
 	if len(nodes) < len(r.fleet) {
 		m.Y.Label = fmt.Sprintf("%s of %s", text.Count(len(nodes)), text.Plural(len(r.fleet), "node"))
 	}
@@ -115,7 +118,7 @@ func (r *run) maps(b bins, name string, nodes []node) (use, stranded view.Map) {
 			capacity, _ := n.spec.Capacity.Of(name)
 			reserved, _ := n.spec.Reserved.Of(name)
 			each(r.window(), func(bin int, part span) { cells[row][bin].whole += float64(capacity) * part.length() })
-			for _, present := range inService(n.spec, n.ranPods) {
+			for _, present := range n.inService() {
 				add(row, present, capacity, reserved)
 			}
 		}

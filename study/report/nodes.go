@@ -21,8 +21,9 @@ type node struct {
 	// busiest is the highest mean use of a resource, or NaN if the node was never in service.
 	busiest float64
 	ranPods bool
-	// spec is nil unless the run was replayed.
-	spec *sim.NodeSpec
+	// spec and presence are nil unless the run was replayed.
+	spec     *sim.NodeSpec
+	presence []sim.Span
 }
 
 func (r *run) readFleet() []node {
@@ -52,6 +53,7 @@ func (r *run) readFleet() []node {
 	}
 	for i, n := range fleet {
 		fleet[i].spec, fleet[i].ranPods = &record.World.Nodes[index[n.name]], ranPods[index[n.name]]
+		fleet[i].presence = record.Presence(index[n.name])
 	}
 	return fleet
 }
@@ -67,24 +69,24 @@ func (r *run) useOf(n node, resource string) (capacity, mean float64) {
 }
 
 // inService returns the spans in which a node could take pods.
-func inService(spec *sim.NodeSpec, ranPods bool) (spans []span) {
-	if spec.OutOfService() && !ranPods {
+func (n node) inService() (spans []span) {
+	if n.spec.OutOfService() && !n.ranPods {
 		return nil
 	}
-	for _, present := range spec.Presence() {
+	for _, present := range n.presence {
 		spans = append(spans, span{present.Start.Seconds(), present.End.Seconds()})
 	}
 	return spans
 }
 
 func (n node) neverInService() bool {
-	return math.IsNaN(n.busiest) || n.spec != nil && inService(n.spec, n.ranPods) == nil
+	return math.IsNaN(n.busiest) || n.spec != nil && n.inService() == nil
 }
 
 // unusedNodes names those that were in service, and ran no pod of the trace.
 func (r *run) unusedNodes() (names []string) {
 	for _, n := range r.fleet {
-		if !n.ranPods && !n.neverInService() {
+		if !n.ranPods && !n.neverInService() && (n.spec == nil || n.spec.Pool == nil) {
 			names = append(names, n.name)
 		}
 	}
@@ -134,11 +136,15 @@ func (r *run) nodeTable(resources []string, shown int) *view.Table {
 
 // remarks gives what may have kept a node from being used.
 func (n node) remarks(window span) (remarks []string) {
+	away := outOfService
+	if n.spec != nil && n.spec.Pool != nil {
+		away = "not in the pool"
+	}
 	switch {
 	case n.spec != nil && n.spec.OutOfService() && !n.ranPods:
 		return []string{outOfService + ": cordoned or not ready"}
 	case n.neverInService():
-		return []string{outOfService + " throughout"}
+		return []string{away + " throughout"}
 	case !n.ranPods:
 		remarks = append(remarks, "ran nothing")
 	}
@@ -146,11 +152,11 @@ func (n node) remarks(window span) (remarks []string) {
 		return remarks
 	}
 	absent := window.length()
-	for _, present := range inService(n.spec, n.ranPods) {
+	for _, present := range n.inService() {
 		absent -= present.within(window).length()
 	}
 	if absent > 1e-3 {
-		remarks = append(remarks, fmt.Sprintf("%s for %s", outOfService, text.Duration(absent)))
+		remarks = append(remarks, fmt.Sprintf("%s for %s", away, text.Duration(absent)))
 	}
 	for _, taint := range n.spec.Taints {
 		remarks = append(remarks, "tainted "+taint.Key)

@@ -22,9 +22,9 @@ type run struct {
 	name  string
 	color view.Color
 
-	metrics                       map[string]float64
-	jobs, timeline, queues, nodes table.Table
-	fleet                         []node
+	metrics                              map[string]float64
+	jobs, timeline, queues, nodes, pools table.Table
+	fleet                                []node
 	// waits is nil if the run cannot be replayed, and unreplayed then says why.
 	waits      *explain.Waits
 	unreplayed error
@@ -90,7 +90,7 @@ func (r *run) worstQueues() []results.Group {
 type runs []*run
 
 func (all runs) sections() []view.Section {
-	return []view.Section{all.causes(), all.waits(), all.shares(), all.utilization(), all.nodes()}
+	return []view.Section{all.causes(), all.waits(), all.shares(), all.cost(), all.pools(), all.utilization(), all.nodes()}
 }
 
 // titled tells a chart or table of one of the runs from the other's.

@@ -102,6 +102,7 @@ func (r *run) figures() []view.Figure {
 	add(metric.WaitMean, "wait.p50", "at the median")
 	add(metric.WaitP95, metric.WaitMax, "at the longest")
 	add(metric.JCTMean, "jct.p50", "at the median")
+	add(metric.CostTotal, "cost.idle", "for idle nodes")
 	for _, name := range list.First(r.resources(), 1) {
 		add("utilization."+name, "peak."+name, "at the peak")
 	}

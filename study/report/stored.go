@@ -21,14 +21,14 @@ func readTables(f *folder.Folder) (r *run, err error) {
 		return nil, err
 	}
 	tables := map[string]table.Table{}
-	for _, name := range []string{"summary", "jobs", "timeline", "queues", "nodes", "by_queue", "by_size", "by_user"} {
+	for _, name := range []string{"summary", "jobs", "timeline", "queues", "nodes", "by_queue", "by_size", "by_user", "pools"} {
 		t, err := f.Table(name)
-		if err != nil && (name != "by_user" || slices.Contains(f.Tables(), name)) {
+		if err != nil && (name != "by_user" && name != "pools" || slices.Contains(f.Tables(), name)) {
 			return nil, err
 		}
 		tables[name] = t
 	}
-	r.jobs, r.timeline, r.queues, r.nodes = tables["jobs"], tables["timeline"], tables["queues"], tables["nodes"]
+	r.jobs, r.timeline, r.queues, r.nodes, r.pools = tables["jobs"], tables["timeline"], tables["queues"], tables["nodes"], tables["pools"]
 	if last := r.timeline.Rows - 1; last >= 0 {
 		r.Window = sim.Span{Start: scenario.Instant(r.timeline.Numbers("start")(0)), End: scenario.Instant(r.timeline.Numbers("end")(last))}
 	}
@@ -47,7 +47,15 @@ func (r *run) readSummary(t table.Table) {
 	r.Evictions, r.NodeLost = int(r.metrics[metric.Evictions]), int(r.metrics["pods.node_lost"])
 	r.Span = sim.Span{Start: r.Window.End - scenario.Instant(r.metrics["makespan"]), End: r.Window.End}
 	whole := bins{clock{span: r.window(), dated: true}, r.window().start, r.window().length(), 1}
+	if total, priced := r.metrics[metric.CostTotal]; priced {
+		r.Bill = &results.Cost{Total: total, Idle: r.metrics["cost.idle"], Lost: r.metrics["cost.lost"], PerHour: r.metrics[metric.CostHourly]}
+	}
 	for row := range t.Rows {
+		if name, found := strings.CutPrefix(t.Texts("metric")(row), "pool_mean."); found {
+			r.Pools = append(r.Pools, results.PoolUse{
+				Name: name, Mean: r.metric("pool_mean." + name), Peak: int(r.metric("pool_peak." + name)), Added: int(r.metric("pool_added." + name)),
+			})
+		}
 		if name, found := strings.CutPrefix(t.Texts("metric")(row), "utilization."); found {
 			of := func(family string) float64 { return r.metric(family + "." + name) }
 			r.HeldHours = append(r.HeldHours, of("held_hours"))
@@ -64,6 +72,7 @@ func (r *run) readGroups(t table.Table, key string) (groups []results.Group) {
 		of := func(column string) float64 { return t.Numbers(column)(row) }
 		g := results.Group{
 			Name: t.Texts(key)(row), Jobs: int(of("jobs")), NeverRan: int(of("never_ran")), Evictions: int(of("evictions")), NodeLost: int(of("node_lost")),
+			Cost: of("cost"), LostCost: of("cost_lost"),
 			Wait:  results.Waits{Mean: of("wait_mean"), P95: of("wait_p95"), Max: of("wait_max")},
 			Share: results.Share{Dominant: of("dominant_share"), Fair: of("fair_share"), Resource: t.Texts("dominant_resource")(row)},
 		}

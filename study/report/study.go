@@ -29,7 +29,7 @@ func studyPage(ctx context.Context, f *folder.Folder, registry policies.Registry
 	s := view.NewStudy(saved.Study)
 	p := s.Page()
 	// A table has a tune's weights, which would fill the headline.
-	if s.Kind == experiment.Tune && p.Finding.Advice == experiment.Change && len(s.Changed(s.Points[0].Values)) > 2 {
+	if s.Kind == experiment.Tune && p.Finding.Advice == experiment.Change && s.BestQueues == nil && len(s.Changed(s.Points[0].Values)) > 2 {
 		p.Finding.Headline = fmt.Sprintf("Change %d weights in %s", len(s.Changed(s.Points[0].Values)), s.Configs[0].Name)
 	}
 	p.Add(view.FitSection(s.Fit))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/results/metric"
@@ -118,7 +119,10 @@ func TestATuneSaysWhatBecameOfItsWinner(t *testing.T) {
 }
 
 func planOn(t *testing.T, base scenario.Run, kind string, prices ...string) *view.Page {
-	keys, perHour, err := experiment.PlanKeys(kind, prices, base)
+	changes := base.Workload.Source.WhatIf
+	changes.Prices = prices
+	base.Workload = must.Get(base.Workload.With(changes))(t)
+	keys, perHour, err := experiment.PlanKeys(kind, base)
 	check(t, err)
 	target := []experiment.Limit{{Metric: metric.WaitMax, Value: 1}}
 	return reportOnStudy(t, base, experiment.Design{Kind: experiment.Plan, Seeds: 2, Keys: keys, Prices: perHour, Limits: target, MaxNodes: 40, Budget: 60})

@@ -76,9 +76,14 @@ func (r *run) use(b bins, resource string) (mean, highest []float64) {
 		}
 		return mean, nil
 	}
+	return b.summarize(r, h.levels)
+}
+
+// summarize returns the mean and the highest of the levels in each bin.
+func (b bins) summarize(r *run, levels []level) (mean, highest []float64) {
 	mean, highest = make([]float64, b.count), make([]float64, b.count)
 	covered, each := make([]float64, b.count), b.each(r)
-	for _, l := range h.levels {
+	for _, l := range levels {
 		each(l.span, func(bin int, part span) {
 			mean[bin], covered[bin], highest[bin] = mean[bin]+l.share*part.length(), covered[bin]+part.length(), max(highest[bin], l.share)
 		})

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -48,6 +49,10 @@ func (r Run) Engine() sim.Options {
 // measuring returns the options that steer the metrics and tables.
 func (r Run) measuring() results.Options {
 	options := results.Options{Warmup: r.Workload.WhatIf.Warmup(r.Options.Warmup), Interval: r.Options.Interval}
+	options.Priced = len(r.Workload.Source.WhatIf.Prices) > 0
+	for _, own := range r.Config.Metrics() {
+		options.Own = append(options.Own, results.OwnMetric(own))
+	}
 	for _, gap := range traces.SumGaps(r.Workload.Files...) {
 		if gap.Kind == traces.Unrecorded {
 			options.Unrecorded = append(options.Unrecorded, gap.What)
@@ -104,7 +109,7 @@ func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Re
 	if err != nil {
 		return nil, err
 	}
-	if err := r.CheckWarmup(); err != nil {
+	if err := errors.Join(r.CheckWarmup(), r.measuring().Check()); err != nil {
 		return nil, err
 	}
 	if err := r.Workload.Source.WhatIf.CheckFinishing(r.Workload.World, r.Options.Checkpoint); err != nil {

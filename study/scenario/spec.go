@@ -10,6 +10,7 @@ import (
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/study/evidence"
+	"github.com/scoria-sim/scoria/study/step"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -82,6 +83,9 @@ func (s Spec) Reopen(ctx context.Context, registry policies.Registry) (Run, erro
 		if err := checkWorld(s.Home, workload.World); err != nil {
 			return Run{}, err
 		}
+	}
+	if registry, err = step.Replaying(registry, s.Home); err != nil {
+		return Run{}, err
 	}
 	c, err := s.Config.Parse(registry)
 	if err != nil && s.Home.Outdated() {

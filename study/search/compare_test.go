@@ -136,7 +136,8 @@ func TestAFilledFleetIsJudgedByItsPeak(t *testing.T) {
 
 func TestAStarvedQueueIsInTheFinding(t *testing.T) {
 	team := func(wait float64) experiment.Outcome {
-		return experiment.Outcome{Groups: []experiment.Group{experiment.NewGroup(experiment.Slice{By: "queue", Group: "ads"}, 0, wait, wait, wait)}}
+		figures := []experiment.Figure{experiment.NewFigure(metric.Unfinished, 0), experiment.NewFigure(metric.WaitMean, wait), experiment.NewFigure(metric.WaitP95, wait)}
+		return experiment.Outcome{Groups: []experiment.Group{{Slice: experiment.Slice{By: "queue", Group: "ads"}, Metrics: figures}}}
 	}
 	wantText(t, judged(steady("a", 100, team(10)), steady("b", 50, team(900))).Finding, "Choose b", "worse on the waits of queue ads")
 }

@@ -129,7 +129,7 @@ func (s *session) describeInterval(pairs int) {
 			"It says what another trace like this one might show.", pairs)
 	default:
 		luck := "only the scheduler's random tie-breaks"
-		if s.Source.WhatIf.MTBF > 0 {
+		if s.Source.WhatIf.Fails() || s.varies(experiment.SetsMTBF) {
 			luck += " and the failures"
 		}
 		luck += "; --resample varies the trace too"
@@ -190,10 +190,8 @@ func (s *session) withVerdict(like experiment.Difference, verdict string) []stri
 		case d.Verdict != verdict:
 		case (strings.HasPrefix(d.Metric, "imbalance.") || strings.HasSuffix(d.Metric, ".pods")) && !slices.Contains(s.NamedMetrics(), d.Metric):
 			// Packing is uneven by design, and pod slots follow the other resources, so these count only if asked for.
-		case d.By == "queue":
-			groups = append(groups, times+" of queue "+d.Group)
-		case d.By == "size":
-			groups = append(groups, times+" of jobs with "+d.Group)
+		case d.By != "":
+			groups = append(groups, times+" of "+describeSlice(experiment.Slice{By: d.By, Group: d.Group}))
 		default:
 			metrics = append(metrics, the(d.Metric))
 		}
@@ -203,6 +201,13 @@ func (s *session) withVerdict(like experiment.Difference, verdict string) []stri
 		return append(slices.Compact(groups), metrics...)
 	}
 	return append(metrics, slices.Compact(groups)...)
+}
+
+func describeSlice(of experiment.Slice) string {
+	if of.By == "size" {
+		return "jobs with " + of.Group
+	}
+	return "queue " + of.Group
 }
 
 // drawbacks returns a sentence on what is worse in the given row's setting, if anything is.
@@ -237,6 +242,6 @@ func (s *session) direction(name string) metric.Direction {
 
 // helpedByUnrunJobs reports whether leaving jobs unrun can improve a metric.
 func (s *session) helpedByUnrunJobs(name string) bool {
-	counts := strings.HasPrefix(name, "jobs.") || name == metric.Loops
+	counts := strings.HasPrefix(metric.Base(name), "jobs.") || name == metric.Loops
 	return !counts && (!strings.HasPrefix(name, "peak.") || s.direction(name) == metric.Less)
 }

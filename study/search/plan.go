@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
@@ -23,8 +24,9 @@ type fleet struct {
 	sample
 	counts []int
 	nodes  int
-	cost   float64
-	meets  bool
+	// cost is what fleets are ranked by: perHour or, with pools, the mean of its runs' totals.
+	cost, perHour float64
+	meets         bool
 }
 
 // A planner searches fleets. After an error every fleet misses the targets, so
@@ -32,8 +34,10 @@ type fleet struct {
 type planner struct {
 	*session
 	present []int
-	tried   map[string]*fleet
-	err     error
+	// owned is how many of the first keys are no pools.
+	owned int
+	tried map[string]*fleet
+	err   error
 }
 
 func (s *session) plan() error {
@@ -42,15 +46,21 @@ func (s *session) plan() error {
 	for _, key := range s.Keys {
 		count := int(experiment.Loose(key.Current).Number())
 		p.present, total = append(p.present, count), total+count
+		if key.Sets == experiment.SetsNodes {
+			p.owned++
+		}
 	}
 	s.MaxNodes = max(s.MaxNodes, total)
 	present := p.try(p.present)[0]
 	var answer *fleet
 	var assurance string
-	if len(s.Prices) > 0 {
-		answer, assurance = p.cheapest()
-	} else {
+	switch {
+	case len(s.Prices) == 0:
 		answer, assurance = p.smallest()
+	case s.Scales():
+		answer, assurance = p.cheapestWithPools()
+	default:
+		answer, assurance = p.cheapest()
 	}
 	if p.err != nil {
 		return p.err
@@ -60,7 +70,7 @@ func (s *session) plan() error {
 	curve := slices.SortedFunc(maps.Values(p.tried), cheaper)
 	for _, f := range curve {
 		point := s.point(f.sample)
-		point.Chosen, point.Meets, point.Nodes, point.Cost = f == answer, f.meets, f.nodes, f.cost
+		point.Chosen, point.Meets, point.Nodes, point.Cost = f == answer, f.meets, f.nodes, f.perHour
 		point.Met = f.count(s.meetsTargets)
 		s.Points = append(s.Points, point)
 	}
@@ -87,11 +97,12 @@ func (p *planner) describe(counts []int) *fleet {
 	f := &fleet{counts: counts, nodes: p.Nodes}
 	for k, count := range counts {
 		f.Values, f.nodes = append(f.Values, strconv.Itoa(count)), f.nodes+count-p.present[k]
-		if len(p.Prices) > 0 {
-			f.cost += float64(p.Prices[k] * float64(count))
+		if len(p.Prices) > 0 && k < p.owned {
+			f.perHour += float64(p.Prices[k] * float64(count))
 		}
 	}
-	f.cost = experiment.Rounded(f.cost, 12) // so that 3 × 0.1 ties with 0.3
+	f.perHour = experiment.Rounded(f.perHour, 12) // so that 3 × 0.1 ties with 0.3
+	f.cost = f.perHour
 	return f
 }
 
@@ -116,6 +127,9 @@ func (p *planner) try(each ...[]int) []*fleet {
 		for i, one := range samples {
 			// With fewer than 20 runs, that is every one.
 			fresh[i].sample, fresh[i].meets = one, 100*one.count(p.meetsTargets) >= 95*p.Seeds
+			if len(p.Prices) > 0 && p.Scales() {
+				fresh[i].cost, fresh[i].perHour = experiment.Rounded(one.mean(metric.CostTotal), 12), one.mean(metric.CostHourly)
+			}
 		}
 	}
 	return fleets

@@ -8,6 +8,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/evidence"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/explain"
 )
@@ -64,8 +65,11 @@ func (p *planner) blame(b sim.Blocker) (reason, remedy string) {
 	queues := p.Workload.World.Queues
 	if i := slices.IndexFunc(queues, func(q sim.QueueSpec) bool { return q.Name == b.Queue }); i >= 0 {
 		if _, capped := queues[i].Capability.Of(b.Detail); capped {
-			return fmt.Sprintf("the capability of the queue %s is the limit, in %s, and no fleet helps", b.Queue, b.Detail), "Raise it, or loosen the targets."
+			return fmt.Sprintf("the capability of the queue %s is the limit, in %s, and no fleet helps", b.Queue, b.Detail), fmt.Sprintf("Raise it, as with --quota queue.%s.capability.%s=none, or loosen the targets.", b.Queue, b.Detail)
 		}
+	}
+	if b.Cause == sim.NotAdmitted && len(p.Source.WhatIf.Autoscale) > 0 {
+		return "the main cause is " + b.String(), evidence.AdmissionRemedy
 	}
 	more := "Loosen the targets, scale another --kind, or raise --max-nodes."
 	remedies := map[sim.Cause]string{

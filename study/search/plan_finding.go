@@ -1,11 +1,15 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/scoria-sim/scoria/internal/stats"
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
@@ -31,8 +35,8 @@ func (p *planner) chooseFleet(present, answer *fleet, curve []*fleet, assurance 
 		advice = experiment.Keep
 	}
 	if len(p.Prices) > 0 {
-		return recommend(advice, answer.sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.cost), experiment.Price(present.cost)),
-			"that meets "+meets, assurance, p.unvaried(answer))
+		return recommend(advice, answer.sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.perHour), experiment.Price(present.perHour)),
+			"that meets "+meets, assurance, p.unvaried(answer), p.farWorse(answer))
 	}
 	change := "as now"
 	if more := answer.nodes - present.nodes; more > 0 {
@@ -41,7 +45,46 @@ func (p *planner) chooseFleet(present, answer *fleet, curve []*fleet, assurance 
 		change = text.Count(-more) + " fewer than now"
 	}
 	return recommend(advice, answer.sample, use+", "+change, "that is the fewest found to meet "+meets,
-		missesAboveAnswer(curve[slices.Index(curve, answer):]), assurance, p.unvaried(answer))
+		missesAboveAnswer(curve[slices.Index(curve, answer):]), assurance, p.unvaried(answer), p.farWorse(answer))
+}
+
+// farWorse names the queue and the size, if any, whose figure is over twice a target that is for all
+// jobs together. For a time, it must also be over a minute more.
+func (p *planner) farWorse(f *fleet) string {
+	var sentences []string
+	for _, limit := range p.Limits {
+		var cases, targets []string
+		for _, by := range []string{"queue", "size"} {
+			worst, highest := "", 2*limit.Value
+			if metric.Of(limit.Metric).Unit == metric.Seconds {
+				highest = max(highest, limit.Value+60)
+			}
+			for _, of := range slicesOf([]sample{f.sample}) {
+				if value := stats.Mean(f.values(of, limit.Metric)); of.By == by && value > highest && slices.Contains(p.spreadMetrics(), limit.Metric) {
+					worst, highest = describeSlice(of), value
+				}
+			}
+			each := experiment.Limit{Metric: metric.OfGroup{By: by, Group: metric.Worst, Metric: limit.Metric}.String(), Value: limit.Value}
+			if worst != "" && !slices.Contains(p.NamedMetrics(), each.Metric) {
+				cases, targets = append(cases, metric.Format(limit.Metric, highest)+" for "+worst), append(targets, "--target '"+each.String()+"'")
+			}
+		}
+		if cases != nil {
+			sentences = append(sentences, fmt.Sprintf("Some jobs do far worse than the target: %s is %s. To hold each to it, add %s.",
+				the(limit.Metric), text.List(cases), text.List(targets)))
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+// spreadMetrics lists those of a plan's targets that a whole can meet while a part of it does not.
+func (s *session) spreadMetrics() (names []string) {
+	for _, limit := range s.Limits {
+		if family, _, _ := strings.Cut(limit.Metric, "."); !limit.AtLeast && (family == "wait" || family == "jct" || family == "slowdown") {
+			names = append(names, limit.Metric)
+		}
+	}
+	return names
 }
 
 // missesAboveAnswer speaks of the fleets after the first, which meets the targets, that miss them.
@@ -67,7 +110,7 @@ func missesAboveAnswer(curve []*fleet) string {
 func (p *planner) kindsOf(f *fleet) whatif.Kinds {
 	changes := p.Workload.Source.WhatIf
 	for k, key := range p.Keys {
-		_ = key.Change(&changes, f.Values[k]) // the runs took these values
+		_ = key.Change(&changes, nil, f.Values[k]) // the runs took these values
 	}
 	kinds, _ := p.Workload.KindsUnder(changes)
 	return kinds
@@ -91,9 +134,15 @@ func (p *planner) composition(f *fleet) string {
 		var parts []string
 		for _, key := range p.Keys {
 			i, _ := kinds.Find(key.Target) // the keys came from them
-			parts = append(parts, nodes(kinds[i].Name+" node", kinds[i]))
+			switch kind := kinds[i]; {
+			case kind.Count == 0 && p.Scales() && len(p.Keys) > 1:
+			case kind.Pool != nil && kind.Count > 0:
+				parts = append(parts, fmt.Sprintf("a pool of up to %s (%s on average)", text.Plural(kind.Count, kind.Name+" node"), text.Number(f.mean("pool_mean."+kind.Name))))
+			default:
+				parts = append(parts, nodes(kind.Name+" node", kind))
+			}
 		}
-		return text.List(parts)
+		return cmp.Or(text.List(parts), "no node with a price")
 	case len(kinds) > 1:
 		return fmt.Sprintf("%s (%s)", nodes("node", kinds...), kinds)
 	}
@@ -118,7 +167,7 @@ func (p *planner) unvaried(f *fleet) string {
 // noteKinds lists the kinds, since that is how a user learns their names.
 func (s *session) noteKinds() {
 	kinds, _ := s.Workload.Kinds() // the keys came from them
-	if len(s.Source.WhatIf.Nodes) == 0 && s.Source.WhatIf.KindLabel == "" {
+	if !s.Source.WhatIf.ListsKinds() {
 		s.note("The fleet has %s.", kinds)
 	}
 }

@@ -10,26 +10,33 @@ import (
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
-// cheapest scales the priced kinds together, and then improves that mix. Where
-// the budget allows, it ends by trying every cheaper one.
-func (p *planner) cheapest() (*fleet, string) {
-	weights, total := make([]int, len(p.present)), 0
-	for k, count := range p.present {
+// mix scales the owned kinds together, beside pools with the given limits, and then improves that mix.
+func (p *planner) mix(limits []int) {
+	if p.owned == 0 {
+		return
+	}
+	weights, total := make([]int, p.owned), 0
+	for k, count := range p.present[:p.owned] {
 		weights[k] = max(1, count)
 		total += weights[k]
 	}
-	together := func(size int) []int { return whatif.Apportion(size, weights) }
+	together := func(size int) []int { return append(whatif.Apportion(size, weights), limits...) }
 	size, found := p.reach(together, total)
 	if found {
 		p.bisect(together, size)
 	}
+	for before := (*fleet)(nil); p.best() != before && len(p.tried) < p.Budget; {
+		before = p.best()
+		p.improve(before)
+	}
+}
+
+// cheapest finds a good mix and, where the budget allows, ends by trying every cheaper one.
+func (p *planner) cheapest() (*fleet, string) {
+	p.mix(nil)
 	best := p.best()
 	if best == nil {
 		return nil, ""
-	}
-	for before := (*fleet)(nil); best != before && len(p.tried) < p.Budget; best = p.best() {
-		before = best
-		p.improve(best)
 	}
 	assurance := fmt.Sprintf("It is the cheapest of the %s that a local search tried; a cheaper one may exist.", text.Plural(len(p.tried), "fleet"))
 	if mixes, all := p.mixesUnder(best.cost, p.Budget-len(p.tried)); all {
@@ -47,9 +54,11 @@ func (p *planner) cheapest() (*fleet, string) {
 }
 
 // best returns the cheapest fleet so far that meets the targets, or nil.
-func (p *planner) best() (best *fleet) {
+func (p *planner) best() *fleet { return p.cheapestOf(func(*fleet) bool { return true }) }
+
+func (p *planner) cheapestOf(some func(*fleet) bool) (best *fleet) {
 	for _, f := range p.tried {
-		if f.meets && (best == nil || cheaper(f, best) < 0) {
+		if f.meets && some(f) && (best == nil || cheaper(f, best) < 0) {
 			best = f
 		}
 	}
@@ -65,11 +74,11 @@ func with(counts []int, kind, count int) []int {
 // improve looks for a cheaper fleet: one with fewer of a kind or, failing that,
 // one that trades some of a kind for as many of another as cost less.
 func (p *planner) improve(from *fleet) {
-	for k, count := range from.counts {
+	for k, count := range from.counts[:p.owned] {
 		p.bisect(func(size int) []int { return with(from.counts, k, size) }, count)
 	}
-	for sold := range from.counts {
-		for bought := range from.counts {
+	for sold := range p.owned {
+		for bought := range p.owned {
 			if p.best() != from || len(p.tried) >= p.Budget {
 				return
 			}

@@ -5,11 +5,17 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
 )
 
 func planned(t *testing.T, r Runner, kind string, prices []string, budget int, targets ...string) (*experiment.Study, []string) {
 	t.Helper()
-	keys, perHour, err := experiment.PlanKeys(kind, prices, r.Base())
+	changes := r.Workload.Source.WhatIf
+	changes.Prices = prices
+	priced, err := r.Workload.With(changes)
+	must(t, err)
+	r.Workload = priced
+	keys, perHour, err := experiment.PlanKeys(kind, r.Base(scenario.Options{}))
 	must(t, err)
 	s := conduct(t, r, experiment.Design{Kind: experiment.Plan, Seeds: 1, Budget: budget, MaxNodes: 100, Keys: keys, Prices: perHour, Limits: limits(t, targets...)})
 	if i := slices.IndexFunc(s.Points, func(p experiment.Point) bool { return p.Chosen }); i >= 0 {

@@ -7,6 +7,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,15 +17,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scoria-sim/scoria/internal/folder"
+	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/results"
+	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study/evidence"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/memory"
 	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/study/validate"
+	"github.com/scoria-sim/scoria/study/whatif"
 )
 
 // A Runner makes the runs of a study. Nothing about it but its workload and its
@@ -44,7 +48,9 @@ type Runner struct {
 }
 
 // Base is the first configuration on the workload.
-func (r Runner) Base() scenario.Run { return scenario.Run{Workload: r.Workload, Config: r.Loaded[0]} }
+func (r Runner) Base(options scenario.Options) scenario.Run {
+	return scenario.Run{Workload: r.Workload, Config: r.Loaded[0], Options: options}
+}
 
 // A session is a study under way.
 type session struct {
@@ -68,10 +74,7 @@ func (r Runner) Conduct(ctx context.Context, d experiment.Design) (*experiment.S
 	w := r.Workload
 	d.Source, d.Inputs, d.Warnings, d.Configs = w.Source, w.Files, w.Warnings, experiment.DescribeConfigs(r.Loaded)
 	d.Version = folder.Version()
-	if err := errors.Join(d.Check(), checkNames(d.NamedMetrics(), metricsOf(w.World))); err != nil {
-		return nil, err
-	}
-	if err := (scenario.Run{Workload: w, Options: d.Options}).CheckWarmup(); err != nil {
+	if err := errors.Join(d.Check(), r.Base(d.Options).CheckWarmup(), checkMetrics(r.Base(d.Options), d.NamedMetrics())); err != nil {
 		return nil, err
 	}
 	var err error
@@ -88,8 +91,9 @@ func (r Runner) Conduct(ctx context.Context, d experiment.Design) (*experiment.S
 	if _, err := d.Prepare(w, nil, probe); err != nil {
 		return nil, err
 	}
+	s.noteIdleQuotas()
 	// A baseline that fails has no fit, and the study's own runs will say why.
-	s.Fit, err = validate.Baseline(ctx, scenario.Run{Workload: w, Config: r.Loaded[0], Options: d.Options})
+	s.Fit, err = validate.Baseline(ctx, r.Base(d.Options))
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -230,12 +234,17 @@ func (s *session) run(ctx context.Context, t experiment.Trial, configured func()
 	if err != nil {
 		return failure(t, err)
 	}
-	return measure(t, run, record, s.question(), s.Kind == experiment.Compare || t.Part == experiment.TestPart)
+	return s.measure(t, run, record)
+}
+
+// varies reports whether some key is of a sort.
+func (s *session) varies(sets string) bool {
+	return slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return k.Sets == sets })
 }
 
 func (s *session) question() evidence.Question {
 	q := evidence.Question{Advises: true, Metrics: s.NamedMetrics()}
-	q.VariesLoad = slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return k.Sets == experiment.SetsLoad })
+	q.VariesLoad = s.varies(experiment.SetsLoad)
 	if s.Kind == experiment.Plan {
 		q.Present = s.Workload.World
 	}
@@ -259,20 +268,45 @@ func (s *session) report() {
 	}
 }
 
-// metricsOf lists the metrics that a run of the world will have.
-func metricsOf(world *sim.World) []string {
-	nothingRan := slices.Repeat([]sim.JobRecord{{Start: sim.Never, End: sim.Never}}, len(world.Jobs))
+// noteIdleQuotas says what check would of the quotas that are varied, such as that nothing reads one.
+func (s *session) noteIdleQuotas() {
+	changes, c := s.Source.WhatIf, s.Loaded[0]
+	for _, key := range list.Keep(s.Keys, func(k experiment.Key) bool { return k.Sets == experiment.SetsQueue }) {
+		if at := slices.IndexFunc(key.Values, func(value string) bool { return value != key.Current && value != whatif.None }); at >= 0 {
+			_ = key.Change(&changes, nil, key.Values[at]) // the values were checked
+		}
+	}
+	if w, err := s.Workload.With(changes); err == nil && w != s.Workload {
+		before := c.FindingsFor(s.Workload.World)
+		for _, finding := range c.FindingsFor(w.World) {
+			if !slices.ContainsFunc(before, func(old config.Finding) bool { return old.Message == finding.Message }) {
+				s.note("With the quotas that are varied, %s.", finding.Message)
+			}
+		}
+	}
+}
+
+// checkMetrics refuses a metric that a run will not have.
+func checkMetrics(run scenario.Run, named []string) error {
+	world := run.Workload.World
+	nothingRan := &sim.Record{World: world, Jobs: slices.Repeat([]sim.JobRecord{{Start: sim.Never, End: sim.Never}}, len(world.Jobs))}
+	summary := results.Summarize(nothingRan, results.Options{Priced: len(run.Workload.Source.WhatIf.Prices) > 0})
 	var names []string
-	for _, m := range results.Summarize(&sim.Record{World: world, Jobs: nothingRan}, results.Options{}).Metrics() {
+	for _, m := range summary.Metrics() {
 		names = append(names, m.Name)
 	}
-	return names
+	for _, own := range run.Config.Metrics() {
+		names = append(names, own.Name)
+	}
+	overall := list.Keep(named, func(name string) bool { return metric.Base(name) == name })
+	return cmp.Or(checkNames(overall, names), new(experiment.Outcome).AddNamed(summary.GroupTable, named))
 }
 
 func checkNames(named, known []string) error {
 	for _, name := range named {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no metric %q%s\nThese runs have %s", name, text.DidYouMean(name, known), text.List(known))
+			return fmt.Errorf("there is no metric %q%s\nThese runs have %s. Most are also there for a group, as in queue.NAME.wait.p95, user.*.wait.max or size.*.jct.mean",
+				name, text.DidYouMean(name, known), text.List(known))
 		}
 	}
 	return nil

@@ -5,17 +5,15 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/stats"
-	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/study/evidence"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/scenario"
 )
 
-func measure(t experiment.Trial, run scenario.Run, record *sim.Record, q evidence.Question, withGroups bool) *experiment.Outcome {
+func (s *session) measure(t experiment.Trial, run scenario.Run, record *sim.Record) *experiment.Outcome {
 	summary := run.Summarize(record)
-	o := &experiment.Outcome{Trial: t, Caveats: run.Caveats(summary, q)}
+	o := &experiment.Outcome{Trial: t, Caveats: run.Caveats(summary, s.question())}
 	for _, m := range summary.Metrics() {
 		o.Metrics = append(o.Metrics, experiment.NewFigure(m.Name, m.Value))
 	}
@@ -24,14 +22,9 @@ func measure(t experiment.Trial, run scenario.Run, record *sim.Record, q evidenc
 			o.Unrun++
 		}
 	}
-	add := func(by string, groups []results.Group) {
-		for _, g := range groups {
-			o.Groups = append(o.Groups, experiment.NewGroup(experiment.Slice{By: by, Group: g.Name}, float64(g.NeverRan+g.Unfinished), g.Wait.Mean, g.Wait.P95, g.JCT.Mean))
-		}
-	}
-	if withGroups {
-		add("queue", summary.Queues)
-		add("size", summary.Sizes)
+	_ = o.AddNamed(summary.GroupTable, s.NamedMetrics()) // a part of the trace may lack a group that the whole has
+	if s.Kind == experiment.Compare || s.Kind == experiment.Plan || t.Part == experiment.TestPart {
+		o.AddGroups(summary.GroupTable, s.spreadMetrics()...)
 	}
 	return o
 }

@@ -35,7 +35,7 @@ func caveatsOf(r experiment.StoredRun, metrics []string) []evidence.Caveat {
 func CompareStored(paths []string, goals []experiment.Goal) (*experiment.Study, error) {
 	var runs []experiment.StoredRun
 	for _, path := range paths {
-		run, err := experiment.ReadRun(path)
+		run, err := experiment.ReadRun(path, experiment.Design{Goals: goals}.NamedMetrics()...)
 		if err != nil {
 			return nil, err
 		}

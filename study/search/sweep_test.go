@@ -11,11 +11,12 @@ import (
 
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
 )
 
 func sweepOf(t *testing.T, r Runner, samples int, vary ...string) experiment.Design {
 	t.Helper()
-	keys, err := experiment.ParseKeys(vary, r.Base(), samples > 0)
+	keys, err := experiment.ParseKeys(vary, r.Base(scenario.Options{}), samples > 0)
 	must(t, err)
 	return experiment.Design{Kind: experiment.Sweep, Seeds: 3, Samples: samples, Keys: keys, Goals: []experiment.Goal{{Metric: metric.WaitMean}}}
 }
@@ -65,7 +66,7 @@ func TestHypercubeTakesEachBandOnce(t *testing.T) {
 }
 
 func TestKeys(t *testing.T) {
-	base := newRunner(t, gpuNodes, gpuRounds(1, 0, always), "default").Base()
+	base := newRunner(t, gpuNodes, gpuRounds(1, 0, always), "default").Base(scenario.Options{})
 	for written, want := range map[string]string{
 		"binpack.binpack.weight=0..3":  "[0 1 2 3]",
 		"binpack.weight=5, 1.0,5,7..8": "[5 1 7 8]",
@@ -78,7 +79,7 @@ func TestKeys(t *testing.T) {
 		"binpack.weight=0..1e12":       "at most 100,000 values",
 		"load=0.5..2":                  "with a step",
 		"load=0,1":                     "load cannot be 0",
-		"queue.ads.weight=1":           "the queues are default, large, root and small",
+		"queue.ads.weight=1":           "the names are default, large, root and small",
 		"nodes.T4=1":                   "it has 4 of 8gpu",
 	} {
 		keys, err := experiment.ParseKeys([]string{written}, base, false)

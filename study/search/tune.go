@@ -9,6 +9,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/whatif"
 )
 
 func (s *session) tune() error {
@@ -49,9 +50,30 @@ func (s *session) tune() error {
 	s.conclude(r, append(samples, tried[0])...)
 	s.Best = s.Loaded[0].Text
 	if s.Recommendation.Advice == experiment.Change {
-		s.Best = s.tunedText(tuned, winner)
+		start = winner
+		if tuned != s.Loaded[0] {
+			s.Best = s.tunedText(tuned, winner)
+		}
 	}
-	return nil
+	return s.writeQueues(start)
+}
+
+// writeQueues has the study keep the queues that go with some values, if any key is a queue's.
+func (s *session) writeQueues(values []string) error {
+	var quotas []whatif.Quota
+	for k, key := range s.Keys {
+		if key.Sets == experiment.SetsQueue && values[k] != key.Current {
+			quotas = append(quotas, key.Quota())
+		}
+	}
+	if !s.varies(experiment.SetsQueue) {
+		return nil
+	}
+	run, err := s.Prepare(s.Workload, s.Loaded[0], experiment.Trial{Variant: experiment.Variant{Values: values, Part: experiment.SearchPart}})
+	if err == nil {
+		s.BestQueues, err = experiment.QueuesFile(run, quotas)
+	}
+	return err
 }
 
 // broken lists the limits that a sample's means are outside.
@@ -73,11 +95,15 @@ func (s *session) changed(values []string) string {
 // chooseWeights recommends the search's winner only if it holds up on the jobs held out.
 func (s *session) chooseWeights(tests []sample, searched sample) experiment.Recommendation {
 	start := tests[0]
+	subject, in := start.name, " in "+start.name
+	if s.varies(experiment.SetsQueue) {
+		subject, in = subject+" or the queues", ""
+	}
 	keep := func(reason string) experiment.Recommendation {
-		return recommend(experiment.Keep, start, "Make no change to "+start.name, reason)
+		return recommend(experiment.Keep, start, "Make no change to "+subject, reason)
 	}
 	if broken := s.broken(searched); len(broken) > 0 {
-		return experiment.Recommendation{Advice: experiment.Unreachable, Headline: "Make no change to " + start.name,
+		return experiment.Recommendation{Advice: experiment.Unreachable, Headline: "Make no change to " + subject,
 			Reason: "no setting that was tried keeps " + text.List(broken), Details: []string{"Loosen --subject-to, or raise --budget."}}
 	}
 	if len(tests) == 1 {
@@ -92,7 +118,7 @@ func (s *session) chooseWeights(tests []sample, searched sample) experiment.Reco
 		return keep("the search's gain does not hold up on the jobs held out, where its winner " + why)
 	}
 	accept := func(why string) experiment.Recommendation {
-		return recommend(experiment.Change, winner, fmt.Sprintf("Set %s in %s", s.changed(winner.Values), start.name),
+		return recommend(experiment.Change, winner, "Set "+s.changed(winner.Values)+in,
 			"on the jobs held out, that "+why+"takes "+change(row), s.drawbacks(row))
 	}
 	mended := slices.ContainsFunc(s.Limits, func(limit experiment.Limit) bool {
@@ -111,7 +137,7 @@ func (s *session) chooseWeights(tests []sample, searched sample) experiment.Reco
 	case winner.unrun() < start.unrun() && s.runsMore(row):
 		return accept("leaves fewer jobs unrun, and ")
 	case mended:
-		return accept("keeps " + text.Some(s.broken(start), shownInFinding) + ", as the present weights do not, and ")
+		return accept("keeps " + text.Some(s.broken(start), shownInFinding) + ", as the present values do not, and ")
 	case s.mayGain(row):
 		return decline(experiment.Undecided, "it is undecided whether the search's winner beats "+start.name,
 			"On the jobs held out it takes "+change(row)+", which may be luck.", "Make no change until a longer trace settles it.")

@@ -9,11 +9,12 @@ import (
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/scenario"
 )
 
 func tuned(t *testing.T, r Runner, constraints ...string) *experiment.Study {
 	t.Helper()
-	keys, err := experiment.TuneKeys(nil, r.Base())
+	keys, err := experiment.TuneKeys(nil, r.Base(scenario.Options{}))
 	must(t, err)
 	return conduct(t, r, experiment.Design{Kind: experiment.Tune, Seeds: 2, Budget: 24, Keys: keys, Goals: []experiment.Goal{{Metric: metric.WaitP95}}, Limits: limits(t, constraints...)})
 }
@@ -61,7 +62,7 @@ func TestTuneFindsThatPackingGPUsWins(t *testing.T) {
 }
 
 func TestTuneReachesBinpacksWeightForGPUs(t *testing.T) {
-	keys, err := experiment.TuneKeys(nil, newRunner(t, gpuNodes, gpuRounds(1, 0, always), "default").Base())
+	keys, err := experiment.TuneKeys(nil, newRunner(t, gpuNodes, gpuRounds(1, 0, always), "default").Base(scenario.Options{}))
 	must(t, err)
 	for _, name := range []string{"binpack.binpack.resources.nvidia.com/gpu", "nodeorder.leastrequested.weight"} {
 		if !slices.ContainsFunc(keys, func(k experiment.Key) bool { return k.Name == name }) {

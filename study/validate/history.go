@@ -190,7 +190,7 @@ func (h *history) use(record *sim.Record, dated bool) evidence.Use {
 		add(sim.Span{Start: stay.Start, End: stay.End}, record.World.ShapeOf(int(stay.Job), int(stay.Role)).Requests[busiest])
 	}
 	for n := range w.Nodes {
-		for _, span := range w.Nodes[n].Presence() {
+		for _, span := range record.Presence(n) {
 			add(span, w.Vector(w.Nodes[n].Reserved)[busiest])
 		}
 	}

@@ -30,7 +30,7 @@ func (r Run) LoopNotes() []string {
 			jobs = append(jobs, r.Workload.World.Jobs[job].Name)
 		}
 		for _, outcome := range loop.Outcomes {
-			actions = append(actions, map[sim.Outcome]string{sim.Preempted: "preempt", sim.Reclaimed: "reclaim"}[outcome])
+			actions = append(actions, map[sim.Outcome]string{sim.Preempted: "preempt", sim.Reclaimed: "reclaim", sim.Drained: "the autoscaler"}[outcome])
 		}
 		notes = append(notes, "Jobs: "+text.Some(jobs, shownJobs), "Actions that evict: "+strings.Join(actions, ", "),
 			"Plugins that offer the victims: "+cmp.Or(strings.Join(loop.Plugins, ", "), "none"),

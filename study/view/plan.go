@@ -7,14 +7,18 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
 // counted says which nodes a key of a plan counts.
 func counted(key experiment.Key) string {
-	if key.Target == whatif.All {
+	switch {
+	case key.Target == whatif.All:
 		return "nodes"
+	case key.Sets == experiment.SetsPool:
+		return key.Target + " nodes at most"
 	}
 	return key.Target + " nodes"
 }
@@ -51,7 +55,11 @@ func (s Study) fleetFigures() (all []Figure) {
 	}
 	for k, key := range s.Keys {
 		if key.Target != whatif.All {
-			all = append(all, s.figure("Nodes of the kind "+key.Target, func(like setting) string { return text.Number(s.Value(fleet(like), s.Keys[k].Name)) }))
+			label := "Nodes of the kind "
+			if key.Sets == experiment.SetsPool {
+				label = "Most nodes in the pool "
+			}
+			all = append(all, s.figure(label+key.Target, func(like setting) string { return text.Number(s.Value(fleet(like), s.Keys[k].Name)) }))
 		}
 	}
 	if len(all) == 0 || len(s.Keys) > 1 || s.hasOtherNodes(s.Points[0]) {
@@ -85,6 +93,10 @@ func (s Study) curve() Section {
 		}}
 	for _, name := range list.First(s.pointMetrics(), shownMetrics) {
 		sec.Charts = append(sec.Charts, points.plot(Frame{Title: Title(name) + " by fleet", Wide: len(s.pointMetrics()) == 1, X: axis}, x, name))
+	}
+	if len(s.Prices) > 0 && s.Scales() && len(s.Keys) > 1 && s.Keys[0].Sets == experiment.SetsNodes {
+		owned := Frame{Title: "Cost by the number of " + counted(s.Keys[0]), Wide: true, X: Axis{Label: "Number of " + counted(s.Keys[0]), Unit: Count}}
+		sec.Charts = append(sec.Charts, points.plot(owned, func(i int) float64 { return s.Value(s.Points[i], s.Keys[0].Name) }, metric.CostHourly))
 	}
 	sec.Tables = []*Table{s.fleets()}
 	return sec

@@ -55,7 +55,7 @@ func (r Run) Text() string {
 		if len(r.Queues) > 1 {
 			blocks = append(blocks, r.QueueTable().Text())
 		}
-		blocks = append(blocks, r.UserTable().Text())
+		blocks = append(blocks, r.UserTable().Text(), r.PoolTable().Text(), r.CostTable().Text())
 	}
 	return Blocks(append(blocks, r.LossTable().Text(), Paragraphs(r.RepeatNote()), r.ReasonTable().Text())...)
 }
@@ -63,11 +63,18 @@ func (r Run) Text() string {
 // Subject says what was simulated.
 func (r Run) Subject() string {
 	subject := fmt.Sprintf("%s on %s over %s, under the configuration %s", text.Plural(r.Jobs+r.WarmupJobs, "job"),
-		text.Plural(r.Nodes, "node"), text.Time(r.Span.End-r.Span.Start), r.Spec.Config.Name)
+		fleetOf(r.Nodes, r.Spec.Source), text.Time(r.Span.End-r.Span.Start), r.Spec.Config.Name)
 	if seed := r.Spec.Options.Seed; seed != nil {
 		subject += fmt.Sprintf(" with seed %d", *seed)
 	}
 	return subject
+}
+
+func fleetOf(nodes int, source scenario.Source) string {
+	if len(source.WhatIf.Autoscale) > 0 {
+		return "up to " + text.Plural(nodes, "node")
+	}
+	return text.Plural(nodes, "node")
 }
 
 // Notes say what was skipped or changed, and what time the figures leave out.
@@ -136,6 +143,9 @@ func (r Run) overview() *Table {
 	}
 	add(fairness != nil, "Fairness", strings.Join(fairness, ", ")+" (Jain's index: 1 is fair)")
 	add(!math.IsNaN(r.NodesInUse), "Nodes", text.Number(r.NodesInUse)+" in use on average")
+	if b := r.Bill; b != nil && b.PerHour > 0 {
+		t.Add("Cost", money(b.Total)+", which is "+money(b.PerHour)+" an hour")
+	}
 	return t
 }
 

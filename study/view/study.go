@@ -92,7 +92,7 @@ func (s Study) Page() *Page {
 		p.Kind = "A sweep of settings"
 		p.Add(s.settings(), s.importance(), s.differences(), s.breakdown())
 	case s.Kind == experiment.Tune:
-		p.Kind = "A search for weights"
+		p.Kind = "A search for " + s.tuned()
 		p.Add(s.winner(), s.differences(), s.breakdown(), s.search())
 	case s.Kind == experiment.Plan:
 		p.Kind, p.Method = "A capacity plan", "" // its intervals are only in its stored tables
@@ -107,7 +107,7 @@ func (s Study) Page() *Page {
 func (s Study) subject() string {
 	subject := fmt.Sprintf("%s of %s", text.Plural(len(s.Runs), "run"), text.Plural(s.Jobs, "job"))
 	if s.Nodes > 0 {
-		subject += " on " + text.Plural(s.Nodes, "node")
+		subject += " on " + fleetOf(s.Nodes, s.Source)
 	}
 	if s.Kind != experiment.Compare && len(s.Configs) > 0 {
 		subject += ", starting from the configuration " + s.Configs[0].Name
@@ -202,7 +202,7 @@ func (s Study) shortName(i int) string {
 
 // headlines lists the metrics that are drawn: the one that decided, those that the user named, and the usual ones.
 func (s Study) headlines() []string {
-	names := slices.Concat([]string{s.Lead().Metric}, s.NamedMetrics(), []string{metric.WaitMean, metric.WaitP95, metric.JCTMean, "fairness.jain"})
+	names := slices.Concat([]string{s.Lead().Metric}, s.NamedMetrics(), []string{metric.WaitMean, metric.WaitP95, metric.JCTMean, "fairness.jain", metric.CostTotal})
 	return list.Keep(list.Unique(names), func(name string) bool {
 		return slices.ContainsFunc(s.Comparison, func(d experiment.Difference) bool { return d.Metric == name })
 	})

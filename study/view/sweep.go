@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/stats"
 	"github.com/scoria-sim/scoria/internal/text"
@@ -54,8 +56,12 @@ func (s Study) settings() Section {
 		{Style{Name: "a setting", Color: Grey, Mark: Dot}, func(p experiment.Point) bool { return p.Meets && !onFront(p) }},
 		dots("unbeaten", onFront), halos(leading, isLeader), s.asNow(),
 	}, func(i int) []string { return []string{experiment.Describe(s.Keys, s.Points[i].Values)} }}
+	lines, joined := s.settingLines()
+	if joined {
+		sec.Charts = append(sec.Charts, lines)
+	}
 	for k, key := range list.First(s.Keys, shownMetrics) {
-		if key.Name != lead {
+		if key.Name != lead && !joined {
 			axis, x := s.keyAxis(k)
 			sec.Charts = append(sec.Charts, points.plot(Frame{Title: Title(lead) + " by " + key.Name, Wide: len(s.Keys) == 1, X: axis}, x, lead))
 		}
@@ -91,11 +97,52 @@ func (s Study) settings() Section {
 	return sec
 }
 
+var lineStyles = []Style{
+	{Color: Blue, Mark: Dot}, {Color: Orange, Mark: Square}, {Color: Green, Mark: Triangle}, {Color: Vermilion, Mark: Cross},
+	{Color: Purple, Mark: Ring}, {Color: Sky, Mark: Square}, {Color: Ink, Mark: Triangle}, {Color: Grey, Mark: Ring},
+}
+
+// settingLines draws the deciding metric against a grid's first condition, with a line for each
+// value of its other keys. It reports whether there is such a grid, with few enough lines.
+func (s Study) settingLines() (Plot, bool) {
+	lead := s.Lead().Metric
+	k := slices.IndexFunc(s.Keys, func(key experiment.Key) bool { return key.IsCondition() && len(key.Values) > 1 })
+	if k < 0 || s.Samples > 0 || len(s.Keys) < 2 || s.KeyIndex(lead) >= 0 || s.GridSize() > float64(len(lineStyles)*len(s.Keys[k].Values)) {
+		return Plot{}, false
+	}
+	lineOf := func(p experiment.Point) string {
+		name := s.DescribeSome(p.Values, func(key experiment.Key) bool { return key.Name != s.Keys[k].Name })
+		return strings.TrimPrefix(name, experiment.SetsConfig+"=")
+	}
+	var names []string
+	for _, run := range s.Runs { // which are in the user's order
+		names = append(names, lineOf(experiment.Point{Values: run.Values}))
+	}
+	points := scatter{Study: s, describe: func(i int) []string { return []string{experiment.Describe(s.Keys, s.Points[i].Values)} }}
+	for i, name := range list.Unique(names) {
+		points.layers = append(points.layers, layer{Style{name, lineStyles[i].Color, lineStyles[i].Mark}, func(p experiment.Point) bool { return lineOf(p) == name }})
+	}
+	lines := len(points.layers)
+	points.layers = append(points.layers, halos("runs fewer jobs", misses))
+	axis, x := s.keyAxis(k)
+	plot := points.plot(Frame{Title: Title(lead) + " by " + s.Keys[k].Name, Wide: true, X: axis}, x, lead)
+	for _, marks := range plot.Series[:lines] {
+		line := Series{Style: Style{Color: marks.Color}, X: slices.Clone(marks.X)}
+		order := make([]int, len(line.X))
+		floats.Argsort(line.X, order)
+		for _, i := range order {
+			line.Y = append(line.Y, marks.Y[i])
+		}
+		plot.Series = append(plot.Series, line)
+	}
+	return plot, true
+}
+
 // keyAxis returns an axis for the key with an index, and each point's place on it.
 func (s Study) keyAxis(k int) (Axis, func(i int) float64) {
 	key := s.Keys[k]
 	axis, value := Axis{Label: key.Name}, func(i int) float64 { return s.Value(s.Points[i], key.Name) }
-	if slices.ContainsFunc(s.Points, func(p experiment.Point) bool { return math.IsNaN(s.Value(p, key.Name)) }) {
+	if key.IsTime() || key.Sets == experiment.SetsQueue && key.Quota().InBytes() || slices.ContainsFunc(s.Points, func(p experiment.Point) bool { return math.IsNaN(s.Value(p, key.Name)) }) {
 		axis.Names = key.Values
 		return axis, func(i int) float64 { return float64(slices.Index(key.Values, s.Points[i].Values[k])) }
 	}

@@ -10,11 +10,19 @@ import (
 	"github.com/scoria-sim/scoria/study/experiment"
 )
 
+// tuned says what a tune searched.
+func (s Study) tuned() string {
+	if s.BestQueues != nil {
+		return "quotas"
+	}
+	return "weights"
+}
+
 // winnerName says what became of the best setting of a tune's search.
 func (s Study) winnerName() string {
 	switch s.Recommendation.Advice {
 	case experiment.Change:
-		return "the tuned weights"
+		return "the tuned " + s.tuned()
 	case experiment.Withheld:
 		return "the unproven winner"
 	}
@@ -36,7 +44,13 @@ func (s Study) winner() Section {
 	sec := Section{Tables: []*Table{changes}}
 	switch {
 	case s.Recommendation.Advice == experiment.Change:
-		sec.Title, sec.Listings = "The weights to use", []Listing{{Title: "The configuration to use, " + experiment.BestFile, Text: s.Best}}
+		sec.Title = "The " + s.tuned() + " to use"
+		if s.Best != s.Configs[0].Text {
+			sec.Listings = []Listing{{Title: "The configuration to use, " + experiment.BestFile, Text: s.Best}}
+		}
+		if f := s.BestQueues; f != nil {
+			sec.Listings = append(sec.Listings, Listing{Title: "The queues to apply, " + f.Name, Text: f.Text})
+		}
 		return sec
 	case s.Unchanged(winner):
 		sec.Title, sec.Intro = "The search found nothing better", "Its winner was the configuration as it stands."

@@ -2,17 +2,20 @@ package whatif
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
 )
+
+// DefaultRepair is how long a node that fails stays away, unless the changes say.
+const DefaultRepair = sim.Hour
 
 // maxFailures bounds the failures that a run is expected to have.
 const maxFailures = 2_000_000
@@ -22,35 +25,50 @@ const leastChance = 0.001
 
 // failNodes draws failures up to a horizon that most runs end well before.
 func (c Changes) failNodes(in *traces.Inputs, account *Account) error {
-	if c.MTBF == 0 || len(in.Jobs) == 0 {
+	if !c.Fails() || len(in.Jobs) == 0 {
 		return nil
 	}
-	if c.Repair <= 0 {
-		return errors.New("--mtbf needs a --repair time above 0")
-	}
+	c.Repair = cmp.Or(c.Repair, DefaultRepair)
 	start, end := in.Jobs[0].Submit, sim.Time(0)
 	for i := range in.Jobs {
 		end = max(end, in.Jobs[i].Submit+in.Jobs[i].Length())
 	}
 	account.Horizon = max(c.Horizon, end+(end-start)/2)
 	length := account.Horizon - start
-	if float64(len(in.Nodes))*float64(length)/float64(c.MTBF+c.Repair) > maxFailures || account.Horizon > maxTime {
+	mtbfs, expected := make([]sim.Time, len(in.Nodes)), 0.0
+	for i := range in.Nodes {
+		mtbf, byKind := account.mtbfs[in.Nodes[i].Name]
+		if !byKind {
+			mtbf = c.MTBF
+		}
+		if mtbf > 0 {
+			mtbfs[i], expected = mtbf, expected+float64(length)/float64(mtbf+c.Repair)
+		}
+	}
+	if expected > maxFailures || account.Horizon > maxTime {
 		return fmt.Errorf("too many failures to draw for a run of up to %s (the limit is %s): raise --mtbf, or add --checkpoint so that long jobs can finish",
 			text.Time(length), text.Count(maxFailures))
 	}
 	in.Nodes = slices.Clone(in.Nodes)
-	for i := range in.Nodes {
-		node := &in.Nodes[i]
-		node.Outages = union(append(c.failures(node.Name, start, account.Horizon), node.Outages...))
+	for i, mtbf := range mtbfs {
+		if node := &in.Nodes[i]; mtbf > 0 {
+			node.Outages = union(append(c.failures(node.Name, mtbf, start, account.Horizon), node.Outages...))
+		}
 	}
-	account.note("Each node fails after %s on average, and is back %s later.", text.Time(c.MTBF), text.Time(c.Repair))
+	for _, change := range c.KindMTBFs {
+		kind, mtbf := cutLast(change)
+		account.note("A node of %s fails after %s on average, and can be had again %s later.", kind, mtbf, text.Time(c.Repair))
+	}
+	if c.MTBF > 0 {
+		account.note("Each %snode fails after %s on average, and is back %s later.", strings.Repeat("other ", min(len(c.KindMTBFs), 1)), text.Time(c.MTBF), text.Time(c.Repair))
+	}
 	return nil
 }
 
 // CheckFinishing refuses failures under which some job would almost surely not finish
 // before their limit. A run would take until that limit to find it out.
 func (c Changes) CheckFinishing(w *sim.World, checkpoint sim.Time) error {
-	if c.MTBF == 0 {
+	if c.MTBF == 0 || len(c.KindMTBFs) > 0 { // the job may find nodes that fail less
 		return nil
 	}
 	// A pod can be lost once for each failure, and once for each MTBF of the longest run.
@@ -116,14 +134,14 @@ func fitsFleet(w *sim.World, job int) bool {
 
 // failures depend on the seed and the node's name alone, so they are the same in
 // any fleet, and a later horizon only adds to them.
-func (c Changes) failures(node string, start, horizon sim.Time) []sim.Span {
+func (c Changes) failures(node string, mtbf, start, horizon sim.Time) []sim.Span {
 	name := fnv.New64a()
 	_, _ = name.Write([]byte(node)) // a hash never fails
 	random := rand.New(rand.NewPCG(c.Seed, name.Sum64()))
 	var outages []sim.Span
 	for up := start; ; up = outages[len(outages)-1].End {
 		// Whole seconds hide the last bits of a logarithm, which vary among processors.
-		seconds := math.Ceil(min(random.ExpFloat64()*c.MTBF.Seconds(), maxTime.Seconds()))
+		seconds := math.Ceil(min(random.ExpFloat64()*mtbf.Seconds(), maxTime.Seconds()))
 		down := up + sim.Time(seconds)*sim.Second
 		if down > horizon {
 			return outages

@@ -1,16 +1,17 @@
 package whatif
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
@@ -19,7 +20,7 @@ import (
 // MaxNodes bounds a changed fleet, as the readers bound one from files.
 const MaxNodes = 500_000
 
-// Kinds sorts a fleet into kinds, with the counts that the changes give them.
+// Kinds sorts a fleet into kinds, with the counts and the terms that the changes give them.
 func (c Changes) Kinds(nodes []sim.NodeSpec) (Kinds, error) {
 	kinds, err := classify(nodes, c.KindLabel)
 	if err != nil {
@@ -28,6 +29,19 @@ func (c Changes) Kinds(nodes []sim.NodeSpec) (Kinds, error) {
 	for _, change := range c.Nodes {
 		if err := kinds.change(change, c.KindLabel); err != nil {
 			return nil, fmt.Errorf("--nodes %s: %w", change, err)
+		}
+	}
+	for i := range kinds {
+		kinds[i].MTBF = c.MTBF
+	}
+	scaling, err := c.scaling()
+	if err := cmp.Or(err, kinds.setTerms("price", c.Prices, (*Kind).setPrice), kinds.setTerms("mtbf", c.KindMTBFs, (*Kind).setMTBF),
+		kinds.setTerms("autoscale", c.Autoscale, (*Kind).setPool)); err != nil {
+		return nil, err
+	}
+	for _, kind := range kinds {
+		if kind.Pool != nil {
+			kind.Pool.Scaling = scaling
 		}
 	}
 	if kinds.Total() > MaxNodes {
@@ -79,7 +93,7 @@ func recount(count int, amount string) (int, error) {
 // changeFleet shrinks and grows the kinds. The nodes that it adds
 // come after all others, so the order that breaks ties is kept.
 func (c Changes) changeFleet(in *traces.Inputs, account *Account) error {
-	if len(c.Nodes) == 0 && c.KindLabel == "" {
+	if !c.ListsKinds() && len(c.Prices)+len(c.KindMTBFs) == 0 {
 		return nil
 	}
 	kinds, err := c.Kinds(in.Nodes)
@@ -89,16 +103,19 @@ func (c Changes) changeFleet(in *traces.Inputs, account *Account) error {
 	if kinds.Total() == 0 {
 		return errors.New("--nodes leaves no node in the fleet")
 	}
-	account.note("The fleet has %s.", kinds)
-	taken, dropped := map[string]bool{}, map[string]bool{}
+	if c.ListsKinds() {
+		account.note("The fleet has %s.", kinds)
+	}
+	kinds.noteTerms(account)
+	taken, kindOf := map[string]bool{}, map[string]*Kind{}
 	for _, node := range in.Nodes {
 		taken[node.Name] = true
 	}
 	var added []sim.NodeSpec
 	for _, kind := range kinds {
 		present := kind.present()
-		for _, node := range present[min(kind.Count, len(present)):] {
-			dropped[node.Name] = true
+		for _, node := range list.First(present, kind.Count) {
+			kindOf[node.Name] = &kind
 		}
 		if kind.isNew && kind.Count > 0 {
 			kind.introduce(in.Jobs, account)
@@ -106,12 +123,19 @@ func (c Changes) changeFleet(in *traces.Inputs, account *Account) error {
 		patterns := kind.patterns()
 		for i := len(present); i < kind.Count; i++ {
 			added = append(added, copyOf(patterns[i%len(patterns)], fmt.Sprintf("%s-%d", kind.Name, i+1), taken))
+			kindOf[added[len(added)-1].Name] = &kind
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(in.Nodes), func(n sim.NodeSpec) bool { return dropped[n.Name] })
-	in.Nodes = slices.Concat(kept, added)
+	in.Nodes = append(list.Keep(in.Nodes, func(n sim.NodeSpec) bool { return kindOf[n.Name] != nil }), added...)
+	account.mtbfs = map[string]sim.Time{}
+	for i := range in.Nodes {
+		kindOf[in.Nodes[i].Name].stamp(&in.Nodes[i], account)
+	}
 	return nil
 }
+
+// ListsKinds reports whether the account of the changes says what the fleet has.
+func (c Changes) ListsKinds() bool { return len(c.Nodes)+len(c.Autoscale) > 0 || c.KindLabel != "" }
 
 // copyOf returns a node like another, but in service throughout.
 func copyOf(node sim.NodeSpec, name string, taken map[string]bool) sim.NodeSpec {

@@ -23,8 +23,16 @@ const (
 // A Kind is the nodes with equal resources and GPU model, or with one value of a label.
 type Kind struct {
 	Name string
-	// Count is how many there are after the changes.
+	// Count is how many there are after the changes, or the most that its pool may have.
 	Count int
+	// Price is for an hour of a node, if it is Priced.
+	Price  float64
+	Priced bool
+	// MTBF is 0 if its nodes never fail at random.
+	MTBF sim.Time
+	// Pool is nil unless the kind scales itself, from a count of unscaled.
+	Pool     *sim.Pool
+	unscaled int
 
 	// members are in the order of the files. A new kind's one member is only a pattern.
 	members []sim.NodeSpec
@@ -197,7 +205,9 @@ func (kinds Kinds) String() string {
 	var parts []string
 	for _, kind := range kinds[:min(len(kinds), shownKinds)] {
 		part := text.Count(kind.Count) + " of " + kind.Name
-		if inService := kind.InService(); inService < kind.Count {
+		if kind.Pool != nil {
+			part = text.Count(kind.Pool.Min) + " to " + part
+		} else if inService := kind.InService(); inService < kind.Count {
 			part += " (" + text.Count(inService) + " in service)"
 		}
 		parts = append(parts, part)

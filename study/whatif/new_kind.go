@@ -44,6 +44,9 @@ func (kinds *Kinds) define(name, fields, label string) error {
 		}
 		model := (*kinds)[i].patterns()[0]
 		pattern.Labels, pattern.Taints, kind.like = maps.Collect(maps.All(model.Labels)), model.Taints, (*kinds)[i].Name
+		if capacity == nil {
+			pattern.Capacity, pattern.Reserved = model.Capacity, model.Reserved
+		}
 	} else {
 		pattern.Labels = kinds.sharedLabels()
 		if gpus, _ := capacity.Of(sim.GPU); gpus > 0 {
@@ -76,7 +79,7 @@ func parseNewKind(fields string) (capacity sim.Amounts, like string, err error) 
 		capacity = append(capacity, sim.Amount{Resource: key, Value: int64(amount)})
 	}
 	if len(capacity) == 0 {
-		return nil, "", fmt.Errorf("a new kind needs its resources, as in cpu=64,memory=256Gi,%s=8", sim.GPU)
+		return nil, like, nil // any field but like= is a resource
 	}
 	if _, given := capacity.Of("pods"); !given {
 		capacity = append(capacity, sim.Amount{Resource: "pods", Value: defaultPods})

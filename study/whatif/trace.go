@@ -28,6 +28,9 @@ func (c Changes) changeTrace(in *traces.Inputs, account *Account) (err error) {
 	if in.Jobs, err = c.window(in.Jobs, account); err != nil {
 		return err
 	}
+	if in.Jobs, err = c.grow(in.Jobs, in.Queues, account); err != nil {
+		return err
+	}
 	account.Unscaled, account.nodes = in.Jobs, in.Nodes
 	account.start, account.origin, account.load = in.Jobs[0].Submit, in.Jobs[world.CountServices(in.Jobs)].Submit, cmp.Or(c.Load, 1)
 	if in.Jobs, err = densify(in.Jobs, account); err != nil {

@@ -4,10 +4,6 @@ package whatif
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
 )
@@ -21,6 +17,8 @@ type Changes struct {
 	// From and Until, if not 0, are times after the trace's first submit.
 	From  sim.Time `json:"from_us,omitzero"`
 	Until sim.Time `json:"until_us,omitzero"`
+	// Grow has changes such as "research=2" and "all=1.5", which multiply the jobs.
+	Grow []string `json:"grow,omitempty"`
 	// Load, if not 0, makes arrivals that many times as dense.
 	Load float64 `json:"load,omitzero"`
 	// Part, if not zero, keeps only some of the jobs.
@@ -33,17 +31,24 @@ type Changes struct {
 	Nodes []string `json:"nodes,omitempty"`
 	// KindLabel, if set, is the label whose value is a node's kind.
 	KindLabel string `json:"kind_label,omitempty"`
-	// QueueWeights has changes such as "research=3".
+	// Prices has such as "T4=1.5", for an hour of a node.
+	Prices []string `json:"price,omitempty"`
+	// Autoscale has such as "T4=0..20". The zero value of Scaling stands for the autoscaler's defaults.
+	Autoscale []string `json:"autoscale,omitempty"`
+	sim.Scaling
+	// QueueWeights has changes such as "research=3", and Quotas such as "queue.research.capability.cpu=64".
 	QueueWeights []string `json:"queue_weights,omitempty"`
+	Quotas       []string `json:"quota,omitempty"`
 
 	// Fill, if not 0, turns the trace into a list that asks for so many times the fleet's GPUs.
 	Fill float64 `json:"fill,omitzero"`
 	// ExactEstimates gives each job its true run time as its estimate.
 	ExactEstimates bool `json:"exact_estimates,omitzero"`
 
-	// MTBF, if not 0, is the mean time for which a node is up between failures.
-	MTBF   sim.Time `json:"mtbf_us,omitzero"`
-	Repair sim.Time `json:"repair_us,omitzero"`
+	// MTBF, if not 0, is the mean time for which a node is up between failures. KindMTBFs has such as "spot=6h".
+	MTBF      sim.Time `json:"mtbf_us,omitzero"`
+	KindMTBFs []string `json:"kind_mtbf,omitempty"`
+	Repair    sim.Time `json:"repair_us,omitzero"`
 	// Horizon is an instant up to which failures must be drawn, however short the trace.
 	Horizon sim.Time `json:"horizon_us,omitzero"`
 
@@ -60,11 +65,14 @@ type Part struct {
 // Seeded returns the changes with a run's seed, if they draw on one.
 func (c Changes) Seeded(seed uint64) Changes {
 	c.Seed = 0
-	if c.Resample || c.MTBF > 0 || c.Fill > 0 {
+	if c.Resample || c.Fails() || c.Fill > 0 {
 		c.Seed = seed
 	}
 	return c
 }
+
+// Fails reports whether any node may fail at random.
+func (c Changes) Fails() bool { return c.MTBF > 0 || len(c.KindMTBFs) > 0 }
 
 // An Account says what came of the changes.
 type Account struct {
@@ -83,6 +91,8 @@ type Account struct {
 	load                 float64
 	// nodes are the fleet before any change.
 	nodes []sim.NodeSpec
+	// mtbfs has each node's, by name, if the fleet was sorted into kinds.
+	mtbfs map[string]sim.Time
 }
 
 func (a *Account) note(format string, args ...any) {
@@ -92,31 +102,10 @@ func (a *Account) note(format string, args ...any) {
 // Apply returns changed inputs, which share with the given ones all that is the same.
 func (c Changes) Apply(in traces.Inputs) (traces.Inputs, Account, error) {
 	account := Account{Horizon: sim.Never, load: 1}
-	for _, step := range []func(*traces.Inputs, *Account) error{c.weighQueues, c.changeTrace, c.changeFleet, c.fill, c.makeEstimatesExact, c.failNodes} {
+	for _, step := range []func(*traces.Inputs, *Account) error{c.changeTrace, c.changeFleet, c.setQuotas, c.fill, c.makeEstimatesExact, c.failNodes} {
 		if err := step(&in, &account); err != nil {
 			return in, account, err
 		}
 	}
 	return in, account, nil
-}
-
-func (c Changes) weighQueues(in *traces.Inputs, account *Account) error {
-	for _, change := range c.QueueWeights {
-		name, value, _ := strings.Cut(change, "=")
-		weight, err := strconv.ParseInt(value, 10, 32)
-		if err != nil || weight < 1 {
-			return fmt.Errorf("--queue-weight %s: want QUEUE=WEIGHT, with a whole weight of 1 or more", change)
-		}
-		in.Queues = slices.Clone(in.Queues)
-		i := slices.IndexFunc(in.Queues, func(q sim.QueueSpec) bool { return q.Name == name })
-		if i < 0 {
-			if name != "default" && !slices.ContainsFunc(in.Jobs, func(j sim.JobSpec) bool { return j.Queue == name && name != "" }) {
-				return fmt.Errorf("--queue-weight %s: no job and no file has a queue %q", change, name)
-			}
-			i, in.Queues = len(in.Queues), append(in.Queues, sim.QueueSpec{Name: name})
-		}
-		in.Queues[i].Weight = int32(weight)
-		account.note("The queue %s has weight %d.", name, weight)
-	}
-	return nil
 }

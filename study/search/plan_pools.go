@@ -1,0 +1,90 @@
+package search
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/results/metric"
+)
+
+// cheapestWithPools is for a plan in which a fleet's cost is known only from its runs. It finds the
+// cheapest fleet that rents nothing, then lets the pools scale, and moves one count at a time.
+func (p *planner) cheapestWithPools() (*fleet, string) {
+	limits := p.present[p.owned:]
+	p.mix(make([]int, len(limits)))
+	ownsAll := p.best()
+	if ownsAll != nil {
+		p.try(slices.Concat(ownsAll.counts[:p.owned], limits))
+	}
+	p.try(slices.Concat(make([]int, p.owned), limits))
+	if p.best() == nil {
+		p.mix(limits)
+	}
+	best := p.best()
+	if best == nil {
+		return nil, ""
+	}
+	// From a fleet that rents nothing, no one step would show what a pool saves.
+	renting := p.cheapestOf(func(f *fleet) bool { return slices.Equal(f.counts[p.owned:], limits) })
+	if renting != nil {
+		p.descend(p.descend(renting, p.owned), len(p.present))
+	}
+	p.descend(p.best(), len(p.present))
+	best = p.best()
+	return best, fmt.Sprintf("%sIt is the cheapest of the %s that a local search tried; a cheaper one may exist.",
+		p.alternatives(best), text.Plural(len(p.tried), "fleet"))
+}
+
+// descend returns the cheapest fleet that it reaches by changing the first so many counts, in
+// steps that halve when none of them saves anything. A pool stays within the user's limit.
+func (p *planner) descend(from *fleet, keys int) *fleet {
+	for step := max(slices.Max(from.counts)/2, 1); step > 0 && len(p.tried) < p.Budget; {
+		var moves [][]int
+		for k, count := range from.counts[:keys] {
+			most := p.MaxNodes
+			if k >= p.owned {
+				most = p.present[k]
+			}
+			// The cost is rough from count to count, so it looks two steps each way.
+			for _, steps := range []int{-2, -1, 1, 2} {
+				moves = append(moves, with(from.counts, k, min(max(count+steps*step, 0), most)))
+			}
+		}
+		before := from
+		for _, f := range p.try(moves...) {
+			if f.meets && cheaper(f, from) < 0 {
+				from = f
+			}
+		}
+		if from == before {
+			step /= 2
+		}
+	}
+	return from
+}
+
+// alternatives says what it would cost to own the peak, and to own nothing.
+func (p *planner) alternatives(answer *fleet) (sentences string) {
+	if p.owned == 0 {
+		return ""
+	}
+	none := func(counts []int) bool { return slices.Max(counts) == 0 }
+	for _, other := range []struct {
+		what string
+		is   func(*fleet) bool
+	}{
+		{"renting nothing", func(f *fleet) bool { return none(f.counts[p.owned:]) }},
+		{"owning none", func(f *fleet) bool { return none(f.counts[:p.owned]) }},
+	} {
+		switch f := p.cheapestOf(other.is); {
+		case f == nil:
+			sentences += fmt.Sprintf("No fleet that was tried meets the targets by %s. ", other.what)
+		case f != answer:
+			sentences += fmt.Sprintf("%s takes %s, at %s an hour, and costs %s more. ", text.Capital(other.what), p.composition(f),
+				metric.Format(metric.CostHourly, f.perHour), text.Percent(math.Max(f.cost/answer.cost-1, 0)))
+		}
+	}
+	return sentences
+}
