@@ -6,6 +6,7 @@ import (
 
 	"github.com/scoria-sim/scoria/traces/internal/batsim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
+	"github.com/scoria-sim/scoria/traces/internal/gavel"
 	"github.com/scoria-sim/scoria/traces/internal/google"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/kube"
@@ -75,6 +76,7 @@ func formats(ctx context.Context, set *build.Set, jobs, nodes mapping.Mapping, f
 	records, tasks, machines := swf.NewReader(set), google.NewTaskReader(set), google.NewMachineReader(set)
 	slurmNodes, accounts := slurm.NewNodeReader(set), slurm.NewAccountReader(set)
 	slurmJobs, pbsLogs, workloads := slurm.NewJobReader(set, slurmNodes), pbs.NewReader(set), batsim.NewReader(set)
+	training := gavel.NewReader(set)
 	return []format{
 		mapped(anyTable, trace, "any table whose columns --map names", mapping.ForJobs()),
 		mapped(anyTable, fleet, "any table whose columns --fleet-map names", mapping.ForNodes()),
@@ -83,6 +85,8 @@ func formats(ctx context.Context, set *build.Set, jobs, nodes mapping.Mapping, f
 		{name: "swf", part: trace, looks: "the Standard Workload Format", recognise: swf.Recognise, read: records.Read, finish: records.Finish},
 		{name: "pbs", part: trace, looks: "the accounting log of PBS or Torque", recognise: pbs.Recognise, read: pbsLogs.Read, finish: pbsLogs.Finish},
 		{name: "batsim", part: trace, looks: "a Batsim workload", recognise: batsim.Recognise, read: workloads.Read, finish: workloads.Finish},
+		{name: "gavel", part: trace, looks: "a trace of Gavel's", recognise: gavel.RecogniseTrace, read: training.ReadTrace},
+		{name: "gavel-throughputs", part: speeds, looks: "Gavel's throughputs in JSON", recognise: gavel.RecogniseThroughputs, read: training.ReadThroughputs},
 		objects(fleet, "Kubernetes Nodes", (&kube.NodeReader{Set: set}).Read, nil),
 		objects(queues, "Volcano Queues", queueReader.Read, queueReader.Finish),
 		objects(trace, "Kubernetes' and Volcano's jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),
@@ -106,6 +110,7 @@ func formats(ctx context.Context, set *build.Set, jobs, nodes mapping.Mapping, f
 		}},
 		tabular("scoria-jobs", trace, "a table with the columns job, submit and duration", native.JobsHeader(), native.ReadJobs),
 		tabular("scoria-nodes", fleet, "a table with the columns name, cpu and memory", native.NodesHeader(), native.ReadNodes),
+		tabular("scoria-speeds", speeds, "a table with the columns profile, gpu_model and speed", native.SpeedsHeader(), native.ReadSpeeds),
 	}
 }
 
@@ -135,12 +140,13 @@ const (
 	fleet  part = "fleet"
 	trace  part = "trace"
 	queues part = "queues"
+	speeds part = "speeds"
 )
 
 func (p part) items() string {
-	return map[part]string{fleet: "nodes", trace: "jobs", queues: "queues"}[p]
+	return map[part]string{fleet: "nodes", trace: "jobs", queues: "queues", speeds: "speeds"}[p]
 }
 
 func (p part) count(set *build.Set) int {
-	return map[part]int{fleet: len(set.Nodes), trace: len(set.Jobs), queues: len(set.Queues)}[p]
+	return map[part]int{fleet: len(set.Nodes), trace: len(set.Jobs), queues: len(set.Queues), speeds: len(set.Speeds)}[p]
 }

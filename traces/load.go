@@ -44,7 +44,7 @@ func Load(ctx context.Context, sources Sources) (*Inputs, error) {
 		return nil, err
 	}
 	// The fleet comes first, since it decides how a wide job is divided.
-	parts := []part{fleet, queues, trace}
+	parts := []part{fleet, queues, speeds, trace}
 	for _, p := range parts {
 		if err := l.readPart(ctx, p); err != nil {
 			return nil, err
@@ -78,6 +78,7 @@ type loadedFile struct {
 func newLoader(ctx context.Context, sources Sources) (*loader, error) {
 	l := &loader{sources: sources, set: build.NewSet(), jobColumns: mapping.ForJobs(), nodeColumns: mapping.ForNodes()}
 	l.set.DefaultDuration, l.set.GPUSharing, l.set.IgnoreTimes = sources.DefaultDuration, sources.GPUSharing, sources.IgnoreTimes
+	l.set.Attributes = sources.Attributes
 	if sources.IgnoreTimes {
 		l.set.DefaultDuration = sim.Second
 	}
@@ -231,5 +232,5 @@ func (l *loader) inputs() *Inputs {
 }
 
 func inputsOf(set *build.Set) *Inputs {
-	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Warnings: set.Warnings, Longest: set.Longest(), Dated: set.Dated()}
+	return &Inputs{Nodes: set.Nodes, Jobs: set.Jobs, Queues: set.Queues, Speeds: set.Speeds, Warnings: set.Warnings, Longest: set.Longest(), Dated: set.Dated()}
 }

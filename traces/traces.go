@@ -18,6 +18,9 @@ type Sources struct {
 	Fleet  []string `json:"fleet,omitempty"`
 	Trace  []string `json:"trace,omitempty"`
 	Queues []string `json:"queues,omitempty"`
+	Speeds []string `json:"speeds,omitempty"`
+	// Attributes names columns of the trace that the jobs are to carry.
+	Attributes []string `json:"attributes,omitempty"`
 	// FleetText stands in for the fleet's files, if there are none: the nodes that a Slurm configuration defines.
 	FleetText string `json:"fleet_text,omitempty"`
 	// DefaultDuration is the run time of jobs whose file gives none. If it is 0,
@@ -38,7 +41,7 @@ type Sources struct {
 }
 
 func (s *Sources) list(p part) *[]string {
-	return map[part]*[]string{fleet: &s.Fleet, trace: &s.Trace, queues: &s.Queues}[p]
+	return map[part]*[]string{fleet: &s.Fleet, trace: &s.Trace, queues: &s.Queues, speeds: &s.Speeds}[p]
 }
 
 // Inputs is what a simulation replays, with an account of where it came from.
@@ -48,7 +51,8 @@ type Inputs struct {
 	// Jobs are in order of submit time, then name.
 	Jobs   []sim.JobSpec
 	Queues []sim.QueueSpec
-	// Files has the mapping, then the files of the fleet, the queues and the trace.
+	Speeds []sim.Speed
+	// Files has the mapping, then the files of the fleet, the queues, the speeds and the trace.
 	Files []File
 	// Warnings tell of what was read but may not be what the user meant.
 	Warnings []string

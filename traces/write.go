@@ -21,6 +21,9 @@ func WriteJobs(w io.Writer, jobs []sim.JobSpec) (lost []string, err error) {
 	return native.WriteJobs(w, jobs)
 }
 
+// WriteSpeeds writes speeds.csv.
+func WriteSpeeds(w io.Writer, speeds []sim.Speed) error { return native.WriteSpeeds(w, speeds) }
+
 // WriteGaps writes the gaps of files as comments to follow [WriteJobs]. [Load] reads
 // them back, so that a converted trace claims no more than its source.
 func WriteGaps(w io.Writer, files []File) error {

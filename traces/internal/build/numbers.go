@@ -18,13 +18,15 @@ func padNumbers(jobs []sim.JobSpec) {
 			return
 		}
 	}
+	renamed := map[string]string{}
+	defer followRenames(jobs, renamed)
 	for len(jobs) > 0 {
 		tied := 1
 		for tied < len(jobs) && jobs[tied].Submit == jobs[0].Submit {
 			tied++
 		}
 		if !inOrderOfNumber(jobs[:tied]) {
-			pad(jobs[:tied])
+			pad(jobs[:tied], renamed)
 		}
 		jobs = jobs[tied:]
 	}
@@ -66,7 +68,7 @@ func splitNumbers(name string) (first, mark, second, rest string) {
 
 // pad widens the jobs' numbers to the longest, and each second number, such as
 // the index in a job array, to the longest that follows the same first.
-func pad(jobs []sim.JobSpec) {
+func pad(jobs []sim.JobSpec, renamed map[string]string) {
 	width, secondWidths := 0, map[string]int{}
 	for i := range jobs {
 		first, _, second, _ := splitNumbers(jobs[i].Name)
@@ -80,7 +82,10 @@ func pad(jobs []sim.JobSpec) {
 	}
 	for i := range jobs {
 		first, mark, second, rest := splitNumbers(jobs[i].Name)
-		jobs[i].Name = widen(first, width) + mark + widen(second, secondWidths[first]) + rest
+		if name := widen(first, width) + mark + widen(second, secondWidths[first]) + rest; name != jobs[i].Name {
+			renamed[jobs[i].Name] = name
+			jobs[i].Name = name
+		}
 	}
 	slices.SortFunc(jobs, func(a, b sim.JobSpec) int { return cmp.Compare(a.Name, b.Name) })
 }

@@ -30,6 +30,9 @@ type Set struct {
 	Nodes  []sim.NodeSpec
 	Jobs   []sim.JobSpec
 	Queues []sim.QueueSpec
+	Speeds []sim.Speed
+	// Attributes names the columns that are to be the jobs' attributes.
+	Attributes []string
 	// Warnings are those that concern no single file.
 	Warnings []string
 	// DefaultDuration, unless 0, is for jobs whose file gives them no time. Readers
@@ -55,6 +58,8 @@ type Set struct {
 	share          sim.Amounts
 	sharing
 	calendar
+	traits
+	speedRows
 }
 
 // NewSet returns an empty set.
@@ -65,6 +70,8 @@ func NewSet() *Set {
 		nodeIndex:    map[string]int32{},
 		queuePlaces:  map[string]input.Place{},
 		parentPlaces: map[string]input.Place{},
+		traits:       traits{map[string]*sim.Traits{}, map[string]input.Place{}, map[string]bool{}, map[string]bool{}},
+		speedRows:    speedRows{map[sim.Speed]input.Place{}, map[string]bool{}, map[string]bool{}},
 		sharing:      sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
 	}
 }
@@ -165,7 +172,7 @@ func (s *Set) noteResources(amounts sim.Amounts) error {
 // Finish checks what no single file could show, and puts the jobs in order of
 // submit time, then name.
 func (s *Set) Finish() error {
-	if err := cmp.Or(s.checkCalendar(), s.checkAncestry(), s.checkEmptyCells()); err != nil {
+	if err := cmp.Or(s.checkCalendar(), s.checkAncestry(), s.checkEmptyCells(), s.checkTraits()); err != nil {
 		return err
 	}
 	s.labelNodes()
@@ -174,6 +181,7 @@ func (s *Set) Finish() error {
 		padNumbers(s.Jobs)
 	}
 	s.warnOfMissingResources()
+	s.warnOfUnlistedSpeeds()
 	s.setApartOtherSchedulers()
 	s.warnOfUndefinedQueues()
 	return nil

@@ -139,3 +139,6 @@ func FormatTolerations(tolerations []corev1.Toleration) string {
 	}
 	return strings.Join(list, ",")
 }
+
+// Model writes a GPU model such as "Tesla V100" as NVIDIA's feature discovery does in its label.
+func Model(written string) string { return strings.ReplaceAll(strings.TrimSpace(written), " ", "-") }

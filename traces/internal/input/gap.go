@@ -21,7 +21,7 @@ const (
 // A Gap counts the jobs that one thing keeps from being replayed as they ran.
 type Gap struct {
 	Kind GapKind `json:"kind"`
-	// What names the thing in a noun phrase, such as "dependsOn" or "a kind that
+	// What names the thing in a noun phrase, such as "minSuccess" or "a kind that
 	// is not read (PyTorchJob)". For Unrecorded, it is the resource.
 	What string `json:"what"`
 	// Remedy, if there is one, is a sentence that says what to supply.

@@ -3,10 +3,14 @@ package kube
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	batch "volcano.sh/apis/pkg/apis/batch/v1alpha1"
 
+	"github.com/scoria-sim/scoria/internal/list"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -68,7 +72,30 @@ func admitCounts(job *batch.Job) error {
 	if job.Spec.MinAvailable < 0 || int64(job.Spec.MinAvailable) > replicas {
 		return refusedIn("spec.minAvailable", "it has a minAvailable of %d, but its tasks have %d replicas", job.Spec.MinAvailable, replicas)
 	}
+	roles := make([]sim.RoleSpec, len(job.Spec.Tasks))
+	for i, task := range job.Spec.Tasks {
+		roles[i] = sim.RoleSpec{Name: task.Name, DependsOn: dependsOn(task, nil)}
+	}
+	if mistake := world.CheckRoles(roles); mistake != nil {
+		return refusedIn(taskPath(mistake.Index)+".dependsOn", "%v", mistake)
+	}
 	return nil
+}
+
+// dependsOn leaves out the tasks that have no pods, which are ready at once.
+func dependsOn(task batch.TaskSpec, all []batch.TaskSpec) *sim.DependsOn {
+	if task.DependsOn == nil {
+		return nil
+	}
+	on := &sim.DependsOn{Any: task.DependsOn.Iteration == batch.IterationAny}
+	on.Roles = list.Keep(task.DependsOn.Name, func(name string) bool {
+		return !slices.ContainsFunc(all, func(other batch.TaskSpec) bool { return other.Name == name && other.Replicas == 0 })
+	})
+	if len(on.Roles) == 0 || on.Any && len(on.Roles) < len(task.DependsOn.Name) {
+		return nil
+	}
+	on.Any = on.Any && len(on.Roles) > 1
+	return on
 }
 
 // admitNames checks the names that a job gives its pods and its queue.

@@ -118,7 +118,6 @@ func (o *object) noteUnmodelledJob(job *batch.Job, endsKnown bool) {
 	o.notModelled(job.Spec.MinSuccess != nil && !endsKnown, "minSuccess")
 	for _, spec := range job.Spec.Tasks {
 		o.notModelled(spec.PartitionPolicy != nil, "a partition policy")
-		o.notModelled(spec.DependsOn != nil && len(spec.DependsOn.Name) > 0, "dependsOn")
 		o.notModelled(spec.TopologyPolicy != "" && spec.TopologyPolicy != batch.None, numaPolicy)
 	}
 	for _, policy := range policiesOf(job) {

@@ -34,6 +34,7 @@ type task struct {
 	ownClass          string // the template's, without the job's
 	parallelism       int32
 	ordered           bool
+	dependsOn         *sim.DependsOn
 }
 
 func (r *TraceReader) readJob(o *object) error {
@@ -70,7 +71,10 @@ func (r *TraceReader) readJob(o *object) error {
 		job.submit = cmp.Or(job.submit, m.submit)
 		m.role = spec.Name
 		if spec.Replicas > 0 {
-			job.tasks = append(job.tasks, task{member: m, replicas: spec.Replicas, minimum: *spec.MinAvailable, ownClass: spec.Template.Spec.PriorityClassName})
+			job.tasks = append(job.tasks, task{
+				member: m, replicas: spec.Replicas, minimum: *spec.MinAvailable, ownClass: spec.Template.Spec.PriorityClassName,
+				dependsOn: dependsOn(spec, written.Spec.Tasks),
+			})
 		}
 	}
 	o.noteUnmodelledJob(&written, o.Dumped || job.runsInStep())
@@ -190,7 +194,7 @@ func (r *TraceReader) roleOfTask(job *volcanoJob, t task, spec *sim.JobSpec) (si
 		return role, err
 	}
 	role.Replicas, role.MinAvailable = t.replicas, t.minimum
-	role.Parallelism, role.Ordered = t.parallelism, t.ordered
+	role.Parallelism, role.Ordered, role.DependsOn = t.parallelism, t.ordered, t.dependsOn
 	recorded, fallbacks := map[string]timing{}, job.timings(t)
 	for _, p := range job.pods {
 		// Of pods that had one name in turn, the last stands.

@@ -13,6 +13,8 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
+	"github.com/scoria-sim/scoria/traces/internal/native"
+	"github.com/scoria-sim/scoria/traces/internal/table"
 )
 
 type jobReader struct {
@@ -64,14 +66,20 @@ func (m Mapping) ReadJobs(file *input.File, set *build.Set) error {
 		waitsUnknown: t.field("start").Column == t.field("submit").Column,
 		roleRows:     roleRows{firstJob: len(set.Jobs), staggered: map[int]bool{}},
 	}
+	traits := native.NewTraitColumns(t.Table, set, t.field("profile").Column, t.field("after").Column, table.Absent("think_time"))
 	set.Numbered = true
 	set.ExpectJobs(t.ExpectedRows)
 	for t.Next() {
 		job := r.readJob()
 		if duration, ran := r.readTimes(&job); ran {
 			job.HasRecordedWait = job.HasRecordedWait && !r.waitsUnknown
-			r.add(job, duration)
+			index := r.indexOf(job.Name)
+			if r.add(job, duration); t.Err() == nil {
+				traits.Read(&set.Jobs[index])
+			}
 			file.Used++
+		} else if m.Has("after") {
+			set.NoteAbsent(job.Name)
 		}
 	}
 	set.RunUntil(r.open, r.latest)

@@ -32,7 +32,7 @@ type Mapping struct {
 // ForJobs returns an empty mapping of a trace.
 func ForJobs() Mapping {
 	return Mapping{map[string]Source{}, "--map",
-		[]string{"job", "role", "queue", "user", "priority", "model", "nodes", "replicas"},
+		[]string{"job", "role", "queue", "user", "priority", "model", "nodes", "replicas", "profile", "after"},
 		[]string{"submit", "duration", "start", "end", "wait", "estimate"}}
 }
 

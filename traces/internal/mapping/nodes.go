@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
@@ -23,7 +24,7 @@ func (m Mapping) ReadNodes(file *input.File, set *build.Set) error {
 	}
 	count := t.field("count")
 	labels := table.Cached(t.Table, t.field("model").Column, func(model string) (map[string]string, error) {
-		return cell.Labels(modelLabel + "=" + modelName(model))
+		return cell.Labels(world.ModelLabel + "=" + cell.Model(model))
 	})
 	set.ExpectNodes(t.ExpectedRows)
 	for t.Next() {

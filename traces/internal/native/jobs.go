@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
@@ -28,7 +30,11 @@ type jobReader struct {
 	selector, tolerations, recordedWait, cutOff         table.Column
 	jobMinAvailable, distinctNodes, roleless            table.Column
 	together, plainPods, delay, parallelism             table.Column
+	sharedWork, afterRoles                              table.Column
 	resources                                           []table.Column
+	traits                                              *TraitColumns
+	// dependent has where each role that depends on others was written, by job and role.
+	dependent map[[2]int]input.Place
 
 	firstJob    int // the jobs before it came from other files
 	requests    sim.Amounts
@@ -54,6 +60,8 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 		preemptable: t.Column("preemptable"), recordedWait: t.Column("recorded_wait"), cutOff: t.Column("cut_off"),
 		jobMinAvailable: t.Column("job_min_available"), distinctNodes: t.Column("distinct_nodes"), roleless: t.Column("roleless"),
 		together: t.Column("together"), plainPods: t.Column("plain_pods"), delay: t.Column("delay"), parallelism: t.Column("parallelism"),
+		sharedWork: t.Column("shared_work"), afterRoles: t.Column("after_roles"), dependent: map[[2]int]input.Place{},
+		traits: NewTraitColumns(t, set, t.Column("profile"), t.Column("after"), t.Column("think_time")),
 	}
 	if err := t.CheckHeader(r.job, r.submit); err != nil {
 		return err
@@ -73,6 +81,13 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 			job := r.readJob(name)
 			t.Check(set.AddJob(job, r.readRole(index, job.Priority)))
 		}
+		if t.Err() != nil {
+			break
+		}
+		r.traits.Read(&set.Jobs[index])
+		if t.Has(r.afterRoles) || t.Has(r.parallelism) {
+			r.readOrder(index)
+		}
 		if t.Has(r.jobMinAvailable) {
 			r.minimums = append(r.minimums, jobMinimum{t.Place(), index, int32(t.Int(r.jobMinAvailable, 0, limit.Replicas))})
 		}
@@ -81,7 +96,35 @@ func ReadJobs(t *table.Table, set *build.Set) error {
 	if t.Err() != nil {
 		return t.Err()
 	}
-	return r.setMinimums()
+	return cmp.Or(r.checkRoles(), r.setMinimums())
+}
+
+// readOrder completes the latest role of a job whose pods do not all come at once.
+func (r *jobReader) readOrder(index int) {
+	job := &r.set.Jobs[index]
+	if job.SharesWork && r.Has(r.parallelism) {
+		r.CheckCell(r.parallelism, errors.New("pods that share their work all end together, so none can follow another"))
+	}
+	separator := ","
+	if strings.Contains(r.Text(r.afterRoles), "|") {
+		separator = "|"
+	}
+	if names := r.Names(r.afterRoles, separator); names != nil {
+		last := len(job.Roles) - 1
+		job.Roles[last].DependsOn, r.dependent[[2]int{index, last}] = &sim.DependsOn{Roles: names, Any: separator == "|"}, r.Place()
+		if job.Roles[last].Delay > 0 {
+			r.CheckCell(r.delay, errors.New("a role arrives after a delay or after other roles, but not both"))
+		}
+	}
+}
+
+func (r *jobReader) checkRoles() error {
+	for j := r.firstJob; j < len(r.set.Jobs) && len(r.dependent) > 0; j++ {
+		if mistake := world.CheckRoles(r.set.Jobs[j].Roles); mistake != nil {
+			return r.dependent[[2]int{j, mistake.Index}].Wrap(mistake)
+		}
+	}
+	return nil
 }
 
 func (r *jobReader) setMinimums() error {
@@ -125,6 +168,7 @@ func (r *jobReader) readJob(name string) sim.JobSpec {
 	}
 	job.CutOff = table.Parse(r.Table, r.cutOff, cell.Bool)
 	job.DistinctNodes = table.Parse(r.Table, r.distinctNodes, cell.Bool)
+	job.SharesWork = table.Parse(r.Table, r.sharedWork, cell.Bool)
 	job.Together, job.PlainPods = table.Parse(r.Table, r.together, cell.Bool), table.Parse(r.Table, r.plainPods, cell.Bool)
 	return job
 }
@@ -144,6 +188,7 @@ func (r *jobReader) extendJob(index int) {
 	agree(r.user, row.User == job.User)
 	agree(r.priority, row.Priority == job.Priority)
 	agree(r.together, row.Together == job.Together)
+	agree(r.sharedWork, row.SharesWork == job.SharesWork)
 	agree(r.plainPods, row.PlainPods == job.PlainPods)
 	agree(r.recordedWait, row.RecordedWait == job.RecordedWait)
 	job.Estimate, job.CutOff = max(job.Estimate, row.Estimate), job.CutOff || row.CutOff

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
@@ -69,6 +70,7 @@ func jobColumns(rows []roleRow) []column[roleRow] {
 			{"tolerations", "", func(r roleRow) string { return cell.FormatTolerations(r.Tolerations) }},
 			{"distinct_nodes", "false", func(r roleRow) string { return strconv.FormatBool(r.job.DistinctNodes) }},
 			{"together", "false", func(r roleRow) string { return strconv.FormatBool(r.job.Together) }},
+			{"shared_work", "false", func(r roleRow) string { return strconv.FormatBool(r.job.SharesWork) }},
 			{"plain_pods", "false", func(r roleRow) string { return strconv.FormatBool(r.job.PlainPods) }},
 			{"delay", "", func(r roleRow) string { return optionalTime(r.role.Delay) }},
 			{"parallelism", "", func(r roleRow) string {
@@ -86,7 +88,8 @@ func jobColumns(rows []roleRow) []column[roleRow] {
 				return cell.FormatSeconds(r.job.RecordedWait)
 			}},
 			{"cut_off", "false", func(r roleRow) string { return strconv.FormatBool(r.job.CutOff) }},
-		})
+		},
+		traitColumns(rows))
 }
 
 // submitUnit returns "s" if the submit times would otherwise look like dates.
@@ -121,6 +124,9 @@ func jobLosses() []loss[roleRow] {
 	return []loss[roleRow]{
 		{"a job's own minimum resources", func(r roleRow) bool { return r.job.MinResources != nil }},
 		{"what Slurm's scheduler reads of a job, such as its account and QOS", func(r roleRow) bool { return r.job.Batch != nil }},
+		{"a dependency on a job with a comma in its name", func(r roleRow) bool {
+			return slices.ContainsFunc(r.job.After(), func(name string) bool { return strings.Contains(name, ",") })
+		}},
 		{"sla waiting times", func(r roleRow) bool { return r.job.MaxWait != 0 }},
 		{"pods' own names and times", func(r roleRow) bool { return r.role.Pods != nil }},
 		{"that pods start in order", func(r roleRow) bool { return r.role.Ordered }},

@@ -45,6 +45,7 @@ func (r *Reader) join(parts []part) error {
 		reason = "parts of a job that has a record of its own"
 	} else if reason != "" {
 		first.at.NoteGap(input.LeftOut, reason, "")
+		r.set.NoteAbsent(label(whole[jobNumber]))
 	}
 	for _, p := range parts {
 		if reason != "" {

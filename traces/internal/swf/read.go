@@ -39,7 +39,7 @@ const (
 	queueNumber
 	_ // partition
 	precedingJob
-	_ // think time
+	thinkTime
 	fieldCount
 )
 
@@ -191,10 +191,12 @@ func (r *Reader) readRecord(at input.Place, line string) error {
 	}
 	if fields[status] == cancelled && (fields[runTime] == unknown || fields[runTime] == 0) {
 		at.File.Skip("cancelled before starting")
+		r.set.NoteAbsent(label(fields[jobNumber]))
 		return nil
 	}
 	if lack := fields.lack(); lack != "" {
 		build.LeaveOut(at, lack)
+		r.set.NoteAbsent(label(fields[jobNumber]))
 		return nil
 	}
 	at.File.Used++
@@ -203,10 +205,7 @@ func (r *Reader) readRecord(at input.Place, line string) error {
 
 // add adds a job. The queue is the header's name for the record's, or "".
 func (r *Reader) add(at input.Place, fields *record, queue string) error {
-	if fields[precedingJob] > 0 {
-		at.NoteGap(input.Unmodelled, "waiting for a preceding job", "")
-	}
-	job, gang, err := r.convert(fields)
+	job, gang, err := r.convert(at, fields)
 	if err != nil {
 		return err
 	}
@@ -240,7 +239,7 @@ func (f *record) lack() string {
 	return ""
 }
 
-func (r *Reader) convert(f *record) (job sim.JobSpec, gang build.Gang, err error) {
+func (r *Reader) convert(at input.Place, f *record) (job sim.JobSpec, gang build.Gang, err error) {
 	seconds := func(field int) sim.Time {
 		t, bad := cell.Seconds(f[field])
 		if bad != nil && f[field] != unknown {
@@ -251,6 +250,13 @@ func (r *Reader) convert(f *record) (job sim.JobSpec, gang build.Gang, err error
 	job = sim.JobSpec{Name: label(f[jobNumber]), Submit: seconds(submitTime), Estimate: seconds(requestedTime)}
 	if f[waitTime] >= 0 {
 		job.RecordedWait, job.HasRecordedWait = seconds(waitTime), true
+	}
+	if f[precedingJob] > 0 {
+		traits := sim.Traits{After: []string{label(f[precedingJob])}}
+		if f[thinkTime] > 0 {
+			traits.Pause = seconds(thinkTime)
+		}
+		job.Traits = r.set.Traits(at, job.Name, traits)
 	}
 	if f[userID] != unknown {
 		job.User = label(f[userID])

@@ -101,6 +101,9 @@ func (w writer) writeRecord(job *sim.JobSpec, ran sim.Span) {
 	if ran.Start != sim.Never && ran.End != sim.Never {
 		fields[runTime], fields[status] = cell.FormatSeconds(ran.End-ran.Start), strconv.Itoa(completed)
 	}
+	if after := job.After(); len(after) == 1 { // the format has room for no more
+		fields[precedingJob], fields[thinkTime] = strconv.Itoa(w.jobs.numbers[after[0]]), cell.FormatSeconds(job.Traits.Pause)
+	}
 	if job.Estimate > 0 {
 		fields[requestedTime] = cell.FormatSeconds(job.Estimate)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
@@ -63,6 +64,28 @@ func (t *Table) Name(c Column, fallback string) string {
 		name = norm.NFC.String(name) // accents have two encodings, which look the same
 	}
 	return name
+}
+
+// OptionalName is [Table.Name] for a cell that may be empty.
+func (t *Table) OptionalName(c Column) string {
+	if !t.Has(c) {
+		return ""
+	}
+	return t.Name(c, "")
+}
+
+// Names returns the distinct names in a cell, which has a separator between them.
+func (t *Table) Names(c Column, separator string) (names []string) {
+	if !t.Has(c) {
+		return nil
+	}
+	for name := range strings.SplitSeq(Unguard(t.Text(c)), separator) {
+		if name = strings.TrimSpace(name); name != "" {
+			t.CheckCell(c, cell.CheckName(name))
+			names = append(names, strings.Clone(norm.NFC.String(name)))
+		}
+	}
+	return list.Unique(names)
 }
 
 // RowName is like [Table.Name] for a row of amounts, which a spreadsheet's row of

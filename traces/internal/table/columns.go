@@ -49,6 +49,14 @@ func (t *Table) Column(name string) Column {
 	return c
 }
 
+// OptionalColumn is [Table.Column] for a name that no other column is taken to misspell.
+func (t *Table) OptionalColumn(name string) Column {
+	absent := t.absent
+	c := t.Column(name)
+	t.absent = absent
+	return c
+}
+
 // Resources claims cpu, memory and every other column that is named as a
 // Kubernetes resource, and returns those present in order of name.
 func (t *Table) Resources() []Column {
