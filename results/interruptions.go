@@ -19,7 +19,7 @@ func (r *run) suspensions() []sim.Time {
 		job := &r.World.Jobs[stay.Job]
 		from := ranUntil[stay.Job]
 		if stay.Start > from { // a job has nothing to run until its next pod arrives
-			from = max(from, job.Submit+job.Roles[stay.Role].PodDelay(int(stay.Pod)))
+			from = max(from, r.Released(int(stay.Job))+job.Roles[stay.Role].PodDelay(int(stay.Pod)))
 		}
 		suspended[stay.Job] += max(0, stay.Start-from)
 		ranUntil[stay.Job] = max(ranUntil[stay.Job], stay.End)
@@ -36,7 +36,8 @@ func (r *run) suspensions() []sim.Time {
 }
 
 func interrupted(stay *sim.Stay) bool {
-	return stay.Outcome == sim.Preempted || stay.Outcome == sim.Reclaimed || stay.Outcome == sim.NodeLost
+	return stay.Outcome == sim.Preempted || stay.Outcome == sim.Reclaimed || stay.Outcome == sim.NodeLost || stay.Outcome == sim.Drained ||
+		stay.Outcome == sim.Suspended
 }
 
 // shortGangs lists, in order, the gangs that lost a pod and ran on below their minimum.

@@ -31,7 +31,6 @@ func TestWhatIsNotModelledIsAGap(t *testing.T) {
 		shorter   = "template: {metadata: {annotations: {scoria/duration: 5}}, spec: {" + oneCPU + "}}"
 	)
 	for _, c := range []struct{ trace, want string }{
-		{vcjob("j", twoTasks("dependsOn: {name: [a]}, "+oneCPUTask)), "dependsOn"},
 		{vcjob("j", twoTasks("partitionPolicy: {totalPartitions: 1, partitionSize: 1}, "+oneCPUTask)), "a partition policy"},
 		{vcjob("j", twoTasks("topologyPolicy: restricted, "+oneCPUTask)), "a NUMA policy"},
 		{vcjob("j", "networkTopology: {mode: hard}, "+oneTask(oneCPU)), "network topology"},

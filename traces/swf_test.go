@@ -119,7 +119,6 @@ func TestSWFJobsInParts(t *testing.T) {
 	wantEqual(t, "used", in.Files[0].Used, 4)
 	wantEqual(t, "gaps", gapLines(in), []string{
 		"left out: jobs with no run time, 1 from line 8",
-		"unmodelled: waiting for a preceding job, 1 from line 6",
 		"left out: jobs with no submit time, 1 from line 7",
 	})
 }

@@ -34,7 +34,8 @@ type Speed struct {
 
 // Speeds is a table of speeds, compiled for a fleet. Nil is the table in which every speed is 1.
 type Speeds struct {
-	rows map[speedKey]map[string]float64 // by spread
+	given []Speed
+	rows  map[speedKey]map[string]float64 // by spread
 	// models has those that the table names, after "" for all others, and modelOf each node's.
 	models  []string
 	modelOf []int
@@ -50,7 +51,7 @@ type speedKey struct {
 }
 
 func compileSpeeds(rows []Speed, nodes []NodeSpec) (*Speeds, error) {
-	t := &Speeds{rows: map[speedKey]map[string]float64{}, modelOf: make([]int, len(nodes))}
+	t := &Speeds{given: rows, rows: map[speedKey]map[string]float64{}, modelOf: make([]int, len(nodes))}
 	models, sizes, labels := map[string]bool{"": true}, map[int64]bool{0: true}, map[string]int{}
 	for _, row := range rows {
 		key := speedKey{row.Profile, strings.ToLower(row.Model), row.GPUs}
@@ -82,6 +83,14 @@ func compileSpeeds(rows []Speed, nodes []NodeSpec) (*Speeds, error) {
 	t.spreads = slices.SortedFunc(maps.Keys(labels), func(a, b string) int { return cmp.Or(labels[b]-labels[a], cmp.Compare(a, b)) })
 	t.spreads = slices.Concat([]string{OneNode}, t.spreads, []string{Wider})
 	return t, nil
+}
+
+// Rows returns those that the table was made of.
+func (t *Speeds) Rows() []Speed {
+	if t == nil {
+		return nil
+	}
+	return slices.Clone(t.given)
 }
 
 // ValidSpeed reports whether a pod can work at the speed.

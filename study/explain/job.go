@@ -17,6 +17,10 @@ type Job struct {
 	Pods         int      `json:"pods"`
 	MinAvailable int      `json:"min_available"`
 	Submit       float64  `json:"submit"`
+	// After is nil unless it comes after other jobs.
+	After *After `json:"after,omitempty"`
+	// Suspensions counts the times that it was suspended or moved.
+	Suspensions int `json:"suspensions,omitempty"`
 	// Start is nil for a job that never ran, which waited until the run ended.
 	Start *float64 `json:"start"`
 	// Spans divide its wait, and Causes adds them up, longest first.
@@ -31,6 +35,33 @@ type Job struct {
 	Ahead     []*Ahead    `json:"ahead"`
 	Evictions []*Eviction `json:"evictions"`
 	Fate
+}
+
+// An After is a job's wait for others, which comes before its wait for the scheduler.
+type After struct {
+	// Released is nil if it never was. Jobs has those that did not complete, or else the last that did.
+	Released *float64 `json:"released"`
+	Jobs     []string `json:"jobs"`
+}
+
+func (r *Replay) afterOf(job int) *After {
+	if len(r.world.Jobs[job].After()) == 0 {
+		return nil
+	}
+	after, latest := &After{}, sim.Time(0)
+	if released := r.released(job); released != sim.Never {
+		after.Released = new(released.Seconds())
+	}
+	for other := range r.world.Jobs {
+		if r.ends[other] < latest || !slices.Contains(r.world.Dependents(other), int32(job)) {
+			continue
+		}
+		if r.ends[other] > latest {
+			latest, after.Jobs = r.ends[other], nil
+		}
+		after.Jobs = append(after.Jobs, r.world.Jobs[other].Name)
+	}
+	return after
 }
 
 // A Span is a stretch of a wait with one cause.
@@ -82,6 +113,13 @@ func (r *Replay) Job(ctx context.Context, name string) (*Job, error) {
 		index = ref.job
 	}
 	w := r.newJobWatch(index)
+	if r.released(index) == sim.Never {
+		w.report.Queue = r.world.Queues[r.world.QueueOf(index)].Name
+		for _, role := range r.world.Jobs[index].Roles {
+			w.report.Pods += int(role.Replicas)
+		}
+		return w.report, nil
+	}
 	evictions := w.logEvictions(
 		func(e *sim.Eviction) bool { return e.Victim.Job == w.job },
 		func(_ *sim.Pod, e *Eviction) { w.report.Evictions = append(w.report.Evictions, e) })
@@ -128,7 +166,7 @@ func (r *Replay) newJobWatch(index int) *jobWatch {
 		play: r.newPlay(), index: index, start: r.starts[index], until: sim.Never,
 		before: ledger{}, after: ledger{}, turns: map[*sim.Job]*Order{}, seen: map[int]bool{},
 		report: &Job{
-			Job: spec.Name, MinAvailable: int(spec.MinAvailable), Submit: spec.Submit.Seconds(), Every: 1,
+			Job: spec.Name, MinAvailable: int(spec.MinAvailable), Submit: spec.Submit.Seconds(), After: r.afterOf(index), Every: 1,
 			Spans: []Span{}, Ahead: []*Ahead{}, Evictions: []*Eviction{},
 		},
 	}
@@ -137,7 +175,14 @@ func (r *Replay) newJobWatch(index int) *jobWatch {
 	} else if r.run.Engine().DropWaiting {
 		w.until = spec.Submit
 	}
-	if rows := r.stored.rowsWith(r.stored.job, spec.Name); r.ends[index] != sim.Never && len(rows) > 0 {
+	rows, suspendedAt := r.stored.rowsWith(r.stored.job, spec.Name), map[float64]bool{}
+	for _, row := range rows {
+		if r.stored.outcome(row) == sim.Suspended.String() {
+			suspendedAt[r.stored.end(row)] = true
+		}
+	}
+	w.report.Suspensions = len(suspendedAt)
+	if r.ends[index] != sim.Never && len(rows) > 0 {
 		w.until = scenario.Instant(r.stored.start(rows[len(rows)-1]))
 	}
 	// One job may have what the waits of a whole run get several times over.

@@ -64,6 +64,9 @@ func (r *Replay) unknown(kind, name string) error {
 }
 
 func (r *Replay) tooLate(job int) error {
+	if r.released(job) == sim.Never {
+		return fmt.Errorf("job %s was never released, so it has no pods; --job names the jobs that it waited for", r.world.Jobs[job].Name)
+	}
 	return fmt.Errorf("an eviction loop ended the run before job %s arrived; 'scoria explain %s' names its jobs", r.world.Jobs[job].Name, text.ShellPath(r.path))
 }
 

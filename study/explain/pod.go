@@ -133,7 +133,7 @@ func (w *podWatch) arrived(job *sim.Job) {
 		w.pod = &job.Pods[w.ref.index]
 		w.evictions.subject = w.pod
 		r := w.report
-		r.Job, r.Queue, r.Submit, r.JobPods = job.Spec.Name, job.Queue.Spec.Name, job.Spec.Submit.Seconds(), len(job.Pods)
+		r.Job, r.Queue, r.Submit, r.JobPods = job.Spec.Name, job.Queue.Spec.Name, w.released(job.Index).Seconds(), len(job.Pods)
 		r.Requests = w.requests(w.pod.Shape.Requests)
 	}
 }

@@ -32,6 +32,8 @@ type Replay struct {
 	stored placements
 	// starts and ends have each job's, or [sim.Never].
 	starts, ends []sim.Time
+	// releases is nil unless jobs come after others.
+	releases []sim.Time
 	// effort is how many nodes an analysis may look at before it takes a sample.
 	effort int
 }
@@ -66,6 +68,11 @@ func Open(ctx context.Context, f *folder.Folder, registry policies.Registry) (*R
 	for job := range rows {
 		r.starts, r.ends = append(r.starts, scenario.Instant(c[0].Float(job))), append(r.ends, scenario.Instant(c[1].Float(job)))
 	}
+	if _, c, err := f.Columns("jobs", "released"); err == nil {
+		for job := range rows {
+			r.releases = append(r.releases, scenario.Instant(c[0].Float(job)))
+		}
+	}
 	if f.Revision() != folder.Revision {
 		return r, r.confirm(ctx, f)
 	}
@@ -88,6 +95,14 @@ func (r *Replay) confirm(ctx context.Context, f *folder.Folder) error {
 
 // Run returns the run, with its inputs read again.
 func (r *Replay) Run() scenario.Run { return r.run }
+
+// released returns when a job's wait began, or [sim.Never].
+func (r *Replay) released(job int) sim.Time {
+	if r.releases != nil {
+		return r.releases[job]
+	}
+	return r.world.Jobs[job].Submit
+}
 
 // Jobs returns the number of jobs in the run.
 func (r *Replay) Jobs() int { return len(r.world.Jobs) }

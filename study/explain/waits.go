@@ -148,7 +148,7 @@ type probe struct {
 // The number of probes is kept between these, and no queue gets too few to say anything.
 const leastProbes, mostProbes, leastProbesOfQueue = 2_000, 50_000, 20
 
-func (r *Replay) wait(job int) sim.Time { return r.starts[job] - r.world.Jobs[job].Submit }
+func (r *Replay) wait(job int) sim.Time { return r.starts[job] - r.released(job) }
 
 func (r *Replay) waited(job int) bool { return r.starts[job] != sim.Never && r.wait(job) > 0 }
 
@@ -177,7 +177,7 @@ func (r *Replay) newWaitTally() *waitTally {
 	instants, diagnoses, cost := r.instants(), 0, 0
 	for job := range r.world.Jobs {
 		if r.waited(job) {
-			queue, count := r.world.QueueOf(job), countBetween(instants, r.world.Jobs[job].Submit, r.starts[job])
+			queue, count := r.world.QueueOf(job), countBetween(instants, r.released(job), r.starts[job])
 			t.waiters[queue] = append(t.waiters[queue], job)
 			diagnoses, cost = diagnoses+count, cost+count*r.diagnosisCost(job)
 		}
@@ -207,7 +207,7 @@ func (t *waitTally) spreadProbes(count int) {
 				passed, jobs = passed+t.wait(jobs[0]).Seconds(), jobs[1:]
 			}
 			into := min(scenario.Instant(offset-passed), t.wait(jobs[0])-1)
-			t.probes = append(t.probes, probe{t.world.Jobs[jobs[0]].Submit + into, jobs[0], step})
+			t.probes = append(t.probes, probe{t.released(jobs[0]) + into, jobs[0], step})
 		}
 	}
 	slices.SortStableFunc(t.probes, func(a, b probe) int { return cmp.Compare(a.at, b.at) })

@@ -51,6 +51,7 @@ func (c Changes) changeTrace(in *traces.Inputs, account *Account) (err error) {
 	if c.Until > 0 {
 		in.Jobs = cutOff(in.Jobs, account.scaled(account.first+c.Until))
 	}
+	in.Jobs = world.Detach(in.Jobs)
 	return nil
 }
 
@@ -100,15 +101,20 @@ func (c Changes) resample(jobs []sim.JobSpec, account *Account) ([]sim.JobSpec, 
 	if busy < MinDays {
 		return nil, fmt.Errorf("--resample needs arrivals on at least %d days, and has them on %d: too few to stand for other days", MinDays, busy)
 	}
-	drawn := append(make([]sim.JobSpec, 0, len(jobs)), jobs[:Before(jobs, start)]...)
+	drawn := append(make([]sim.JobSpec, 0, len(jobs)), world.Detach(jobs[:Before(jobs, start)])...)
 	random, uses := rand.New(rand.NewPCG(c.Seed, dayStream)), make([]int, days)
 	for day := range days {
 		source := random.IntN(days)
 		uses[source]++
-		for _, job := range dayOf(source) {
+		for _, job := range world.Detach(dayOf(source)) {
 			job.Submit += sim.Time(day-source) * sim.Day
 			if uses[source] > 1 {
-				rename(&job, "~"+strconv.Itoa(uses[source]))
+				suffix, after := "~"+strconv.Itoa(uses[source]), slices.Clone(job.After())
+				for i := range after {
+					after[i] += suffix
+				}
+				rename(&job, suffix)
+				job.SetAfter(after)
 			}
 			drawn = append(drawn, job)
 		}

@@ -19,13 +19,25 @@ func jobText(j *explain.Job) string {
 		size += ", of which it needs " + text.Count(j.MinAvailable) + " at once"
 	}
 	p.say("Job %s, in queue %s, has %s.", j.Job, j.Queue, size)
+	came, at := "submitted", j.Submit
+	if j.After != nil && j.After.Released == nil {
+		p.say("It was submitted at %s and never released: it comes after %s, which did not complete.", explain.Clock(at), some(j.After.Jobs, 200))
+		return p.String()
+	}
+	if j.After != nil && *j.After.Released > at {
+		p.say("It was submitted at %s, and held for %s until after %s.", explain.Clock(at), text.Duration(*j.After.Released-at), some(j.After.Jobs, 200))
+		came, at = "released", *j.After.Released
+	}
 	switch {
 	case j.Start == nil:
-		p.say("It was submitted at %s and never ran.", explain.Clock(j.Submit))
-	case *j.Start == j.Submit:
-		p.say("It started as soon as it was submitted, at %s.", explain.Clock(j.Submit))
+		p.say("It was %s at %s and never ran.", came, explain.Clock(at))
+	case *j.Start == at:
+		p.say("It started as soon as it was %s, at %s.", came, explain.Clock(at))
 	default:
-		p.say("It was submitted at %s and waited %s.", explain.Clock(j.Submit), text.Duration(*j.Start-j.Submit))
+		p.say("It was %s at %s and waited %s.", came, explain.Clock(at), text.Duration(*j.Start-at))
+	}
+	if j.Suspensions > 0 {
+		p.say("It was suspended or moved %s.", either(j.Suspensions, "once", text.Count(j.Suspensions)+" times"))
 	}
 	p.fate(j.Fate)
 	p.wait(j)
