@@ -50,6 +50,7 @@ var kinds = []kind{
 	{name: "slurm pods", count: 20, nodes: 5, jobs: 30, widest: 4, churn: true, slurm: true, pods: true},
 	{name: "sampled kube", count: 2, nodes: 130, jobs: 25, widest: 60, evictions: true, churn: true, kube: true},
 	{name: "sampled", count: 4, nodes: 130, jobs: 70, widest: 40, churn: true},
+	{name: "odd sampled", count: 3, nodes: 130, jobs: 15, widest: 60, evictions: true, odd: true},
 	{name: "sampled evictions", count: 2, nodes: 130, jobs: 25, widest: 60, evictions: true, churn: true},
 }
 
@@ -139,7 +140,7 @@ func (d dice) template(sharesGPUs bool) role {
 	}
 	r.where = pick(d, "", "", "zone0", "spot")
 	if d.odd && d.oneIn(4) {
-		r.where = pick(d, "port", "near", "far", "spread", "soft spread")
+		r.where = pick(d, "port", "near", "far", "spread", "soft spread", "soft spread", "soft hosts", "needs zone1", "prefers zone1", "not zone0")
 	}
 	if (d.kube || d.pods) && d.oneIn(4) {
 		r.where = pick(d, "owned", "other profile")
@@ -213,6 +214,8 @@ func (d dice) tiers() [][]string {
 		second = append(second, pick(d, "sjf", "user-drf", "best-fit", "resource-strategy-fit",
 			"bestnode, arguments: {strategy: round-robin}", "bestnode, arguments: {strategy: random}",
 			"expr, arguments: {filter: node.pods < 3}", "expr, arguments: {filter: job.age > 30 || node.index > 0}",
+			`expr, arguments: {filter: queue.name != "a" || node.labels.zone != "0"}`, "expr, arguments: {filter: node.pods < 2 + job.priority}",
+			"expr, arguments: {score: node.index * (job.priority - 1) * 9}",
 			"expr, arguments: {score: node.free.cpu * 3.3}", "expr, arguments: {jobOrder: -job.age * job.pods}"))
 	}
 	if d.pods && d.oneIn(3) {

@@ -77,7 +77,19 @@ var constraints = func() map[string]*sim.Constraints {
 	spread := func(when corev1.UnsatisfiableConstraintAction) []corev1.TopologySpreadConstraint {
 		return []corev1.TopologySpreadConstraint{{MaxSkew: 1, TopologyKey: "zone", WhenUnsatisfiable: when, LabelSelector: selector}}
 	}
+	zone1 := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "zone", Operator: corev1.NodeSelectorOpIn, Values: []string{"1"}}}}
+	notZone0, _ := labels.Parse("zone, zone notin (0)")
 	return map[string]*sim.Constraints{
+		"needs zone1": {Affinity: &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{zone1}},
+		}}},
+		"prefers zone1": {Affinity: &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
+			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{{Weight: 5, Preference: zone1}},
+		}}},
+		"soft hosts": {Labels: web, Spread: []corev1.TopologySpreadConstraint{
+			{MaxSkew: 1, TopologyKey: corev1.LabelHostname, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: selector},
+		}},
+		"not zone0":     {NodeSelector: notZone0},
 		"zone0":         {NodeSelector: labels.SelectorFromSet(labels.Set{"zone": "0"})},
 		"spot":          {Tolerations: []corev1.Toleration{{Key: "spot", Operator: corev1.TolerationOpExists}}},
 		"port":          {HostPorts: []corev1.ContainerPort{{HostPort: 80}}},
@@ -108,6 +120,7 @@ func (n node) spec(index int) sim.NodeSpec {
 		Name: fmt.Sprint("n", index), Join: n.join * sim.Second, Leave: n.leave * sim.Second, Labels: map[string]string{"zone": fmt.Sprint(n.zone)},
 		Capacity: append(thousandths(n.cpu, n.mem, n.gpu), sim.Amount{Resource: "pods", Value: cmp.Or(n.pods, 110)}),
 	}
+	spec.Labels[corev1.LabelHostname] = spec.Name
 	if n.downFor > 0 {
 		spec.Outages = []sim.Span{{Start: n.down * sim.Second, End: (n.down + n.downFor) * sim.Second}}
 	}

@@ -12,7 +12,7 @@ import (
 // reports whether it bound any. Each takes the node that the plugins like best, among those that the
 // filters pass. If the job's speed depends on its spread, it gets the narrowest that has room for all.
 func Job(s *sim.Session, job *sim.Job, filters ...sim.Filter) bool {
-	if job.Count(sim.PodPending) == 0 || job.Phase() == sim.JobPending || !s.Valid(job) || s.Overused(job.Queue) {
+	if !eligible(s, job) {
 		return false
 	}
 	pods := neededFirst(job, s.PendingPods(job, nil))
@@ -22,6 +22,20 @@ func Job(s *sim.Session, job *sim.Job, filters ...sim.Filter) bool {
 		}
 	}
 	return place(s, pods, len(pods)-lacks(job), filters)
+}
+
+// Try is [Job] with the caller's choice of a node for each pod, or of none. It only places the pods, and
+// reports whether they are enough: the caller then commits the statement, or discards it.
+func Try(s *sim.Session, st sim.Statement, job *sim.Job, choose func(*sim.Pod) *sim.Node) bool {
+	if !eligible(s, job) {
+		return false
+	}
+	pods := neededFirst(job, s.PendingPods(job, nil))
+	return try(s, st, pods, len(pods)-lacks(job), choose)
+}
+
+func eligible(s *sim.Session, job *sim.Job) bool {
+	return job.Count(sim.PodPending) > 0 && job.Phase() != sim.JobPending && s.Valid(job) && !s.Overused(job.Queue)
 }
 
 // lacks returns how many more pods the job needs, if it is to gain any.
@@ -55,12 +69,22 @@ func neededFirst(job *sim.Job, pods []*sim.Pod) []*sim.Pod {
 
 // place binds the pods, or all but at most so many.
 func place(s *sim.Session, pods []*sim.Pod, spare int, filters []sim.Filter) bool {
-	st, job := s.Begin(), pods[0].Job
+	st := s.Begin()
+	if !try(s, st, pods, spare, func(pod *sim.Pod) *sim.Node { return s.BestNodeWith(pod, "start", filters...) }) {
+		st.Discard()
+		return false
+	}
+	st.Commit()
+	return true
+}
+
+func try(s *sim.Session, st sim.Statement, pods []*sim.Pod, spare int, choose func(*sim.Pod) *sim.Node) bool {
+	job := pods[0].Job
 	var refused *sim.Shape
 	for i := 0; i < len(pods) && spare >= 0; i++ {
 		pod := pods[i]
 		if pod.Shape != refused && s.Allocatable(pod) {
-			if node := s.BestNodeWith(pod, "start", filters...); node != nil && (pod.Shape.BestEffort || node.HasRoomNow(pod.Shape)) {
+			if node := choose(pod); node != nil && (pod.Shape.BestEffort || node.HasRoomNow(pod.Shape)) {
 				st.Place(pod, node)
 				continue
 			}
@@ -70,10 +94,5 @@ func place(s *sim.Session, pods []*sim.Pod, spare int, filters []sim.Filter) boo
 	short := func(role sim.Role) bool {
 		return role.Occupying() < int(min(role.Spec.MinAvailable, role.Spec.Replicas-int32(role.Unmade())))
 	}
-	if spare < 0 || job.Occupying() < int(job.Spec.MinAvailable) || job.RoleMinimums() && slices.ContainsFunc(job.Roles, short) || !s.Ready(job) {
-		st.Discard()
-		return false
-	}
-	st.Commit()
-	return true
+	return spare >= 0 && job.Occupying() >= int(job.Spec.MinAvailable) && (!job.RoleMinimums() || !slices.ContainsFunc(job.Roles, short)) && s.Ready(job)
 }

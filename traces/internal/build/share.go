@@ -3,6 +3,7 @@ package build
 import (
 	"encoding/binary"
 	"encoding/json"
+	"reflect"
 	"slices"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -25,9 +26,12 @@ func (s *Set) Constraints(c sim.Constraints) *sim.Constraints {
 	if c.NodeSelector != nil {
 		selector, rest.NodeSelector = c.NodeSelector.String(), nil
 	}
-	// Plain data always encodes, and maps in order of key.
-	encoded, _ := json.Marshal(rest)
-	if empty, _ := json.Marshal(sim.Constraints{}); selector == "" && slices.Equal(encoded, empty) {
+	encoded := unconstrained
+	if !reflect.ValueOf(&rest).Elem().IsZero() {
+		// Plain data always encodes, and maps in order of key.
+		encoded, _ = json.Marshal(rest)
+	}
+	if selector == "" && slices.Equal(encoded, unconstrained) {
 		return nil
 	}
 	key := selector + string(encoded)
@@ -72,3 +76,5 @@ func appendAmounts(key []byte, amounts sim.Amounts) []byte {
 	}
 	return key
 }
+
+var unconstrained, _ = json.Marshal(sim.Constraints{})
