@@ -115,7 +115,7 @@ func (c Changes) grow(jobs []sim.JobSpec, queues []sim.QueueSpec, account *Accou
 		return cmp.Or(cmp.Compare(a.Submit, b.Submit), strings.Compare(a.Name, b.Name))
 	})
 	account.note("--grow %s makes %s of %s.", strings.Join(c.Grow, ", "), text.Plural(total, "job"), text.Count(len(jobs)))
-	return grown, nil
+	return world.Detach(grown), nil
 }
 
 // sampleOrder orders some of the jobs so that any number of the first are a fair sample: it ranks
@@ -170,10 +170,10 @@ func newCalendar(jobs []sim.JobSpec) calendar {
 }
 
 // later returns a job's submit time so many periods on, where the trace's last is followed by its
-// first. A job that runs throughout, or would outlast the trace, stays where it is.
+// first. A job that runs throughout, waits for others or would outlast the trace stays where it is.
 func (c calendar) later(job *sim.JobSpec, periods int) sim.Time {
 	offset := job.Submit - c.arrivals.Start
-	if offset < 0 || job.CutOff || job.Underway {
+	if offset < 0 || job.CutOff || job.Underway || job.After() != nil {
 		return job.Submit
 	}
 	first := c.arrivals.Start + offset%c.period
