@@ -19,6 +19,14 @@ func (s *Session) openScaler() {
 	}
 }
 
+// allowForBoots blames a job's want of a node on the time to boot, if one is coming for it.
+func (s *Session) allowForBoots(job *Job, blocker Blocker) Blocker {
+	if s.scaler != nil && slices.Contains([]Cause{NoRoom, Fragmented, Constrained, GangMinimum}, blocker.Cause) && s.scaler.Boots(job) {
+		return Blocker{Cause: NoRoom, Detail: "until a new node has booted"}
+	}
+	return blocker
+}
+
 // scan runs the autoscaler's scans up to the limit or the next event. It returns when the
 // autoscaler will next act, or Never.
 func (s *Session) scan(limit Time) Time {

@@ -154,6 +154,21 @@ func TestAutoscalerDrainsANodeWhosePodsCanMove(t *testing.T) {
 	}
 }
 
+func TestAWaitIsBlamedOnTheBoot(t *testing.T) {
+	s := newScaling(1, policytest.Size(8, 8, 0))
+	s.Options.Observer.Settled = func(session *sim.Session) bool {
+		for job := range session.Jobs() {
+			if blocker, waits := session.Diagnose(job); waits && blocker.Detail != "until a new node has booted" {
+				t.Errorf("at %v, %s waits for %s", session.Now(), job.Spec.Name, blocker)
+			}
+		}
+		return true
+	}
+	if wait := s.Run(t).Jobs[1].Start; wait != 190*sim.Second {
+		t.Errorf("the job waits %v", wait)
+	}
+}
+
 func TestEverySchedulerUsesNewNodes(t *testing.T) {
 	for _, recipe := range []string{"kube", "slurm", "fcfs", "easy", "conservative"} {
 		s := newScaling(3, policytest.Size(8, 8, 0))

@@ -220,7 +220,8 @@ func (s *Session) Diagnose(job *Job) (Blocker, bool) {
 	if s.reasons.Waits != nil && job.Waiting() > 0 && !job.AwaitsPods() {
 		return s.reasons.Waits(job), true
 	}
-	return s.diagnoser.Why(job)
+	blocker, waits := s.diagnoser.Why(job)
+	return s.allowForBoots(job, blocker), waits
 }
 
 // DiagnoseWith has Diagnose search as [Session.BestNodeExcept] does. It is for the Open of an

@@ -177,6 +177,19 @@ func (a *Scaler) TakeChange() (change Change, due bool) {
 	return change, true
 }
 
+// Boots reports whether a node is on its way that could take one of the job's pending pods.
+func (a *Scaler) Boots(job *cluster.Job) bool {
+	for r := range job.Roles {
+		role := &job.Roles[r]
+		if role.Count(cluster.PodPending) > 0 && slices.ContainsFunc(a.booting, func(c Change) bool {
+			return c.Node.HasRoom(role.Shape) && a.search.Suits(job.FirstPod(role), c.Node)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
 // NextScan returns the time of the next scan.
 func (a *Scaler) NextScan() world.Time { return a.scanAfter(max(a.now, a.c.Now)) }
 

@@ -2,11 +2,10 @@ package search
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/text"
-	"github.com/scoria-sim/scoria/results/metric"
+	"github.com/scoria-sim/scoria/study/experiment"
 )
 
 // cheapestWithPools is for a plan in which a fleet's cost is known only from its runs. It finds the
@@ -65,7 +64,7 @@ func (p *planner) descend(from *fleet, keys int) *fleet {
 	return from
 }
 
-// alternatives says what it would cost to own the peak, and to own nothing.
+// alternatives says what the cheapest fleet costs that goes about it in each other way.
 func (p *planner) alternatives(answer *fleet) (sentences string) {
 	if p.owned == 0 {
 		return ""
@@ -75,15 +74,16 @@ func (p *planner) alternatives(answer *fleet) (sentences string) {
 		what string
 		is   func(*fleet) bool
 	}{
-		{"renting nothing", func(f *fleet) bool { return none(f.counts[p.owned:]) }},
-		{"owning none", func(f *fleet) bool { return none(f.counts[:p.owned]) }},
+		{"nothing rented", func(f *fleet) bool { return none(f.counts[p.owned:]) }},
+		{"nothing owned", func(f *fleet) bool { return none(f.counts[:p.owned]) }},
+		{"a mix", func(f *fleet) bool { return !none(f.counts[:p.owned]) && !none(f.counts[p.owned:]) }},
 	} {
 		switch f := p.cheapestOf(other.is); {
 		case f == nil:
-			sentences += fmt.Sprintf("No fleet that was tried meets the targets by %s. ", other.what)
+			sentences += fmt.Sprintf("No fleet that was tried meets the targets with %s. ", other.what)
 		case f != answer:
-			sentences += fmt.Sprintf("%s takes %s, at %s an hour, and costs %s more. ", text.Capital(other.what), p.composition(f),
-				metric.Format(metric.CostHourly, f.perHour), text.Percent(math.Max(f.cost/answer.cost-1, 0)))
+			sentences += fmt.Sprintf("With %s, the cheapest found costs %s more: %s, at %s an hour. ", other.what, text.Percent(f.cost/answer.cost-1),
+				p.composition(f), experiment.Price(f.perHour))
 		}
 	}
 	return sentences
