@@ -11,9 +11,9 @@ import (
 	"github.com/scoria-sim/scoria/results/metric"
 )
 
-// GroupTable returns the table by_KEY, for "queue", "user" or "size".
+// GroupTable returns the table by_KEY, for "queue", "user", "size" or "attribute".
 func (s *Summary) GroupTable(key string) table.Table {
-	groups := map[string][]Group{"queue": s.Queues, "user": s.Users, "size": s.Sizes}[key]
+	groups := map[string][]Group{"queue": s.Queues, "user": s.Users, "size": s.Sizes, "attribute": s.Attributes}[key]
 	count := func(name string, of func(*Group) int) table.Column {
 		return table.Int(name, func(i int) int64 { return int64(of(&groups[i])) })
 	}
@@ -32,7 +32,7 @@ func (s *Summary) GroupTable(key string) table.Table {
 		figure("recorded_wait_mean", func(g *Group) float64 { return g.RecordedWait.Mean }),
 		figure("slowdown_mean", func(g *Group) float64 { return g.Slowdown }),
 	}
-	if key != "size" {
+	if key == "queue" || key == "user" {
 		columns = append(columns, shareColumns(func(i int) Share { return groups[i].Share })...)
 	}
 	columns = append(columns,

@@ -17,6 +17,7 @@ func (r *run) tallyJobs() *Summary {
 	jobs := r.World.Jobs
 	first := sort.Search(len(jobs), func(job int) bool { return jobs[job].Submit >= r.measuredFrom })
 	c := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(jobs))}, r.queues, bySize(r.World), r.users)
+	c = append(c, r.newCensus(r.byAttributes()...)...)
 	suspended := r.suspensions()
 	for job := first; job < len(jobs); job++ {
 		spec, record, slowdown := &jobs[job], &r.Jobs[job], r.slowdown(job)
@@ -32,7 +33,7 @@ func (r *run) tallyJobs() *Summary {
 		}
 	}
 	for i := range r.Stays {
-		if stay := &r.Stays[i]; stay.Outcome != sim.Completed && stay.End >= r.measuredFrom {
+		if stay := &r.Stays[i]; (stay.Outcome != sim.Completed || stay.Lost > 0) && stay.End >= r.measuredFrom {
 			c.forGroupsOf(int(stay.Job), func(t *tally) { t.addLoss(r.World, stay) })
 		}
 	}
@@ -43,7 +44,7 @@ func (r *run) tallyJobs() *Summary {
 	return &Summary{
 		Bill: cost, Pools: r.pools(),
 		HeldHours: r.heldHours(), LateWait: r.lateWaits(),
-		Group: c[0].groups()[0], Queues: c[1].groups(), Sizes: c[2].groups(), Users: c[3].groups(),
+		Group: c[0].groups()[0], Queues: c[1].groups(), Sizes: c[2].groups(), Users: c[3].groups(), Attributes: c[4:].groups(),
 		WarmupJobs: first, Blockers: r.blockers(first), Busy: r.busy(), Loops: r.Loops, Repeats: r.repeats(),
 	}
 }
@@ -90,9 +91,9 @@ func (r *run) heldHours() []float64 {
 }
 
 // wait, like the three that follow, is [sim.Never] for a job that has none.
-func (r *run) wait(job int) sim.Time { return r.sinceSubmit(job, r.Jobs[job].Start) }
+func (r *run) wait(job int) sim.Time { return r.sinceRelease(job, r.Jobs[job].Start) }
 
-func (r *run) jct(job int) sim.Time { return r.sinceSubmit(job, r.Jobs[job].End) }
+func (r *run) jct(job int) sim.Time { return r.sinceRelease(job, r.Jobs[job].End) }
 
 func (r *run) recordedWait(job int) sim.Time {
 	if spec := &r.World.Jobs[job]; spec.HasRecordedWait {
@@ -108,11 +109,11 @@ func (r *run) replayedWait(job int) sim.Time {
 	return sim.Never
 }
 
-func (r *run) sinceSubmit(job int, t sim.Time) sim.Time {
+func (r *run) sinceRelease(job int, t sim.Time) sim.Time {
 	if t == sim.Never {
 		return sim.Never
 	}
-	return t - r.World.Jobs[job].Submit
+	return t - r.Released(job)
 }
 
 // slowdown is NaN for a job that did not finish.
@@ -122,7 +123,7 @@ func (r *run) slowdown(job int) float64 {
 		return math.NaN()
 	}
 	longest := max(slowdownBound, spec.Length())
-	return max(1, float64(end-spec.Submit)/float64(longest))
+	return max(1, float64(r.jct(job))/float64(longest))
 }
 
 func (r *run) blockers(firstJob int) []BlockerCount {

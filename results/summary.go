@@ -27,6 +27,8 @@ type Options struct {
 
 // A Summary is a run in figures. It keeps no reference to the record.
 type Summary struct {
+	// Attributes has a group, such as "team=vision", for each value of each attribute and of the profile.
+	Attributes []Group
 	// Group covers all jobs.
 	Group
 	// Queues and Users are ordered by name, and Sizes from small to large. They
@@ -97,6 +99,8 @@ type Group struct {
 	Slowdown float64
 	// Evictions counts pods preempted or reclaimed, and NodeLost those whose node left.
 	Evictions, NodeLost int
+	// Suspensions counts the times that a pod was suspended or moved.
+	Suspensions int
 	// LostHours is the work that had to be run again, for each resource of the world.
 	LostHours []float64
 	// Cost is that of the nodes that its pods held, but for work that was lost, which is LostCost.
@@ -156,6 +160,7 @@ type run struct {
 	priced                  bool
 	unrecorded              []bool // by resource
 	queues, users, accounts partition
+	attributes              []attribute
 	own                     []OwnMetric
 }
 
@@ -169,6 +174,7 @@ func newRun(record *sim.Record, options Options) *run {
 		r.span = sim.Span{Start: jobs[r.services].Submit, End: jobs[r.services].Submit}
 		r.measuredFrom = jobs[0].Submit + min(options.Warmup, sim.Never-jobs[0].Submit)
 	}
+	r.attributes = attributesOf(record.World)
 	if n := len(record.Ends); n > 0 {
 		r.span.End = max(r.span.End, record.Stays[record.Ends[n-1]].End)
 	}
@@ -259,6 +265,7 @@ func (s *Summary) Metrics() []Metric {
 		{"evictions", float64(s.Evictions)},
 		{"loops", float64(len(s.Loops))},
 		{"pods.node_lost", float64(s.NodeLost)},
+		{"pods.suspended", float64(s.Suspensions)},
 		{"makespan", (s.Span.End - s.Span.Start).Seconds()},
 	}
 	metrics = append(metrics, s.Wait.metrics("wait.")...)

@@ -16,10 +16,12 @@ type sweep struct {
 	*run
 	now                                      sim.Time
 	nextJob, nextArrival, nextStart, nextEnd int
+	nextWithdrawal                           int
+	released                                 []int // see inOrderOfRelease
 	changes                                  []fleetChange
 	capacity, allocated, requested           sim.Vector
 	request                                  sim.Vector // scratch
-	pods                                     []podCount // by job that has arrived
+	pods                                     []podCount // by job
 	podsOnNode                               []int32
 	nodesInUse                               int
 	queues, users, accounts                  *ledger
@@ -85,7 +87,7 @@ func (r *run) sweep(interval sim.Time) *sweep {
 	s := &sweep{
 		run: r, now: r.window.Start, changes: r.fleetChanges(), interval: interval, balance: newBalance(w),
 		capacity: w.Vector(nil), allocated: w.Vector(nil), requested: w.Vector(nil), request: w.Vector(nil),
-		pods: make([]podCount, 0, len(w.Jobs)), podsOnNode: make([]int32, len(w.Nodes)),
+		released: r.inOrderOfRelease(), pods: make([]podCount, len(w.Jobs)), podsOnNode: make([]int32, len(w.Nodes)),
 		peak: make([]float64, len(w.Resources)), total: make([]areas, len(w.Resources)), areas: make([]areas, len(w.Resources)),
 	}
 	s.queues, s.users = newLedger(r.queues, s.capacity, s.now), newLedger(r.users, s.capacity, s.now)
@@ -96,7 +98,7 @@ func (r *run) sweep(interval sim.Time) *sweep {
 			s.current.End = s.now + interval
 		}
 		for s.now < s.current.End {
-			next := min(s.changeFleet(), s.submitJobs(), s.addLatePods(), s.startStays(), s.endStays(), s.current.End)
+			next := min(s.changeFleet(), s.submitJobs(), s.addLatePods(), s.startStays(), s.endStays(), s.withdrawPods(), s.current.End)
 			s.measure(next)
 			s.now = next
 		}
@@ -105,7 +107,7 @@ func (r *run) sweep(interval sim.Time) *sweep {
 	return s
 }
 
-// changeFleet, like the four that follow, applies its events up to now and
+// changeFleet, like the five that follow, applies its events up to now and
 // returns the time of the next.
 func (s *sweep) changeFleet() sim.Time {
 	for ; len(s.changes) > 0; s.changes = s.changes[1:] {
@@ -125,15 +127,18 @@ func (s *sweep) changeFleet() sim.Time {
 
 func (s *sweep) submitJobs() sim.Time {
 	for ; s.nextJob < len(s.World.Jobs); s.nextJob++ {
-		if submit := s.World.Jobs[s.nextJob].Submit; submit > s.now {
+		job := s.nextJob
+		if s.released != nil {
+			job = s.released[job]
+		}
+		if submit := s.Released(job); submit > s.now {
 			return submit
 		}
 		clear(s.request)
-		for r, roles := 0, s.World.Jobs[s.nextJob].Roles; r < len(roles); r++ {
-			s.request.Add(s.World.ShapeOf(s.nextJob, r).Requests, int64(roles[r].Prompt()))
+		for r, roles := 0, s.World.Jobs[job].Roles; r < len(roles); r++ {
+			s.request.Add(s.World.ShapeOf(job, r).Requests, int64(roles[r].Prompt()))
 		}
-		s.pods = append(s.pods, podCount{})
-		s.move(s.nextJob, s.request, 0, +1, podCount{unfinished: int32(s.request[sim.Pods])})
+		s.move(job, s.request, 0, +1, podCount{unfinished: int32(s.request[sim.Pods])})
 	}
 	return sim.Never
 }
@@ -145,6 +150,17 @@ func (s *sweep) addLatePods() sim.Time {
 			return late.At
 		}
 		s.move(int(late.Job), s.World.ShapeOf(int(late.Job), int(late.Role)).Requests, 0, +1, podCount{unfinished: +1})
+	}
+	return sim.Never
+}
+
+func (s *sweep) withdrawPods() sim.Time {
+	for ; s.nextWithdrawal < len(s.Withdrawals); s.nextWithdrawal++ {
+		spare := s.Withdrawals[s.nextWithdrawal]
+		if spare.At > s.now {
+			return spare.At
+		}
+		s.move(int(spare.Job), s.World.ShapeOf(int(spare.Job), int(spare.Role)).Requests, 0, -1, podCount{unfinished: -1})
 	}
 	return sim.Never
 }

@@ -49,6 +49,9 @@ func Tabulate(record *sim.Record, options Options) (summary func() *Summary, tab
 	if r.Scaled != nil {
 		tables = append(tables, Table{"pools", r.poolsTable})
 	}
+	if r.attributes != nil {
+		tables = append(tables, Table{"by_attribute", func() table.Table { return summary().GroupTable("attribute") }})
+	}
 	return summary, tables, nil
 }
 
@@ -76,7 +79,7 @@ func (r *run) jobsTable() table.Table {
 	for node := range w.Nodes {
 		fleet.Add(w.Capacity(node), 1)
 	}
-	return table.Table{Rows: len(w.Jobs), Columns: []table.Column{
+	return table.Table{Rows: len(w.Jobs), Columns: append([]table.Column{
 		table.Text("job", func(j int) string { return w.Jobs[j].Name }),
 		table.Text("queue", r.queueName),
 		timeColumn("submit", func(j int) sim.Time { return w.Jobs[j].Submit }),
@@ -102,7 +105,7 @@ func (r *run) jobsTable() table.Table {
 		}),
 		timeColumn("jct", r.jct),
 		timeColumn("suspended", func(j int) sim.Time { return suspended[j] }),
-	}}
+	}, r.traitColumns()...)}
 }
 
 func (r *run) queueName(job int) string { return r.queues.names[r.queues.of[job]] }

@@ -98,6 +98,8 @@ func (t *tally) addLoss(w *sim.World, stay *sim.Stay) {
 	switch stay.Outcome {
 	case sim.Preempted, sim.Reclaimed:
 		t.Evictions++
+	case sim.Suspended:
+		t.Suspensions++
 	case sim.NodeLost, sim.Drained:
 		t.NodeLost++
 	}

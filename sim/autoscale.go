@@ -32,7 +32,7 @@ func (s *Session) allowForBoots(job *Job, blocker Blocker) Blocker {
 func (s *Session) scan(limit Time) Time {
 	q, a := &s.events, s.scaler
 	// Once no work is left to arrive or to end, giving nodes back could only keep the run going.
-	shrinks := q.arrived < len(s.World().Jobs) || q.agenda.contains(func(e event) bool { return !e.void() })
+	shrinks := q.arrived < len(s.World().Jobs) || s.held.next() != Never || q.agenda.contains(func(e event) bool { return !e.void() })
 	for {
 		s.StopIfCanceled()
 		useful := a.NextUsefulScan(shrinks)

@@ -36,6 +36,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	f.options.Grace = sim.DefaultGrace
 	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
 	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
+	flags.Var((*duration)(&f.options.Restore), "restore", "how long a pod takes to resume, after a suspension or from a checkpoint")
 	flags.Var((*duration)(&f.options.Warmup), "warmup", "time at the start that the metrics leave out")
 	registerWhatIf(flags, &f.source.WhatIf)
 	flags.BoolVar(&f.options.Exhaustive, "exhaustive", false, "turn every shortcut off; the results are the same")

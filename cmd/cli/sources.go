@@ -16,6 +16,8 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 	flags.StringArrayVar(&s.Fleet, "fleet", nil, "`FILE` of nodes; may be repeated")
 	flags.StringArrayVar(&s.Trace, "trace", nil, "`FILE` of jobs, or a folder of parts; may be repeated")
 	flags.StringArrayVar(&s.Queues, "queues", nil, "`FILE` of Volcano's queues, or of Slurm's accounts, QOS or usage; may be repeated")
+	flags.StringArrayVar(&s.Speeds, "speeds", nil, "`FILE` of the jobs' speeds by profile, GPU model and spread; may be repeated")
+	flags.StringArrayVar(&s.Attributes, "attribute", nil, "`COLUMN` of the trace that the jobs carry, for policies and the table by_attribute; may be repeated")
 	flags.StringVar(&s.TraceFormat, "trace-format", "", "read the trace as `FORMAT`, whatever it looks like: "+strings.Join(traces.Formats(), ", "))
 	flags.StringArrayVar(&s.Map, "map", nil, "take a field of the jobs from a column: `FIELD=COLUMN[:UNIT]`, such as submit=created:ms, or FIELD==VALUE for all; may be repeated")
 	flags.StringArrayVar(&s.FleetMap, "fleet-map", nil, "likewise for the nodes: `FIELD=COLUMN[:UNIT]`, such as memory=ram:Gi")
@@ -28,7 +30,7 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 // loadFiles reads the files that a command's arguments name, whatever they
 // hold. They replace those of the same kind from flags, variables and scoria.yaml.
 func loadFiles(cmd *cobra.Command, s *traces.Sources, paths []string) (*traces.Inputs, error) {
-	if len(paths)+len(s.Fleet)+len(s.Trace)+len(s.Queues) == 0 {
+	if len(paths)+len(s.Fleet)+len(s.Trace)+len(s.Queues)+len(s.Speeds) == 0 {
 		return nil, usagef("name a file; the usage is: %s", cmd.UseLine())
 	}
 	defer startProgress(cmd, "reading", unknownTotal).clear()

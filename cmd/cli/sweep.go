@@ -23,8 +23,8 @@ A KEY is a plugin's argument, such as nodeorder.mostrequested.weight or just
 mostrequested.weight; config; or a quota, such as queue.NAME.weight and
 queue.NAME.capability.RESOURCE. Those are compared with each other under each
 value of the other keys: load, grow.QUEUE, nodes.KIND, autoscale.KIND,
-checkpoint, grace, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or 0..20, or
-with a step, 0.5..2:0.25 and 1h..4h:30m.`,
+checkpoint, grace, restore, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or
+0..20, or with a step, 0.5..2:0.25 and 1h..4h:30m.`,
 		Example: `  scoria sweep --fleet nodes.csv --trace jobs.csv --vary mostrequested.weight=0,1,5 --vary binpack.weight=0..20 --out grid
   scoria sweep --fleet nodes.csv --trace jobs.csv --vary config=default,binpack,kube --vary load=0.8..1.4:0.1
   scoria sweep --fleet nodes.csv --trace jobs.csv --vary load=1..2 --vary nodes.all=40..80 --samples 50 \

@@ -71,6 +71,7 @@ var descriptions = map[string]Description{
 	Deadlocked:       {"jobs in a deadlock", Number, Less},
 	Evictions:        {"evictions", Number, Less},
 	Loops:            {"eviction loops", Number, Less},
+	"pods.suspended": {"suspensions of pods", Number, Less},
 	"pods.node_lost": {"pods that lost their node", Number, Less},
 	"makespan":       {"time until the last job ends", Seconds, Less},
 	"slowdown.mean":  {"mean slowdown", Number, Less},

@@ -29,7 +29,7 @@ type File struct {
 	Write func(io.Writer) (lost []string, err error)
 }
 
-// Files returns those of jobs.csv, nodes.csv and queues.yaml that the inputs have something for.
+// Files returns those of jobs.csv, nodes.csv, speeds.csv and queues.yaml that the inputs have something for.
 func Files(in *traces.Inputs) (files []File) {
 	add := func(name, noun string, count int, write func(io.Writer) ([]string, error)) {
 		if count > 0 {
@@ -41,6 +41,7 @@ func Files(in *traces.Inputs) (files []File) {
 		return lost, errors.Join(err, traces.WriteGaps(w, in.Files))
 	})
 	add("nodes.csv", "node", len(in.Nodes), func(w io.Writer) ([]string, error) { return traces.WriteNodes(w, in.Nodes) })
+	add("speeds.csv", "speed", len(in.Speeds), func(w io.Writer) ([]string, error) { return nil, traces.WriteSpeeds(w, in.Speeds) })
 	add("queues.yaml", "queue", len(in.Queues), func(w io.Writer) (lost []string, _ error) {
 		if slices.ContainsFunc(in.Queues, func(q sim.QueueSpec) bool { return q.Account != nil }) {
 			lost = []string{"queues.yaml cannot hold the accounts' users, usage and limits, or the QOS"}

@@ -71,7 +71,7 @@ type Design struct {
 // Fingerprint is the same for the same study on any machine, and for all its shards.
 func (d Design) Fingerprint() string {
 	d.Shard, d.Warnings = Shard{}, nil
-	d.Source.Fleet, d.Source.Trace, d.Source.Queues, d.Source.Mapping = nil, nil, nil, ""
+	d.Source.Fleet, d.Source.Trace, d.Source.Queues, d.Source.Speeds, d.Source.Mapping = nil, nil, nil, nil, ""
 	d.Inputs, d.Configs = slices.Clone(d.Inputs), slices.Clone(d.Configs)
 	for i, file := range d.Inputs {
 		d.Inputs[i] = traces.File{SHA256: file.SHA256}

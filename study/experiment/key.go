@@ -27,6 +27,7 @@ const (
 	SetsGrow       = "grow"
 	SetsCheckpoint = "checkpoint"
 	SetsGrace      = "grace"
+	SetsRestore    = "restore"
 	SetsMTBF       = "mtbf"
 )
 
@@ -55,7 +56,12 @@ func (k Key) IsCondition() bool {
 
 // IsTime reports whether its values are lengths of time.
 func (k Key) IsTime() bool {
-	return k.Sets == SetsCheckpoint || k.Sets == SetsGrace || k.Sets == SetsMTBF
+	return k.Sets == SetsMTBF || k.timeIn(new(scenario.Options)) != nil
+}
+
+// timeIn returns the option that the key sets, or nil.
+func (k Key) timeIn(o *scenario.Options) *sim.Time {
+	return map[string]*sim.Time{SetsCheckpoint: &o.Checkpoint, SetsGrace: &o.Grace, SetsRestore: &o.Restore}[k.Sets]
 }
 
 // findKey looks up one of the keys that docs/studies.md lists.
@@ -66,9 +72,8 @@ func findKey(name string, base scenario.Run) (key Key, err error) {
 	switch {
 	case name == SetsLoad:
 		key.Real, key.Current = true, formatNumber(cmp.Or(changes.Load, 1))
-	case name == SetsCheckpoint, name == SetsGrace, name == SetsMTBF:
-		now := map[string]sim.Time{SetsCheckpoint: base.Options.Checkpoint, SetsGrace: base.Options.Grace, SetsMTBF: changes.MTBF}[name]
-		key.Current = times.format(now.Seconds())
+	case key.IsTime() && name == family:
+		key.Current = times.format(cmp.Or(key.timeIn(&base.Options), &changes.MTBF).Seconds())
 	case family == SetsGrow:
 		key.Target = cmp.Or(rest, whatif.All)
 		key.Real, key.Current = true, formatNumber(changes.GrowthOf(key.Target))
@@ -87,7 +92,7 @@ func findKey(name string, base scenario.Run) (key Key, err error) {
 	default:
 		setting, err := base.Config.Setting(name)
 		if err != nil {
-			return key, fmt.Errorf("%w\nThe other keys are config, load, grow.QUEUE, nodes.KIND, autoscale.KIND, checkpoint, grace, mtbf, "+
+			return key, fmt.Errorf("%w\nThe other keys are config, load, grow.QUEUE, nodes.KIND, autoscale.KIND, checkpoint, grace, restore, mtbf, "+
 				"and a queue's own, such as queue.NAME.weight and queue.NAME.capability.RESOURCE", err)
 		}
 		key = Key{Name: name, Sets: SetsArgument, Target: setting.Key(), Current: setting.Value, Real: setting.Kind == policies.Float}
@@ -183,7 +188,7 @@ func (k Key) Configure(c *config.Config, value string) (*config.Config, error) {
 	return c.With(k.Target, value)
 }
 
-// Change gives the key a value, if it is not an argument. Only checkpoint and grace need the options.
+// Change gives the key a value, if it is not an argument. Only a time needs the options.
 func (k Key) Change(changes *whatif.Changes, options *scenario.Options, value string) (err error) {
 	x, isNumber := k.notation().parse(value)
 	count, time := isNumber && x == math.Trunc(x) && x >= 0 && x <= whatif.MaxNodes, scenario.Instant(x)
@@ -203,14 +208,12 @@ func (k Key) Change(changes *whatif.Changes, options *scenario.Options, value st
 		add(&changes.Nodes, value)
 	case k.Sets == SetsPool && count:
 		add(&changes.Autoscale, ".."+value)
-	case k.Sets == SetsCheckpoint && isNumber:
-		options.Checkpoint = time
-	case k.Sets == SetsGrace && isNumber:
-		options.Grace = time
 	case k.Sets == SetsMTBF && isNumber && k.Target == "":
 		changes.MTBF = time
 	case k.Sets == SetsMTBF && isNumber:
 		add(&changes.KindMTBFs, value)
+	case k.IsTime() && isNumber:
+		*k.timeIn(options) = time
 	default:
 		err = fmt.Errorf("%s cannot be %s", k.Name, value)
 	}

@@ -43,11 +43,14 @@ func changesOf(record *sim.Record) []change {
 	}
 	for job := range w.Jobs {
 		for role, spec := range w.Jobs[job].Roles {
-			all = append(all, change{w.Jobs[job].Submit, w.ShapeOf(job, role).Requests, 0, 0, spec.Prompt()})
+			all = append(all, change{record.Released(job), w.ShapeOf(job, role).Requests, 0, 0, spec.Prompt()})
 		}
 	}
 	for _, late := range record.Arrivals {
 		all = append(all, change{late.At, w.ShapeOf(int(late.Job), int(late.Role)).Requests, 0, 0, 1})
+	}
+	for _, spare := range record.Withdrawals {
+		all = append(all, change{spare.At, w.ShapeOf(int(spare.Job), int(spare.Role)).Requests, 0, 0, -1})
 	}
 	for _, stay := range record.Stays {
 		requests := w.ShapeOf(int(stay.Job), int(stay.Role)).Requests

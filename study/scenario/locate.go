@@ -18,7 +18,7 @@ const movedAdvice = "give --inputs the folder or the file where it is now"
 
 // Paths lists the files and folders that the source names.
 func (s Source) Paths() []string {
-	paths := slices.Concat(s.Fleet, s.Trace, s.Queues)
+	paths := slices.Concat(s.Fleet, s.Trace, s.Queues, s.Speeds)
 	if s.Mapping != "" {
 		paths = append(paths, s.Mapping)
 	}
@@ -27,8 +27,8 @@ func (s Source) Paths() []string {
 
 // withPaths returns the source with each of its paths replaced.
 func (s Source) withPaths(replace func(path string) (string, error)) (_ Source, err error) {
-	s.Fleet, s.Trace, s.Queues = slices.Clone(s.Fleet), slices.Clone(s.Trace), slices.Clone(s.Queues)
-	for _, paths := range [][]string{s.Fleet, s.Trace, s.Queues} {
+	s.Fleet, s.Trace, s.Queues, s.Speeds = slices.Clone(s.Fleet), slices.Clone(s.Trace), slices.Clone(s.Queues), slices.Clone(s.Speeds)
+	for _, paths := range [][]string{s.Fleet, s.Trace, s.Queues, s.Speeds} {
 		for i, path := range paths {
 			if paths[i], err = replace(path); err != nil {
 				return s, err

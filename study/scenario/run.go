@@ -23,6 +23,7 @@ type Options struct {
 	Exhaustive bool     `json:"exhaustive"`
 	Grace      sim.Time `json:"grace_us"`
 	Checkpoint sim.Time `json:"checkpoint_us"`
+	Restore    sim.Time `json:"restore_us,omitzero"`
 	Warmup     sim.Time `json:"warmup_us"`
 	Interval   sim.Time `json:"interval_us"`
 }
@@ -41,7 +42,7 @@ func (r Run) Engine() sim.Options {
 	o, source := r.Options, r.Workload.Source
 	fills := source.WhatIf.Fill > 0
 	return sim.Options{
-		Seed: o.Seed, Exhaustive: o.Exhaustive, Grace: o.Grace, Checkpoint: o.Checkpoint,
+		Seed: o.Seed, Exhaustive: o.Exhaustive, Grace: o.Grace, Checkpoint: o.Checkpoint, Restore: o.Restore,
 		ShareGPUs: source.GPUSharing, ScoreAllNodes: fills, DropWaiting: fills,
 	}
 }

@@ -85,7 +85,7 @@ func (w *Workload) With(changes whatif.Changes) (*Workload, error) {
 	}
 	changed := *w
 	changed.Source.WhatIf, changed.WhatIf = changes, account
-	if changed.World, err = sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues); err != nil {
+	if changed.World, err = sim.NewWorld(inputs.Nodes, inputs.Jobs, inputs.Queues, inputs.Speeds...); err != nil {
 		return nil, err
 	}
 	if _, err := memory.Runs(changed.World, 1); err != nil {

@@ -64,7 +64,7 @@ func onSeed(run scenario.Run) func(context.Context) (*sim.Record, error) {
 // inWorld replays the run with other nodes, jobs or queues.
 func inWorld(ctx context.Context, run scenario.Run, nodes []sim.NodeSpec, jobs []sim.JobSpec, queues []sim.QueueSpec) (_ *sim.Record, err error) {
 	workload := *run.Workload
-	if workload.World, err = sim.NewWorld(nodes, jobs, queues); err != nil {
+	if workload.World, err = sim.NewWorld(nodes, jobs, queues, workload.World.Speeds.Rows()...); err != nil {
 		return nil, err
 	}
 	run.Workload, run.Options.Seed = &workload, new(uint64(1))

@@ -80,6 +80,9 @@ func (r Run) Loss() string {
 	if r.NodeLost > 0 {
 		parts = append(parts, text.Plural(r.NodeLost, "pod")+" on nodes that left")
 	}
+	if r.Suspensions > 0 {
+		parts = append(parts, text.Plural(r.Suspensions, "suspension"))
+	}
 	return strings.Join(append(parts, r.hours(r.LostHours)...), ", ")
 }
 

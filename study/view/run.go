@@ -130,7 +130,7 @@ func (r Run) overview() *Table {
 	times("Recorded wait", r.RecordedWait)
 	times("Completion", r.JCT)
 	add(r.Completed > 0, "Slowdown", "mean "+text.Number(r.Slowdown)+"×")
-	add(r.Evictions+r.NodeLost > 0, "Lost work", r.Loss())
+	add(r.Evictions+r.NodeLost > 0 || slices.ContainsFunc(r.LostHours, func(hours float64) bool { return hours > 0 }), "Lost work", r.Loss())
 	add(r.Held() != "", "Half-placed", "held "+r.Held()+" before they could begin")
 	add(r.Suspended > 0, "Suspended", fmt.Sprintf("%s after starting, for %s on average", text.Plural(r.Suspended, "job"), text.Duration(r.SuspendedTime/float64(r.Suspended))))
 	add(r.RanShort > 0, "Ran short", text.Plural(r.RanShort, "gang")+" lost pods and ran on below the minimum")

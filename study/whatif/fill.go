@@ -107,6 +107,7 @@ func sizeOf(job *sim.JobSpec) (gpus, pods int64) {
 // stay gives a job new times, and drops all that the trace said of its own.
 func stay(job *sim.JobSpec, span sim.Span) {
 	job.Submit, job.Estimate, job.HasRecordedWait, job.CutOff = span.Start, 0, false, false
+	job.SetAfter(nil)
 	editPods(job, func(pod *sim.PodSpec) { pod.Duration = span.End - span.Start })
 	for r := range job.Roles {
 		job.Roles[r].Duration = span.End - span.Start
