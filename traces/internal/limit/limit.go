@@ -2,7 +2,18 @@
 // real use, and docs/inputs.md lists them all.
 package limit
 
-import "github.com/scoria-sim/scoria/sim"
+import (
+	"fmt"
+
+	"github.com/scoria-sim/scoria/sim"
+)
+
+// These refuse too many nodes, queues and pods.
+var (
+	ErrNodes  = fmt.Errorf("a fleet may have at most %d nodes", Nodes)
+	ErrQueues = fmt.Errorf("there may be at most %d queues", Queues)
+	ErrPods   = fmt.Errorf("a trace may have at most %d pods", Pods)
+)
 
 const (
 	// RowBytes bounds one row of a table.

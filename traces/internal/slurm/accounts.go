@@ -26,8 +26,10 @@ const associationsCommand = "sacctmgr -P show assoc format=Account,ParentName,Us
 // accountingColumn matches the columns that only associations, QOS and sshare have.
 var accountingColumn = regexp.MustCompile(`^(share|fairshare|rawshares|rawusage|parentname|parname|usagefactor|gracetime|(grp|max)(tres|jobs|wall)\w*)$`)
 
+var dropPadding = strings.NewReplacer(" ", "", `"`, "")
+
 func columnNames(cells []string) []string {
-	return strings.Split(strings.ToLower(strings.NewReplacer(" ", "", `"`, "").Replace(strings.Join(cells, "|"))), "|")
+	return strings.Split(strings.ToLower(dropPadding.Replace(strings.Join(cells, "|"))), "|")
 }
 
 func isAccountingHeader(cells []string) bool {
@@ -237,12 +239,19 @@ var limitColumns = strings.Fields(`GrpJobs GrpJobsAccrue GrpSubmit,GrpSubmitJobs
 	MaxJobsPU,MaxJobsPerUser MaxJobsPA,MaxJobsPerAccount MaxSubmitPU,MaxSubmitJobsPerUser MaxSubmitPA,MaxSubmitJobsPerAccount
 	MaxJobsAccruePU MaxJobsAccruePA MaxTRESRunMinsPU,MaxTRESRunMinsPerUser MaxTRESRunMinsPA,MaxTRESRunMinsPerAccount`)
 
+// limitKeys is the same as a row has them.
+var limitKeys = strings.Fields(strings.ToLower(strings.Join(limitColumns, " ")))
+
 func (row accountingRow) limits() (limits sim.Limits, _ error) {
-	for _, names := range limitColumns {
-		column, text := "", ""
-		for name := range strings.SplitSeq(names, ",") {
-			column, text = cmp.Or(column, name), cmp.Or(text, row[strings.ToLower(name)])
+	for i, keys := range limitKeys {
+		text := ""
+		for key := range strings.SplitSeq(keys, ",") {
+			text = cmp.Or(text, row[key])
 		}
+		if text == "" {
+			continue
+		}
+		column, _, _ := strings.Cut(limitColumns[i], ",")
 		for item := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 			key, value, err := parseLimit(column, item)
 			if err != nil {

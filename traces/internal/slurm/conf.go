@@ -51,6 +51,12 @@ func (r *NodeReader) readConf(file *input.File, text string, open slurmconf.Open
 	if len(conf.Nodes) == 0 {
 		return file.At(0).Errorf("this configuration defines no nodes; for the fleet, run:\n  scontrol show node > nodes.txt")
 	}
+	total := 0
+	for _, g := range conf.Nodes {
+		if total += len(g.Hosts); total > limit.Nodes {
+			return file.At(g.Top).Wrap(limit.ErrNodes)
+		}
+	}
 	partitions, ofHost := byHost(conf.Partitions), byHost(devices)
 	tracked := "" // as scontrol would show it
 	for _, tres := range slurmconf.List(conf.Settings.Value("AccountingStorageTRES")) {
@@ -71,9 +77,7 @@ func (r *NodeReader) readConf(file *input.File, text string, open slurmconf.Open
 			for _, key := range []string{"MemSpecLimit", "CPUSpecList", "CoreSpecCount", "ThreadsPerCore", "CoresPerSocket", "Sockets", "Weight"} {
 				values[key] = g.Value(key)
 			}
-			if nodes = append(nodes, nodeRecord{at: file.At(g.Top), values: values}); len(nodes) > limit.Nodes {
-				return file.At(g.Top).Errorf("a fleet may have at most %d nodes", limit.Nodes)
-			}
+			nodes = append(nodes, nodeRecord{at: file.At(g.Top), values: values})
 		}
 	}
 	if counted, err := parseTRES(tracked); err == nil {

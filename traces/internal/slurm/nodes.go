@@ -75,6 +75,27 @@ func (r *NodeReader) Read(file *input.File) error {
 	return cmp.Or(r.add(&node, &odd), odd.Err())
 }
 
+// SkimNodes finds the names of the nodes that are kept, or in slurm.conf of their groups.
+func SkimNodes(file *input.File, found input.Found) {
+	var name []byte
+	start := 0
+	for line, text := range file.Lines() {
+		if rest, starts := bytes.CutPrefix(bytes.TrimSpace(text), []byte("NodeName=")); starts {
+			if len(name) > 0 && !found(name, start) {
+				return
+			}
+			rest, _, _ = bytes.Cut(rest, []byte(" "))
+			name, start = append(name[:0], rest...), line
+		}
+		if bytes.Contains(text, []byte("FUTURE")) || bytes.EqualFold(name, []byte("DEFAULT")) {
+			name = name[:0]
+		}
+	}
+	if len(name) > 0 {
+		found(name, start)
+	}
+}
+
 // Finish stops counting the types of GPU that never share a node with another,
 // since a label is enough to keep a job to those.
 func (r *NodeReader) Finish() error {
