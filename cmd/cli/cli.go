@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,9 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		fmt.Fprintln(stderr, "scoria: interrupted")
 		return exitInterrupted
 	}
+	if cmd != nil && cmd.Context() != nil {
+		err = cmp.Or(context.Cause(cmd.Context()), err)
+	}
 	// Cobra indents its suggestions with a tab, which would be shown as an escape.
 	message := strings.TrimRight(strings.ReplaceAll(err.Error(), "\n\t", "\n  "), "\n")
 	fmt.Fprintln(stderr, "scoria:", text.SafeLines(message))
@@ -88,6 +92,7 @@ by a key in ./scoria.yaml. A flag beats a variable, which beats the file.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
+			tieToParent(cmd)
 			if err := applyDefaults(cmd); err != nil {
 				return err
 			}

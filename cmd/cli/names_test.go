@@ -41,6 +41,7 @@ func TestNamesStayTextInEveryCommand(t *testing.T) {
 	commands := []string{
 		"check ODD.conf", "check ODD.conf --resolved", "inspect jobs.csv nodes.csv queues.yaml", "convert jobs.csv --out own",
 		"run --config ODD.conf --out odd", "run --nodes ODDn=2 --queue-weight ODDq=2 --out plain", "convert odd --out odd.swf", "report odd",
+		"step --config ODD.conf --name ODD --out stepped", "explain stepped --job ODDb",
 		"compare --config default --config ODD.conf --seeds 3 --out study", "report study", "reopen study 4 --out again", "compare odd plain",
 		"sweep --config ODD.conf --vary queue.ODDq.weight=1,2 --seeds 1 --out grid",
 		"tune --config ODD.conf --minimize wait.mean --budget 2 --seeds 1",
@@ -57,6 +58,7 @@ func TestNamesStayTextInEveryCommand(t *testing.T) {
 		var stdout, stderr strings.Builder
 		cmd := exec.CommandContext(t.Context(), "scoria", strings.Fields(strings.ReplaceAll(command, "ODD", oddName))...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = dir, &stdout, &stderr, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+		cmd.Stdin = strings.NewReader(`{"do":"suspend","job":0}` + "\n" + strings.Repeat(`{"do":"wait"}`+"\n", 4))
 		if err := cmd.Run(); err != nil {
 			t.Errorf("%s: %v\n%s", command, err, &stderr)
 		}

@@ -3,11 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
+	"io"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,24 +46,15 @@ replay it. The command ends if its input does, or the process that started it.`,
 	return cmd
 }
 
-func (c *stepCommand) run(cmd *cobra.Command) (err error) {
+func (c *stepCommand) run(cmd *cobra.Command) error {
 	signal.Ignore(syscall.SIGPIPE) // so that a program that has gone leaves no draft behind
-	ctx, stop := context.WithCancelCause(cmd.Context())
-	defer stop(nil)
-	go watchParent(ctx, stop)
-	cmd.SetContext(ctx)
-	defer func() {
-		if err != nil {
-			err = cmp.Or(context.Cause(ctx), err)
-		}
-	}()
-
+	ctx := cmd.Context()
 	p, err := c.input.prepare(cmd, []string{cmp.Or(c.config, "fcfs")}, c.registry, c.output)
 	if err != nil {
 		return err
 	}
 	defer p.draft.Close()
-	program := step.Connect(cmd.InOrStdin(), cmd.OutOrStdout())
+	program := step.Connect(cmd.InOrStdin(), escapedLines{cmd.OutOrStdout()})
 	run := scenario.Run{Workload: withLateFailures(p.workload), Options: c.input.options}
 	if run.Config, err = program.Configure(c.name, p.configs[0], c.registry); err != nil {
 		return err
@@ -86,18 +75,12 @@ func (c *stepCommand) run(cmd *cobra.Command) (err error) {
 	return program.End(summary, view.Blocks(view.NewRun(run, summary).Text(), savedIn(c.output.path)))
 }
 
-// watchParent stops the command when its parent has gone. The end of the input tells that too,
-// but not while files are read, nor if the parent has forked a process that holds the pipe open.
-func watchParent(ctx context.Context, stop context.CancelCauseFunc) {
-	ticks := time.Tick(100 * time.Millisecond)
-	for parent := os.Getppid(); os.Getppid() == parent; {
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return
-		}
-	}
-	stop(errors.New("the process that started this one has ended"))
+// escapedLines takes whole lines of JSON, which a user who tries the protocol sees on a terminal.
+type escapedLines struct{ io.Writer }
+
+func (w escapedLines) Write(line []byte) (int, error) {
+	_, err := io.WriteString(w.Writer, escapeUnsafe(string(line)))
+	return len(line), err
 }
 
 // simulateOrAbandon returns as soon as the context is done, even if the run is blocked on a pipe.

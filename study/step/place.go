@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/policies/start"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/cluster"
 )
@@ -20,131 +21,84 @@ type placer struct {
 
 // start lets the configuration choose the nodes.
 func (p placer) start() error {
-	st := p.s.Begin()
-	if p.fill(st, p.s.BestNode, true) {
-		st.Commit()
+	if start.Job(p.s, p.job) {
 		return nil
 	}
-	st.Discard()
-	blocker, _ := p.s.Diagnose(p.job)
-	return errors.New(blocker.String())
+	return p.obstacle("")
 }
 
 // fits reports whether start would succeed.
 func (p placer) fits() bool {
 	st, search := p.s.Begin(), p.s.Parts().Search
 	defer st.Discard()
-	return p.fill(st, func(pod *sim.Pod) *sim.Node { return search.Best(pod, nil) }, false)
+	return start.Try(p.s, st, p.job, func(pod *sim.Pod) *sim.Node { return search.Best(pod, nil) })
 }
 
 // startAmong puts each pod on the first of the nodes that can take it.
 func (p placer) startAmong(nodes []*sim.Node) error {
-	st, why := p.s.Begin(), ""
-	first := func(pod *sim.Pod) *sim.Node {
+	if len(nodes) == 0 {
+		return errors.New("no node was given")
+	}
+	var why string
+	st := p.s.Begin()
+	if start.Try(p.s, st, p.job, func(pod *sim.Pod) *sim.Node {
 		plan := p.s.Parts().Search.Prepare(pod)
 		if i := slices.IndexFunc(nodes, func(node *sim.Node) bool { return plan.Feasible(pod, node) }); i >= 0 {
 			return p.chosen(pod, nodes[i])
 		}
-		if why = "no node was given"; len(nodes) > 0 {
-			why = fmt.Sprintf("none of the %s can take pod %s; %s", text.Plural(len(nodes), "node"), pod.Name(), p.rejection(pod, nodes[0]))
-		}
+		why = fmt.Sprintf("no node that was given can take pod %s; of the %d, %s", pod.Name(), len(nodes), p.rejection(pod, nodes[0]))
 		return nil
-	}
-	if p.fill(st, first, true) {
+	}) {
 		st.Commit()
 		return nil
 	}
 	st.Discard()
-	if why == "" {
-		blocker, _ := p.s.Diagnose(p.job)
-		why = blocker.String()
-	}
-	return errors.New(why)
+	return p.obstacle(why)
 }
 
 // startOn puts the pods, in the order of their roles, each on its own one of the nodes.
-func (p placer) startOn(nodes []*sim.Node) (err error) {
-	pods := p.waiting()
-	if len(nodes) > len(pods) {
-		return fmt.Errorf("it was given %s, one for each pod, and only %d of its pods wait", text.Plural(len(nodes), "node"), len(pods))
+func (p placer) startOn(nodes []*sim.Node) error {
+	given, waiting := text.Plural(len(nodes), "node"), p.job.Count(sim.PodPending)
+	if len(nodes) > waiting {
+		return fmt.Errorf("it was given %s, one for each pod, and only %d of its pods wait", given, waiting)
 	}
-	st := p.s.Begin()
-	for i := 0; i < len(nodes) && err == nil; i++ {
-		if why := p.rejection(pods[i], nodes[i]); why != "" {
-			err = fmt.Errorf("for pod %s, %s", pods[i].Name(), why)
-		} else if !p.allowed(pods[i]) {
-			err = fmt.Errorf("its queue, %s, may not have pod %s", p.job.Queue.Spec.Name, pods[i].Name())
-		} else {
-			st.Place(pods[i], p.chosen(pods[i], nodes[i]))
-		}
-	}
-	if err == nil && !p.enough() {
-		err = fmt.Errorf("it was given %s, one for each pod, which is less than its minimum; %d of its pods wait", text.Plural(len(nodes), "node"), len(pods))
-	}
-	if err != nil {
-		st.Discard()
-		return err
-	}
-	st.Commit()
-	return nil
-}
-
-// fill places the pods that the roles' minimums need, and then the others: all that fit, or
-// just enough. It reports whether that is enough.
-func (p placer) fill(st sim.Statement, nodeFor func(*sim.Pod) *sim.Node, all bool) bool {
-	job := p.job
-	for _, minimums := range []bool{true, false} {
-		for r := range job.Roles {
-			role := &job.Roles[r]
-			for i := range int(role.Spec.Replicas) {
-				pod := job.PodOf(role, i)
-				if minimums && !p.lacks(role) || !all && p.enough() {
-					break
-				}
-				if pod.Status() != sim.PodPending {
-					continue
-				}
-				var node *sim.Node
-				if p.allowed(pod) {
-					node = nodeFor(pod)
-				}
-				if node == nil {
-					break // the role's other pods are like it
-				}
-				st.Place(pod, node)
-			}
-		}
-	}
-	return p.enough()
-}
-
-func (p placer) waiting() (pods []*sim.Pod) {
-	for i := range p.job.Pods {
+	nodeOf := make(map[*sim.Pod]*sim.Node, len(nodes))
+	for i := 0; len(nodeOf) < len(nodes); i++ {
 		if pod := &p.job.Pods[i]; pod.Status() == sim.PodPending {
-			pods = append(pods, pod)
+			nodeOf[pod] = nodes[len(nodeOf)]
 		}
 	}
-	return pods
-}
-
-func (p placer) lacks(role *sim.Role) bool {
-	return p.job.RoleMinimums() && role.Occupying() < int(role.Spec.MinAvailable)
-}
-
-func (p placer) enough() bool {
-	job := p.job
-	if job.Count(sim.PodAllocated) == 0 || job.Occupying() < int(job.Spec.MinAvailable) {
-		return false
-	}
-	for r := range job.Roles {
-		if p.lacks(&job.Roles[r]) {
-			return false
+	var why string
+	st := p.s.Begin()
+	enough := start.Try(p.s, st, p.job, func(pod *sim.Pod) *sim.Node {
+		if nodeOf[pod] == nil || why != "" {
+			return nil
 		}
+		if why = p.rejection(pod, nodeOf[pod]); why != "" {
+			why = "for pod " + pod.Name() + ", " + why
+			return nil
+		}
+		return p.chosen(pod, nodeOf[pod])
+	})
+	if enough && p.job.Count(sim.PodAllocated) == len(nodes) {
+		st.Commit()
+		return nil
 	}
-	return p.s.Ready(job)
+	st.Discard()
+	if why == "" && !enough && len(nodes) < waiting && p.fits() {
+		why = fmt.Sprintf("it was given %s, one for each pod, which is less than its minimum; %d of its pods wait", given, waiting)
+	}
+	return p.obstacle(why)
 }
 
-func (p placer) allowed(pod *sim.Pod) bool { return pod.Shape.BestEffort || p.s.Allocatable(pod) }
+// obstacle returns the reason that was found or, if it is "", what keeps the job waiting anyway.
+func (p placer) obstacle(found string) error {
+	if found == "" {
+		blocker, _ := p.s.Diagnose(p.job)
+		found = blocker.String()
+	}
+	return errors.New(found)
+}
 
 // chosen returns the node, after a search that finds no other if there may be an observer.
 func (p placer) chosen(pod *sim.Pod, node *sim.Node) *sim.Node {

@@ -84,7 +84,7 @@ func (p *Program) Configure(name string, base *config.Config, registry policies.
 
 func withAction(registry policies.Registry, program func() *Program) policies.Registry {
 	registry.Actions = append(slices.Clip(registry.Actions), policies.Action{
-		Name: actionName, Summary: "does as another program chooses", Evicts: true,
+		Name: actionName, Summary: "does as another program chooses",
 		New: policies.Fixed(func(s *sim.Session) func() { return newStepper(s, program()).cycle }),
 	})
 	return registry

@@ -63,8 +63,8 @@ func parseChoice(line []byte) (c choice, err error) {
 }
 
 var fieldsOf = map[string][]string{
-	"start": {"job", "on", "among"}, "wait": {"until"},
-	"candidates": {"job", "role"}, "progress": nil,
+	"start": {"job", "on", "among"}, "suspend": {"job"}, "order": {"jobs"}, "wait": {"until"},
+	"candidates": {"job", "role"}, "speeds": {"job"}, "progress": nil,
 }
 
 // A message is a line to the program. It has one of these fields.
@@ -72,6 +72,7 @@ type message struct {
 	Hello      *hello     `json:"hello,omitzero"`
 	State      *state     `json:"state,omitzero"`
 	Candidates []int      `json:"candidates,omitzero"`
+	Speeds     []float64  `json:"speeds,omitzero"`
 	Progress   []progress `json:"progress,omitzero"`
 	Error      string     `json:"error,omitzero"`
 	End        *end       `json:"end,omitzero"`
@@ -93,22 +94,24 @@ type state struct {
 	Time     float64     `json:"time"`
 	Arrived  []jobSpec   `json:"arrived,omitempty"`
 	Jobs     []jobState  `json:"jobs,omitempty"`
-	Finished []int       `json:"finished,omitempty"`
+	Finished []progress  `json:"finished,omitempty"`
 	Nodes    []nodeState `json:"nodes,omitempty"`
 	// Fits is whole: it has every demand that could be met now.
 	Fits []int `json:"fits,omitempty"`
 }
 
 type jobSpec struct {
-	ID       int        `json:"id"`
-	Name     string     `json:"name"`
-	Queue    string     `json:"queue"`
-	User     string     `json:"user"`
-	Submit   float64    `json:"submit"`
-	Priority int32      `json:"priority"`
-	Estimate float64    `json:"estimate"`
-	MinPods  int32      `json:"min_pods"`
-	Roles    []roleSpec `json:"roles"`
+	ID         int               `json:"id"`
+	Name       string            `json:"name"`
+	Queue      string            `json:"queue"`
+	User       string            `json:"user"`
+	Submit     float64           `json:"submit"`
+	Priority   int32             `json:"priority"`
+	Estimate   float64           `json:"estimate"`
+	MinPods    int32             `json:"min_pods"`
+	Roles      []roleSpec        `json:"roles"`
+	Profile    string            `json:"profile,omitempty"`
+	Attributes map[string]string `json:"attributes,omitempty"`
 }
 
 type roleSpec struct {
@@ -120,15 +123,17 @@ type roleSpec struct {
 type jobState struct {
 	progress
 	// Waiting counts the pods that wait, and On has the node of each that runs.
-	Waiting int   `json:"waiting"`
-	On      []int `json:"on"`
-	Demand  int   `json:"demand,omitzero"`
+	Waiting    int      `json:"waiting"`
+	On         []int    `json:"on"`
+	Demand     int      `json:"demand,omitzero"`
+	FirstStart *float64 `json:"first_start,omitzero"`
 }
 
 type progress struct {
 	ID        int     `json:"id"`
 	Remaining float64 `json:"remaining"`
-	Attained  float64 `json:"attained"`
+	Service   float64 `json:"service"`
+	Speed     float64 `json:"speed"`
 }
 
 type nodeState struct {

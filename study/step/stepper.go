@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/scoria-sim/scoria/policies/start"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -64,13 +65,7 @@ func (a *stepper) cycle() {
 
 // converse shows what has changed, and takes choices until one changes the cluster or waits.
 func (a *stepper) converse() {
-	changes := a.changes()
-	if a.program.live() {
-		changes.Fits = a.fitting()
-		a.program.tell(message{State: changes})
-	}
-	a.due = false
-	for {
+	for a.show(); ; {
 		c, mistake := a.program.next()
 		var answer *message
 		if mistake == nil {
@@ -81,11 +76,22 @@ func (a *stepper) converse() {
 			a.program.refuse(mistake)
 		case answer != nil:
 			a.program.tell(*answer)
+		case c.Do == "order" && !a.unsettled():
+			a.show() // it has left all as it was, so no cycle follows
 		default:
 			a.program.keep(c)
 			return
 		}
 	}
+}
+
+func (a *stepper) show() {
+	changes := a.changes()
+	if a.program.live() {
+		changes.Fits = a.fitting()
+		a.program.tell(message{State: changes})
+	}
+	a.due = false
 }
 
 // obey answers a question, or carries out a choice. One that is wrong changes nothing.
@@ -99,6 +105,12 @@ func (a *stepper) obey(c choice) (answer *message, err error) {
 	switch c.Do {
 	case "start":
 		return nil, a.start(job, c.On, c.Among)
+	case "suspend":
+		return nil, a.suspend(job)
+	case "order":
+		return nil, a.order(c.Jobs)
+	case "speeds":
+		return &message{Speeds: a.speedsOf(job)}, nil
 	case "wait":
 		return nil, a.wait(c.Until)
 	case "candidates":
@@ -118,6 +130,32 @@ func (a *stepper) wait(until *float64) error {
 		return fmt.Errorf("cannot wait until %v: that must be an instant after %v, which is now, and that the clock can count to", *until, a.s.Now().Seconds())
 	}
 	a.until = sim.Time(at)
+	return nil
+}
+
+func (a *stepper) suspend(job *sim.Job) error {
+	switch {
+	case job.Count(sim.PodRunning) == 0:
+		return fmt.Errorf("job %s cannot be suspended: it is not running", job.Spec.Name)
+	case !start.Suspendable(job):
+		return fmt.Errorf("job %s cannot be suspended: the trace says that it is not preemptable", job.Spec.Name)
+	}
+	a.s.Suspend(job)
+	return nil
+}
+
+func (a *stepper) order(ids []int) (err error) {
+	jobs, listed := make([]*sim.Job, len(ids)), make(map[int]bool, len(ids))
+	for i, id := range ids {
+		if jobs[i], err = a.job(id); err != nil {
+			return err
+		}
+		if listed[id] {
+			return fmt.Errorf("job %s is in the order twice", jobs[i].Spec.Name)
+		}
+		listed[id] = true
+	}
+	start.InOrder(a.s, jobs)
 	return nil
 }
 

@@ -27,6 +27,7 @@ type view struct {
 
 type knownJob struct {
 	*sim.Job
+	pending int
 	// demand is nil unless the job waits, and place is then its own in the demand's list.
 	demand *demand
 	place  *list.Element
@@ -109,7 +110,7 @@ func (v *view) changes() *state {
 		v.file(known)
 		if job.Finished() {
 			delete(v.known, job.Index)
-			changes.Finished = append(changes.Finished, job.Index)
+			changes.Finished = append(changes.Finished, v.progressOf(job))
 		} else {
 			changes.Jobs = append(changes.Jobs, v.stateOf(known))
 		}
@@ -140,13 +141,12 @@ func (v *view) file(job *knownJob) {
 		job.demand.jobs.Remove(job.place)
 		job.demand = nil
 	}
-	pending := job.Count(sim.PodPending)
-	if pending == 0 {
+	if job.pending = job.Count(sim.PodPending); job.pending == 0 {
 		return
 	}
 	role := &job.Roles[0]
-	key := demandKey{shape: role.Shape, queue: job.Queue, pods: pending, need: int(job.Spec.MinAvailable)}
-	if len(job.Roles) > 1 || pending < len(job.Pods) || v.session.Parts().Search.Volatile(role.Shape) || v.session.Exhaustive() {
+	key := demandKey{shape: role.Shape, queue: job.Queue, pods: job.pending, need: int(job.Spec.MinAvailable)}
+	if len(job.Roles) > 1 || job.pending < len(job.Pods) || v.session.Parts().Search.Volatile(role.Shape) || v.session.Exhaustive() {
 		key = demandKey{alone: job.Job}
 	}
 	if job.demand = v.demandOf[key]; job.demand == nil {
@@ -171,7 +171,7 @@ func (v *view) specOf(job *sim.Job) jobSpec {
 	s := job.Spec
 	spec := jobSpec{
 		ID: job.Index, Name: s.Name, Queue: job.Queue.Spec.Name, User: s.User, Submit: s.Submit.Seconds(), Priority: s.Priority,
-		Estimate: s.ExpectedLength().Seconds(), MinPods: s.MinAvailable,
+		Estimate: s.ExpectedLength().Seconds(), MinPods: s.MinAvailable, Profile: s.Profile(), Attributes: s.Attributes(),
 	}
 	for r := range job.Roles {
 		role := &job.Roles[r]
@@ -181,7 +181,7 @@ func (v *view) specOf(job *sim.Job) jobSpec {
 }
 
 func (v *view) stateOf(job *knownJob) jobState {
-	state := jobState{progress: v.progressOf(job.Job), Waiting: job.Count(sim.PodPending), On: make([]int, 0, job.Placed())}
+	state := jobState{progress: v.progressOf(job.Job), Waiting: job.pending, On: make([]int, 0, job.Placed())}
 	for i := range job.Pods {
 		if pod := &job.Pods[i]; pod.Working() {
 			state.On = append(state.On, pod.Node().Index)
@@ -190,15 +190,42 @@ func (v *view) stateOf(job *knownJob) jobState {
 	if job.demand != nil {
 		state.Demand = job.demand.id
 	}
+	if start := v.session.FirstStart(job.Job); start != sim.Never {
+		state.FirstStart = new(start.Seconds())
+	}
 	return state
 }
 
 func (v *view) progressOf(job *sim.Job) progress {
-	var remaining, attained sim.Time
-	for i := range job.Pods {
-		remaining, attained = max(remaining, v.session.Remaining(&job.Pods[i])), max(attained, v.session.Attained(&job.Pods[i]))
+	p := progress{ID: job.Index, Service: v.session.Service(job)}
+	if job.Finished() {
+		return p
 	}
-	return progress{job.Index, remaining.Seconds(), attained.Seconds()}
+	p.Remaining = v.session.JobRemaining(job).Seconds()
+	for i := range job.Pods {
+		if speed, _ := v.session.Speed(&job.Pods[i]); speed > 0 && (p.Speed == 0 || speed < p.Speed) {
+			p.Speed = speed
+		}
+	}
+	return p
+}
+
+func (v *view) speedsOf(job *sim.Job) []float64 {
+	speeds := make([]float64, len(v.session.Nodes()))
+	for i, node := range v.session.Nodes() {
+		speeds[i] = v.session.SpeedOn(job, node)
+	}
+	return speeds
+}
+
+// unsettled reports whether this cycle has bound or suspended a pod for good.
+func (v *view) unsettled() bool {
+	for index, job := range v.changedJobs {
+		if job.Count(sim.PodBound) > 0 || job.Count(sim.PodPending) != v.known[index].pending {
+			return true
+		}
+	}
+	return false
 }
 
 // progressOfRunning is sent only when asked for, since it changes with the time.
