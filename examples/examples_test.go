@@ -40,7 +40,7 @@ func buildOutside(t *testing.T) string {
 	}
 	for _, args := range [][]string{
 		{"mod", "edit", "-require", scoria + "@v0.0.0", "-replace", scoria + "=" + root},
-		{"build", "-ldflags", "-s -w", "-o", bin, "./plugin", "./wrapper", "./action", "./testdata/promised"},
+		{"build", "-ldflags", "-s -w", "-o", bin, "./plugin", "./wrapper", "./action", "./library", "./testdata/promised"},
 	} {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
 		cmd.Dir = module
@@ -53,7 +53,7 @@ func buildOutside(t *testing.T) string {
 
 func TestExamplesFromAnotherModule(t *testing.T) {
 	if testing.Short() {
-		t.Skip("builds four programs")
+		t.Skip("builds five programs")
 	}
 	bin := buildOutside(t)
 	output := func(program string, args ...string) string {
@@ -91,6 +91,16 @@ func TestExamplesFromAnotherModule(t *testing.T) {
 		if got := strings.Join(placements, " "); got != test.want {
 			t.Errorf("%s with %s:\n got %s\nwant %s", test.program, test.config, got, test.want)
 		}
+	}
+
+	saved := filepath.Join(t.TempDir(), "out")
+	printed := output("library", "nodes.csv", "jobs.csv", saved)
+	command := output("action", "run", "--fleet", "nodes.csv", "--trace", "jobs.csv", "--config", "fcfs", "--load", "1.5")
+	if !strings.HasPrefix(printed, command) || !strings.Contains(printed, "better on deadline.missed") {
+		t.Errorf("the library prints\n%s\nand the command\n%s", printed, command)
+	}
+	if summary := output("action", "show", saved, "summary", "--format", "csv"); !strings.HasSuffix(summary, "deadline.missed,1\n") {
+		t.Errorf("the library saves\n%s", summary)
 	}
 
 	idle := filepath.Join(t.TempDir(), "idle.csv")

@@ -2,8 +2,10 @@
 // command line.
 //
 // [Load] reads a [Workload] and [LoadConfig] a [Config]. Neither changes
-// afterwards, so any number of calls to [Workload.Run] may share them, at the
-// same time too. Package results turns a run's record into metrics and tables.
+// afterwards, so any number of runs may share them, at the same time too.
+// [Workload.Measure] then does what `scoria run` does, and [Workload.Ask] what
+// compare, sweep, tune and plan do. [Workload.Run] is the bare engine, whose
+// record package results turns into metrics and tables.
 package study
 
 import (
@@ -63,6 +65,8 @@ type Config struct {
 	// Warnings has a line for each mistake that Volcano would let pass, and for
 	// each thing asked for that Scoria does not model.
 	Warnings []string
+
+	loaded *config.Config
 }
 
 // LoadConfig reads a file or, if there is none of that name, a recipe such as
@@ -91,5 +95,5 @@ func ready(c *config.Config) (*Config, error) {
 			warnings = append(warnings, finding.String())
 		}
 	}
-	return &Config{Name: c.Name, Scheduler: scheduler, Warnings: warnings}, nil
+	return &Config{Name: c.Name, Scheduler: scheduler, Warnings: warnings, loaded: c}, nil
 }
