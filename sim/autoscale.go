@@ -59,6 +59,7 @@ func (s *Session) scale() {
 	for change, due := s.scaler.TakeChange(); due; change, due = s.scaler.TakeChange() {
 		pods := slices.Clone(change.Node.Pods())
 		s.setScaled(change.Node, change.Joins)
+		s.loops.scalings++
 		for _, pod := range pods {
 			s.stayOf(pod).Outcome = Drained
 			s.loops.evicted(&Eviction{Victim: pod, Outcome: Drained}, s.Now())

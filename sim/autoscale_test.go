@@ -154,6 +154,30 @@ func TestAutoscalerDrainsANodeWhosePodsCanMove(t *testing.T) {
 	}
 }
 
+// The action puts the small pod only on c, and never the large one anywhere. While the small one runs it could
+// move to b. While it waits it is expected on a, which leaves the large one no room but on c.
+func TestDrainsWithoutEndAreALoop(t *testing.T) {
+	nodes := policytest.Fleet(policytest.Size(8, 8, 0), policytest.Size(2, 8, 0), policytest.Size(8, 8, 0))
+	nodes[2].Pool = &sim.Pool{Name: "pool", Initial: 1, Scaling: world.DefaultScaling()}
+	stubborn := sim.Action{Name: "stubborn", Open: func(s *sim.Session) func() {
+		return func() {
+			s.AdmitByDefault()
+			for job := range s.Jobs() {
+				if pod, c := &job.Pods[0], s.Nodes()[2]; job.Index == 0 && pod.Status() == sim.PodPending && c.Present() {
+					statement := s.Begin()
+					statement.Place(pod, c)
+					statement.Commit()
+				}
+			}
+		}
+	}}
+	w := must.Get(sim.NewWorld(nodes, policytest.Jobs(policytest.Size(2, 1, 0), policytest.Size(7, 1, 0)), nil))(t)
+	record := must.Get(sim.Run(t.Context(), w, sim.Scheduler{Actions: []sim.Action{stubborn}}, sim.Options{}))(t)
+	if len(record.Loops) != 1 || !slices.Equal(record.Loops[0].Outcomes, []sim.Outcome{sim.Drained}) {
+		t.Errorf("got the loops %+v", record.Loops)
+	}
+}
+
 func TestAWaitIsBlamedOnTheBoot(t *testing.T) {
 	s := newScaling(1, policytest.Size(8, 8, 0))
 	s.Options.Observer.Settled = func(session *sim.Session) bool {

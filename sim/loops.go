@@ -28,8 +28,9 @@ type loops struct {
 	streaks  map[*Pod]*streak
 	longest  int
 	hopeless bool
-	// began is when the first of the streaks did.
-	began Time
+	// began is when the first of the streaks did, and scalings counts the autoscaler's changes since.
+	began    Time
+	scalings int
 	// away has the outages that go on.
 	away map[*Node]outage
 }
@@ -88,7 +89,7 @@ func (l *loops) evicted(e *Eviction, now Time) {
 		l.streaks = map[*Pod]*streak{}
 	}
 	if len(l.streaks) == 0 {
-		l.began = now
+		l.began, l.scalings = now, 0
 	}
 	run := l.streaks[e.Victim]
 	if run == nil {
@@ -114,7 +115,8 @@ func (s *Session) looping() bool {
 	if l.hopeless || l.longest < loopEvictions || q.arrived < len(s.World().Jobs) || s.Now() < q.fleetSettles || s.held.next() != Never {
 		return l.hopeless
 	}
-	if s.scaler != nil && s.scaler.NextChange() != Never {
+	// New nodes may end the evictions, but not if the autoscaler has had time to add them all, and take them away.
+	if s.scaler != nil && s.scaler.NextChange() != Never && l.scalings <= 2*len(s.Nodes()) {
 		return false
 	}
 	for _, o := range l.away {
