@@ -82,6 +82,9 @@ func lacking(named map[string]bool, defined func(string) bool) string {
 func (d *document) Advise(s *config.Source, w *sim.World) {
 	work := survey(w)
 	d.adviseOnAccounts(s, &work)
+	if slices.ContainsFunc(w.Queues, func(q sim.QueueSpec) bool { return len(q.Deserved)+len(q.Guarantee) > 0 }) {
+		s.Report(config.Warning, 1, "what the queues deserve or are guaranteed has no effect: Slurm has only shares and limits")
+	}
 	if len(w.Jobs) == 0 {
 		return
 	}

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -304,6 +305,9 @@ func checkMetrics(run scenario.Run, named []string) error {
 
 func checkNames(named, known []string) error {
 	for _, name := range named {
+		if strings.HasPrefix(name, "cost.") && !slices.Contains(known, metric.CostTotal) {
+			return fmt.Errorf("the metric %q needs --price, which says what a node costs", name)
+		}
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("there is no metric %q%s\nThese runs have %s. Most are also there for a group, as in queue.NAME.wait.p95, user.*.wait.max or size.*.jct.mean",
 				name, text.DidYouMean(name, known), text.List(known))

@@ -78,6 +78,9 @@ func (c Changes) scaling() (sim.Scaling, error) {
 			return s, fmt.Errorf("a utilization threshold runs from 0 to 1, and cannot be %g", threshold)
 		}
 	}
+	if c.Fill > 0 && len(c.Autoscale) > 0 {
+		return s, errors.New("--fill drops each job that does not fit at once, so it cannot go with --autoscale")
+	}
 	if s.ScanInterval < sim.Second {
 		return s, errors.New("--scan-interval must be at least 1s")
 	}
