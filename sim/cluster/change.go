@@ -24,6 +24,8 @@ const (
 	NodeFreed
 	// QueueAllocation is any change to [Queue.Allocated], even one that is undone.
 	QueueAllocation
+	// QueueTotals is a cycle beginning with other jobs, allocation or totals in the queue than the last.
+	QueueTotals
 	topicCount
 )
 

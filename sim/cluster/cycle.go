@@ -22,6 +22,9 @@ func (c *State) BeginCycle() {
 			c.announceJob(job)
 		}
 	}
+	for i := 0; i < len(c.untotalled) && len(c.feeds[QueueTotals]) > 0; i++ {
+		c.publish(QueueTotals, c.untotalled[i].Queue.Index)
+	}
 	c.correctTotals()
 }
 

@@ -17,6 +17,9 @@ type Queue struct {
 	none      bool // it is [world.NoQueue]
 }
 
+// Jobs returns how many of its jobs have arrived and not finished.
+func (q *Queue) Jobs() int { return q.jobs }
+
 // Allocated returns the requests of its pods that are placed and not evicted.
 func (q *Queue) Allocated() world.Vector { return q.allocated }
 

@@ -82,7 +82,8 @@ func (q *Queue) Pass(stage Stage) *Pass {
 	if stage == ToPlace && len(q.lists[nominees]) > 0 {
 		p.gatherNominees()
 	}
-	if stage == ToPlace || !local || !q.c.Shortcuts.On(shortcut.FleetFloors) || p.fleetMayAdmit() {
+	alone := local || len(p.lines) < 2 && q.c.Shortcuts.On(shortcut.LoneQueues)
+	if stage == ToPlace || !alone || !q.c.Shortcuts.On(shortcut.FleetFloors) || p.fleetMayAdmit() {
 		p.gatherLines(local)
 	} else if len(q.busy[stage]) > 0 {
 		q.c.Shortcuts.Hit(shortcut.FleetFloors)
@@ -91,13 +92,47 @@ func (q *Queue) Pass(stage Stage) *Pass {
 	for _, in := range p.lines {
 		heapify(in.turns, p.compareTurns)
 	}
-	if !local {
+	p.dropIdle()
+	if !local && len(p.lines) > 1 {
 		// An order that goes round in a circle gives what the heap's history makes of
 		// it, so that history must not depend on which jobs are skipped.
-		slices.SortFunc(p.lines, func(a, b *line) int { return a.queue.Index - b.queue.Index })
+		p.lines = p.lines[:0]
+		for i := range q.lines[stage] {
+			if in := &q.lines[stage][i]; in.busy || len(in.turns) > 0 {
+				p.lines = append(p.lines, in)
+			}
+		}
 	}
 	heapify(p.lines, p.compareLines)
 	return p
+}
+
+// Shortcut LoneQueues. If the order of queues can go round in a circle, every queue with a waiting
+// job has a say in it, even one whose jobs are all skipped. But the order matters only while two
+// queues have a job to try. After that, the others are dropped without being compared.
+func (p *Pass) dropIdle() {
+	if len(p.lines) < 2 || p.q.hooks.Assume.LocalQueueOrder || !p.q.c.Shortcuts.On(shortcut.LoneQueues) {
+		return
+	}
+	var lone *line
+	p.roomOf = nil
+	for _, in := range p.lines {
+		for len(in.turns) > 0 && !p.meets(in, in.turns[0].need) {
+			p.dropTurn(in)
+		}
+		if len(in.turns) == 0 {
+			continue
+		}
+		if lone != nil {
+			return
+		}
+		lone = in
+	}
+	p.q.c.Shortcuts.Hit(shortcut.LoneQueues)
+	p.lines = p.lines[:0]
+	if lone != nil {
+		p.lines = append(p.lines, lone)
+	}
 }
 
 func (p *Pass) giveTurn(e *entry) {
@@ -260,6 +295,7 @@ func (p *Pass) first() *cluster.Job {
 	p.roomOf = nil
 	for len(p.lines) > 0 {
 		in := p.lines[0]
+		hadTurns := len(in.turns) > 0 || p.within == in
 		if len(in.turns) > 0 && (p.stage != ToPlace || p.within == in || !p.overused(in.queue)) {
 			p.within = in
 			if job := p.take(in); job != nil {
@@ -268,6 +304,9 @@ func (p *Pass) first() *cluster.Job {
 		}
 		in.turns = in.turns[:0]
 		p.lines = heapRemove(p.lines, 0, p.compareLines, unindexed)
+		if hadTurns {
+			p.dropIdle()
+		}
 	}
 	return nil
 }
@@ -281,6 +320,7 @@ func (p *Pass) reorder() {
 	if p.q.hooks.Assume.LocalQueueOrder {
 		siftDown(p.lines, 0, p.compareLines, unindexed)
 	} else {
+		p.dropIdle()
 		heapify(p.lines, p.compareLines)
 	}
 }
@@ -310,17 +350,23 @@ func (p *Pass) take(in *line) *cluster.Job {
 		if met && e != nil {
 			p.q.loosen(e)
 		}
-		if g := p.advance(in, first.lane); g != nil {
-			in.turns[0] = turn{g.entries[0].job, &g.need, first.lane}
-			siftDown(in.turns, 0, p.compareTurns, unindexed)
-		} else {
-			in.turns = heapRemove(in.turns, 0, p.compareTurns, unindexed)
-		}
+		p.dropTurn(in)
 		if met && (p.stage != ToPlace || p.q.hooks.Valid(first.job)) {
 			return first.job
 		}
 	}
 	return nil
+}
+
+// dropTurn replaces the line's first turn with the next of its lane, if there is one.
+func (p *Pass) dropTurn(in *line) {
+	lane := in.turns[0].lane
+	if g := p.advance(in, lane); g != nil {
+		in.turns[0] = turn{g.entries[0].job, &g.need, lane}
+		siftDown(in.turns, 0, p.compareTurns, unindexed)
+	} else {
+		in.turns = heapRemove(in.turns, 0, p.compareTurns, unindexed)
+	}
 }
 
 // advance returns the lane's next group whose need is met, or nil. A group whose

@@ -39,8 +39,7 @@ func ImageLocality(s *sim.Session, _ *sim.Hooks) sim.Term {
 	m := &images{s: s}
 	term := sim.Term{Reads: sim.ReadsSpecs, Score: m.score}
 	term.Applies = func(shape *sim.Shape) bool { return len(m.of(shape.Constraints)) > 0 }
-	comesOrGoes := func(n sim.NodeSpec) bool { return n.Join != 0 || n.Leave != 0 || len(n.Outages) > 0 }
-	if slices.ContainsFunc(s.World().Nodes, comesOrGoes) {
+	if slices.ContainsFunc(s.World().Nodes, func(n sim.NodeSpec) bool { return n.ComesOrGoes() }) {
 		term.Reads, term.Prepare = sim.ReadsAnything, m.revalue
 	}
 	return term

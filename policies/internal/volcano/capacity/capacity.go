@@ -72,7 +72,7 @@ func (p *plugin) order(a, b *sim.Queue) int {
 		return cmp.Compare(b.Spec.Priority, a.Spec.Priority)
 	}
 	left, right := p.of(a), p.of(b)
-	if p.nested {
+	if left.parent != right.parent {
 		depth := left.kinship(right) + 1
 		left, right = left.branchAt(depth), right.branchAt(depth)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/scoria-sim/scoria/policies/internal/volcano/quota"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/cluster"
 )
 
 // An account is what a queue may have and has, with its descendants.
@@ -26,7 +27,13 @@ type account struct {
 	allocated, offered sim.Vector
 	// reserved is promised less elastic, and opening is allocated, when the cycle began.
 	reserved, opening sim.Vector
+	// ownReserved and ownOpening are the parts of those that its own jobs make up.
+	ownReserved, ownOpening sim.Vector
+	// knownShare is its share, or unknown.
+	knownShare float64
 }
+
+const unknown = -1
 
 // A tree has an account for each queue.
 type tree struct {
@@ -36,15 +43,17 @@ type tree struct {
 	// misplaced is a parent queue with a job of its own, which halts the plugin.
 	misplaced *sim.Queue
 	fleet     sim.Vector // the capacity from which flat limits were worked out
-	opened    []*account // those whose reserved and opening are set
+	parents   []*account
+	changed   *cluster.Feed
 }
 
 func newTree(s *sim.Session, nested bool) *tree {
-	t, w := &tree{s: s, nested: nested}, s.World()
+	t, w := &tree{s: s, nested: nested, changed: s.Parts().Cluster.Watch(cluster.QueueTotals)}, s.World()
 	for _, queue := range s.Queues() {
 		a := &account{
 			queue: queue, limit: w.Vector(nil), guarantee: w.Vector(queue.Spec.Guarantee),
 			allocated: w.Vector(nil), offered: w.Vector(nil), reserved: w.Vector(nil), opening: w.Vector(nil),
+			ownReserved: w.Vector(nil), ownOpening: w.Vector(nil),
 		}
 		for r, name := range w.Resources {
 			_, deserved := queue.Spec.Deserved.Of(name)
@@ -71,6 +80,7 @@ func (t *tree) link() {
 		a.parent = t.of(a.queue.Parent)
 		a.parent.children = append(a.parent.children, a)
 	}
+	t.parents = slices.DeleteFunc(slices.Clone(t.accounts), func(a *account) bool { return len(a.children) == 0 })
 	capability := quota.Capability(t.s.World(), root.queue.Spec)
 	copy(root.limit, capability)
 	t.closeRoot(root, capability)
@@ -123,7 +133,7 @@ func sumGuarantees(w *sim.World, accounts []*account) sim.Vector {
 
 // deserve sets what the queue deserves, which is at least its guarantee.
 func (a *account) deserve(deserved sim.Vector) {
-	a.deserved, a.entitled = deserved, false
+	a.deserved, a.entitled, a.knownShare = deserved, false, unknown
 	for r := range deserved {
 		deserved[r] = max(deserved[r], a.guarantee[r])
 		a.entitled = a.entitled || deserved[r] > 0 && sim.Resource(r) != sim.Pods
@@ -147,33 +157,51 @@ func (t *tree) beginCycle() {
 	if !t.nested && !slices.Equal(t.fleet, t.s.Capacity()) {
 		t.fitToFleet()
 	}
-	for _, a := range t.opened {
-		clear(a.reserved)
-		clear(a.opening)
+	for _, i := range t.changed.Drain() {
+		t.accounts[i].reopen()
 	}
-	t.opened, t.misplaced = t.opened[:0], nil
-	for _, queue := range t.s.ActiveQueues() {
-		if len(t.of(queue).children) > 0 {
-			t.misplaced = queue
+	t.misplaced = nil
+	for _, a := range t.parents {
+		if a.queue.Jobs() > 0 {
+			t.misplaced = a.queue
 		}
-		for a := t.of(queue); a != nil; a = a.parent {
-			a.reserved.Add(queue.Promised(), 1)
-			a.reserved.Add(queue.Elastic(), -1)
-			a.opening.Add(queue.Allocated(), 1)
-			t.opened = append(t.opened, a)
+	}
+}
+
+// reopen corrects reserved and opening for the queue's own jobs, at every level.
+func (a *account) reopen() {
+	queue := a.queue
+	for r := range a.reserved {
+		var reserved, opening int64
+		if queue.Jobs() > 0 {
+			reserved, opening = queue.Promised()[r]-queue.Elastic()[r], queue.Allocated()[r]
 		}
+		for level := a; level != nil; level = level.parent {
+			level.reserved[r] += reserved - a.ownReserved[r]
+			level.opening[r] += opening - a.ownOpening[r]
+			level.knownShare = unknown
+		}
+		a.ownReserved[r], a.ownOpening[r] = reserved, opening
 	}
 }
 
 func (t *tree) count(pod *sim.Pod, sign int64) {
 	for a := t.of(pod.Job.Queue); a != nil && !pod.Job.Foreign(); a = a.parent {
 		a.allocated.Add(pod.Shape.Requests, sign)
+		a.knownShare = unknown
 	}
 }
 
 // share is the highest fraction that the queue has of anything that it deserves,
 // or 1 if it deserves nothing. A parent's is fixed when the cycle begins.
 func (a *account) share() float64 {
+	if a.knownShare == unknown {
+		a.knownShare = a.measure()
+	}
+	return a.knownShare
+}
+
+func (a *account) measure() float64 {
 	if !a.entitled {
 		return 1
 	}

@@ -47,8 +47,8 @@ func open(s *sim.Session, nested bool) sim.Hooks {
 	if nested {
 		h := newHierarchy(s)
 		hooks.QueueOrder, hooks.Reclaimable = h.order, h.reclaimable
-		hooks.Placed = func(pod *sim.Pod) { h.count(pod, 1) }
-		hooks.Removed = func(pod *sim.Pod) { h.count(pod, -1) }
+		hooks.Placed = func(pod *sim.Pod) { h.moved(pod, 1) }
+		hooks.Removed = func(pod *sim.Pod) { h.moved(pod, -1) }
 	}
 	return hooks
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -16,7 +17,7 @@ type branch struct {
 	weight   float64
 	parent   *branch
 	children []*branch
-	jobs     []*sim.Job
+	members
 
 	standing
 	stale bool
@@ -36,14 +37,13 @@ type hierarchy struct {
 	branches []*branch   // the root first
 	paths    [][]*branch // by queue, from the root down
 	weights  [][]float64 // that each queue gives the branches of its path
-	hasJobs  []bool      // by queue
-	cycle    int64       // in which the jobs were last listed
+	cycle    int64       // in which the jobs were last counted
 
 	total     sim.Vector // allocated to all jobs
 	exhausted []bool     // by resource, when the standings were worked out
 	// supposed are changes to allocations that reclaim is weighing.
 	supposed []supposition
-	members  []standing
+	parts    []standing
 	amounts  []float64
 }
 
@@ -54,7 +54,6 @@ type supposition struct {
 
 func newHierarchy(s *sim.Session) *hierarchy {
 	h := &hierarchy{s: s, total: s.World().Vector(nil), exhausted: make([]bool, len(s.Capacity())), cycle: -1}
-	h.hasJobs = make([]bool, len(s.Queues()))
 	root := h.grow(nil, "root")
 	for _, queue := range s.Queues() {
 		path, weights := []*branch{root}, []float64{1}
@@ -74,6 +73,7 @@ func newHierarchy(s *sim.Session) *hierarchy {
 // grow returns the parent's child of that name, which it adds if need be.
 func (h *hierarchy) grow(parent *branch, name string) *branch {
 	b := &branch{name: name, weight: 1, parent: parent, standing: standing{allocated: make([]float64, len(h.total))}}
+	b.held = h.s.World().Vector(nil)
 	if parent != nil {
 		if at := slices.IndexFunc(parent.children, func(c *branch) bool { return c.name == name }); at >= 0 {
 			return parent.children[at]
@@ -82,6 +82,19 @@ func (h *hierarchy) grow(parent *branch, name string) *branch {
 	}
 	h.branches = append(h.branches, b)
 	return b
+}
+
+func (h *hierarchy) branchOf(queue *sim.Queue) *branch {
+	path := h.paths[queue.Index]
+	return path[len(path)-1]
+}
+
+// moved follows a pod that was placed or, with a sign of −1, removed.
+func (h *hierarchy) moved(pod *sim.Pod, sign int64) {
+	h.count(pod, sign)
+	if !pod.Job.Foreign() && h.s.Shortcuts().On(shortcut.HierarchyTotals) {
+		h.branchOf(pod.Job.Queue).follow(pod, sign)
+	}
 }
 
 func (h *hierarchy) count(pod *sim.Pod, sign int64) {
@@ -95,19 +108,7 @@ func (h *hierarchy) refresh() {
 	all := h.cycle != h.s.Cycle()
 	if all {
 		h.cycle = h.s.Cycle()
-		for _, b := range h.branches {
-			b.jobs = b.jobs[:0]
-		}
-		clear(h.hasJobs)
-		for job := range h.s.Jobs() {
-			if job.Foreign() {
-				continue
-			}
-			h.hasJobs[job.Queue.Index] = true
-			path := h.paths[job.Queue.Index]
-			path[len(path)-1].jobs = append(path[len(path)-1].jobs, job)
-		}
-		h.weigh()
+		h.countJobs()
 	}
 	for r, capacity := range h.s.Capacity() {
 		exhausted := h.total[r] >= capacity
@@ -121,12 +122,27 @@ func (h *hierarchy) refresh() {
 	}
 }
 
-// weigh gives each branch its weight by the queues that have jobs. Where those
+// countJobs also gives each branch its weight by the queues that have jobs. Where those
 // disagree Volcano takes any, and this takes the first by name.
-func (h *hierarchy) weigh() {
-	for q, path := range slices.Backward(h.paths) {
-		for depth := 0; h.hasJobs[q] && depth < len(path); depth++ {
-			path[depth].weight = h.weights[q][depth]
+func (h *hierarchy) countJobs() {
+	for _, b := range h.branches {
+		b.jobs = 0
+	}
+	for _, queue := range slices.Backward(h.s.ActiveQueues()) {
+		h.branchOf(queue).jobs += queue.Jobs()
+		for depth, b := range h.paths[queue.Index] {
+			b.weight = h.weights[queue.Index][depth]
+		}
+	}
+	if h.s.Shortcuts().On(shortcut.HierarchyTotals) {
+		return
+	}
+	for _, b := range h.branches {
+		b.listed = b.listed[:0]
+	}
+	for job := range h.s.Jobs() {
+		if b := h.branchOf(job.Queue); !job.Foreign() {
+			b.listed = append(b.listed, job)
 		}
 	}
 }
@@ -134,23 +150,31 @@ func (h *hierarchy) weigh() {
 // rescale sums a branch's members, with those that want more scaled down to the
 // lowest share among them.
 func (h *hierarchy) rescale(b *branch) {
-	h.members, h.amounts = h.members[:0], h.amounts[:0]
+	h.parts, h.amounts = h.parts[:0], h.amounts[:0]
 	for _, child := range b.children {
-		h.members = append(h.members, child.standing)
+		h.parts = append(h.parts, child.standing)
 	}
-	for _, job := range b.jobs {
-		h.members = append(h.members, h.standingOf(job))
+	if len(b.children) == 0 && b.summable() && h.s.Shortcuts().On(shortcut.HierarchyTotals) {
+		h.s.Shortcuts().Hit(shortcut.HierarchyTotals)
+		for _, amount := range b.held {
+			h.amounts = append(h.amounts, float64(amount))
+		}
+		h.parts = append(h.parts, standing{allocated: h.amounts, saturated: true})
+	} else {
+		for _, job := range b.listed {
+			h.parts = append(h.parts, h.standingOf(job))
+		}
 	}
 	lowest := 1.0
-	b.saturated, b.stale = true, false
-	for _, m := range h.members {
+	b.saturated, b.stale = len(b.listed) >= b.jobs, false
+	for _, m := range h.parts {
 		b.saturated = b.saturated && m.saturated
 		if m.share != 0 && !m.saturated {
 			lowest = min(lowest, m.share)
 		}
 	}
 	clear(b.allocated)
-	for _, m := range h.members {
+	for _, m := range h.parts {
 		scale := 1.0
 		if m.share != 0 && !m.saturated {
 			scale = lowest / m.share
@@ -214,7 +238,14 @@ func (h *hierarchy) order(a, b *sim.Queue) int {
 func (h *hierarchy) suppose(pod *sim.Pod, sign int64) (undo func()) {
 	h.supposed = append(h.supposed, supposition{pod, sign})
 	h.count(pod, sign)
+	b := h.branchOf(pod.Job.Queue)
+	b.partial++
+	added := h.s.Shortcuts().On(shortcut.HierarchyTotals) && b.list(pod.Job)
 	return func() {
+		b.partial--
+		if added {
+			b.unlist(pod.Job)
+		}
 		h.supposed = h.supposed[:len(h.supposed)-1]
 		h.count(pod, -sign)
 	}
