@@ -113,6 +113,7 @@ func (w Wrapper) filter(inner sim.Filter, around Around) sim.Filter {
 		return outer
 	}
 	outer.Reads, outer.Applies, outer.CountsPods = w.reads(inner.Reads, inner.Applies), nil, false
+	outer.Narrow, outer.Trait = nil, nil
 	if inner.Prepare != nil {
 		outer.Prepare = func(pod *sim.Pod) {
 			if appliesTo(inner.Applies, pod) {
@@ -159,7 +160,7 @@ func (w Wrapper) term(inner sim.Term, around Around) sim.Term {
 	}
 	// The wrapped term is in points, which the hooks may make fractions of.
 	outer.Reads, outer.Applies = w.reads(inner.Reads, inner.Applies), nil
-	outer.Scale, outer.Whole, outer.Formula = 0, false, nil
+	outer.Scale, outer.Whole, outer.Formula, outer.Alike, outer.Trait = 0, false, nil, nil, nil
 	if inner.Prepare != nil {
 		outer.Prepare = func(pod *sim.Pod, nodes []*sim.Node) {
 			if appliesTo(inner.Applies, pod) {

@@ -25,6 +25,11 @@ const (
 	FleetFloors
 	FreshJobs
 	LocalOrders
+	LabelIndex
+	NarrowClasses
+	Traits
+	Domains
+	Sheets
 	LoneQueues
 	HierarchyTotals
 	Nominees
@@ -50,7 +55,7 @@ func (id ID) String() string {
 	return [Count]string{
 		"QueueTotals", "JobPool", "IdleCycles", "IdleEvictions", "Classes", "Formulas", "Rankings", "Shortlists", "GPUPool",
 		"LazyFilters", "RareShapes", "ScoreMemos", "QueueRoom", "Slots", "LaneFloors", "FleetFloors", "FreshJobs", "LocalOrders",
-		"LoneQueues", "HierarchyTotals",
+		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LoneQueues", "HierarchyTotals",
 		"Nominees", "Candidates", "ReclaimableQueues", "IdleReclaim", "FailedSearch", "PreemptReplay",
 		"KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle",
 		"SlurmRoom", "SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds",

@@ -1,6 +1,9 @@
 package vec
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // MaxCapacity is the largest for which a [Program] gives what whole numbers would.
 const MaxCapacity = 1 << 44
@@ -80,6 +83,29 @@ func (p *Program) Reset() {
 	for _, m := range [...]*Measure{&p.Fullness, &p.Free, &p.Used, &p.Balance} {
 		m.Loads = m.Loads[:0]
 	}
+}
+
+// AppendKey appends bytes that two programs share only if they are the same.
+func (p *Program) AppendKey(key []byte) []byte {
+	put := func(values ...float64) {
+		for _, value := range values {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(value))
+		}
+	}
+	put(p.Base, float64(len(p.Needs)))
+	for _, need := range p.Needs {
+		put(float64(need.Room), need.Amount)
+	}
+	for _, m := range [...]*Measure{&p.Fullness, &p.Free, &p.Used, &p.Balance} {
+		put(float64(len(m.Loads)))
+		for _, load := range m.Loads {
+			put(m.Factor, float64(load.Used), float64(load.Capacity), load.Request, load.Weight)
+			if key = append(key, 0); load.Free {
+				key[len(key)-1] = 1
+			}
+		}
+	}
+	return key
 }
 
 // Run returns the totals of the rows from one up to another, with −Inf for a node

@@ -46,3 +46,11 @@ func Reaching(places []int32, first int, values []float64, wanted float64) []int
 	}
 	return places
 }
+
+// Add adds to each sum the value at its place.
+func Add(sums, values []float64) {
+	values = values[:len(sums)]
+	for i := range sums {
+		sums[i] += values[i]
+	}
+}

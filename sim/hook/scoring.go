@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -19,6 +20,50 @@ const (
 	ReadsSpecs
 )
 
+// A Trait is for a filter or a term that reads anything only because it reads something that
+// all the pods of a role share for good, such as their queue. It should have few values.
+type Trait struct {
+	// Append appends the pod's value to a key, such that no value begins another.
+	Append func(key []byte, pod *cluster.Pod) []byte
+	// Reads is what is read besides.
+	Reads Reads
+}
+
+// A Topology divides the nodes into domains.
+type Topology struct {
+	// Domain is each node's, by its index: from 0 up to Domains, or −1 for none.
+	Domain  []int32
+	Domains int
+	// Partial is set if some node has none.
+	Partial bool
+}
+
+// Divide returns the topology in which nodes with the same value share a domain.
+func Divide[V comparable](nodes []*cluster.Node, valueOf func(*cluster.Node) (value V, has bool)) *Topology {
+	t, numbers := &Topology{Domain: make([]int32, len(nodes))}, map[V]int32{}
+	for i, node := range nodes {
+		value, has := valueOf(node)
+		if !has {
+			t.Domain[i], t.Partial = -1, true
+			continue
+		}
+		if _, known := numbers[value]; !known {
+			numbers[value] = int32(t.Domains)
+			t.Domains++
+		}
+		t.Domain[i] = numbers[value]
+	}
+	return t
+}
+
+// Parts returns the number of domains, and one more if some node has none.
+func (t *Topology) Parts() int {
+	if t.Partial {
+		return t.Domains + 1
+	}
+	return t.Domains
+}
+
 // A Filter keeps pods off nodes. Room for a pod's requests is checked first, by
 // the engine.
 type Filter struct {
@@ -31,6 +76,10 @@ type Filter struct {
 	Prepare func(*cluster.Pod)
 	// Check returns why the pod may not run on the node, or "" if it may.
 	Check func(*cluster.Pod, *cluster.Node) string
+	// Narrow, if set, removes from a set of nodes' indexes all that Check rejects, and is much
+	// faster. It is only for a filter that reads specs.
+	Narrow func(*cluster.Pod, bitset.Set)
+	Trait  *Trait
 	// Resolvable filters may pass once pods are evicted, so a rejection does not
 	// stop preempt or reclaim from trying the node.
 	Resolvable bool
@@ -66,6 +115,10 @@ type Term struct {
 	// Formula, if set, gives what Score does, and is much faster. It is only for a
 	// term that reads usage and is not normalized.
 	Formula *Formula
+	// Alike, if set, may return a topology in whose domains the pod's nodes score alike, as do those
+	// without one. One candidate may then stand for its domain, in Prepare and Normalize too.
+	Alike func(*cluster.Pod) *Topology
+	Trait *Trait
 	// Original, in a wrapped term, is the term as its plugin gave it.
 	Original *Term
 }

@@ -1,35 +1,68 @@
 package search
 
 import (
+	"math"
+
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/internal/vec"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
 )
 
-// choose returns the best of the nodes that have room now, or nil.
+// later is, within one search, the total of a node that will have room only once its evicted pods are gone.
+const later = -math.MaxFloat64
+
+// choose returns the best of the nodes that have room now, or else of those that will, or nil.
 func (x *Search) choose(r *ranking, pod *cluster.Pod) *cluster.Node {
+	releasing := x.c.Releasing
+	if x.Rules.RoomNow {
+		releasing = nil
+	}
 	if len(r.totals) == 0 {
-		return x.firstOfBest(r, pod)
+		if node := x.firstOfBest(r, pod); node != nil || len(releasing) == 0 {
+			return node
+		}
+		return x.firstOfLater(r, pod)
 	}
 	totals := r.totals
 	if pod.Shape.DistinctNodes {
 		totals = x.withoutSiblings(totals, pod.Job)
 	}
-	if len(x.bestNode) == 0 && (x.sampleSize(pod) == 0 || len(x.c.Releasing) == 0 || x.Rules.RoomNow) {
-		return x.draw(pod, totals)
-	}
-	nodes := x.sample(pod, func(node *cluster.Node) bool {
-		return totals[node.Index] != absent || node.Releasing() && r.Feasible(pod, node)
-	})
-	x.candidates = x.candidates[:0]
-	for _, node := range nodes {
-		if total := totals[node.Index]; total != absent {
-			x.candidates = append(x.candidates, hook.Candidate{Node: node, Total: total})
+	for _, node := range releasing {
+		if totals[node.Index] == absent && r.Feasible(pod, node) {
+			totals[node.Index] = later
 		}
 	}
-	if len(x.candidates) == 0 {
+	node := x.chooseIn(x.sampleOf(pod, totals), r, pod, totals)
+	for _, node := range releasing {
+		if totals[node.Index] == later {
+			totals[node.Index] = absent
+		}
+	}
+	return node
+}
+
+func (x *Search) chooseIn(sample spans, r *ranking, pod *cluster.Pod, totals []float64) *cluster.Node {
+	best := sample.max(totals)
+	switch {
+	case best == absent:
 		return nil
+	case best == later:
+		x.releasing = x.releasing[:0]
+		for _, i := range x.reaching(sample, totals, later) {
+			x.releasing = append(x.releasing, x.c.Nodes[i])
+		}
+		if len(x.releasing) == 1 {
+			return x.releasing[0]
+		}
+		x.rescore(r, pod, x.releasing)
+	case len(x.bestNode) == 0:
+		return x.draw(sample, totals, best)
+	default:
+		x.candidates = x.candidates[:0]
+		for _, i := range x.reaching(sample, totals, math.Nextafter(later, 0)) {
+			x.candidates = append(x.candidates, hook.Candidate{Node: x.c.Nodes[i], Total: totals[i]})
+		}
 	}
 	node, _ := x.pick(pod, x.candidates)
 	return node
@@ -65,46 +98,84 @@ func (x *Search) firstOfBest(r *ranking, pod *cluster.Pod) *cluster.Node {
 	}
 }
 
-// draw returns a node with the highest total in the sample, at random, or nil. It is
-// sample and pick without their lists.
-func (x *Search) draw(pod *cluster.Pod, totals []float64) *cluster.Node {
-	spans := [2][2]int{{0, 0}, {0, len(totals)}}
-	if size, start := x.sampleSize(pod), x.c.Random.SampleStart; size > 0 {
-		at, left := skipPresent(totals[start:], size)
-		end := start + at
-		spans[1] = [2]int{start, end}
-		if end == len(totals) {
-			end, _ = skipPresent(totals[:start], left)
-			spans[0][1] = end
-		}
-		if end != start {
-			x.resumeAt(end)
+// firstOfLater is firstOfBest for the nodes that will have room.
+func (x *Search) firstOfLater(r *ranking, pod *cluster.Pod) *cluster.Node {
+	x.releasing = x.releasing[:0]
+	for _, node := range x.c.Releasing {
+		if r.Feasible(pod, node) {
+			x.releasing = append(x.releasing, node)
 		}
 	}
-	best := max(vec.Max(totals[spans[0][0]:spans[0][1]]), vec.Max(totals[spans[1][0]:spans[1][1]]))
-	if best == absent {
+	if len(x.releasing) == 0 {
 		return nil
 	}
-	ties := x.places[:0]
-	for _, span := range spans {
-		ties = vec.Reaching(ties, span[0], totals[span[0]:span[1]], best)
+	best := hook.Candidate{Total: absent}
+	for _, c := range x.rescore(r, pod, x.releasing) {
+		if c.Total > best.Total || c.Total == best.Total && c.Node.Index < best.Node.Index {
+			best = c
+		}
 	}
-	x.places = ties
-	return x.c.Nodes[ties[x.breakTie(len(ties))]]
+	return best.Node
 }
 
-// skipPresent returns the place of the total that follows n others that are not
-// absent. If there is none, it returns the length and how many were not found.
-func skipPresent(totals []float64, n int) (at, left int) {
-	for i, total := range totals {
+// spans are the places of a sample's nodes, in the fleet's order. It may wrap round the fleet's end.
+type spans [2][2]int
+
+func (s spans) has(i int) bool { return i < s[0][1] || s[1][0] <= i && i < s[1][1] }
+
+func (s spans) max(totals []float64) float64 {
+	return max(vec.Max(totals[:s[0][1]]), vec.Max(totals[s[1][0]:s[1][1]]))
+}
+
+// sampleOf is sample for the nodes whose totals are not absent.
+func (x *Search) sampleOf(pod *cluster.Pod, totals []float64) spans {
+	return x.sampleBy(pod, func(from, n int) (int, int) { return skipPresent(totals, from, n) })
+}
+
+// sampleBy is sample without its list. skip returns the feasible node that follows n others,
+// counting from a place on, or −1 and how many were not found.
+func (x *Search) sampleBy(pod *cluster.Pod, skip func(from, n int) (at, left int)) spans {
+	fleet, size, start := len(x.c.Nodes), x.sampleSize(pod), x.c.Random.SampleStart
+	if size == 0 {
+		return spans{1: {0, fleet}}
+	}
+	end, left := skip(start, size)
+	if end >= 0 {
+		x.resumeAt(end)
+		return spans{1: {start, end}}
+	}
+	if end, _ = skip(0, left); end < 0 || end >= start {
+		return spans{1: {0, fleet}}
+	}
+	x.resumeAt(end)
+	return spans{{0, end}, {start, fleet}}
+}
+
+func skipPresent(totals []float64, from, n int) (at, left int) {
+	for i, total := range totals[from:] {
 		present := 0
 		if total > absent {
 			present = 1
 		}
 		n -= present
 		if n < 0 {
-			return i, 0
+			return from + i, 0
 		}
 	}
-	return len(totals), n
+	return -1, n
+}
+
+// reaching returns the sample's nodes whose totals are at least that.
+func (x *Search) reaching(sample spans, totals []float64, least float64) []int32 {
+	x.places = x.places[:0]
+	for _, span := range sample {
+		x.places = vec.Reaching(x.places, span[0], totals[span[0]:span[1]], least)
+	}
+	return x.places
+}
+
+// draw is pick without its list. It returns one of the sample's nodes that have the best total.
+func (x *Search) draw(sample spans, totals []float64, best float64) *cluster.Node {
+	ties := x.reaching(sample, totals, best)
+	return x.c.Nodes[ties[x.breakTie(len(ties))]]
 }

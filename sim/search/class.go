@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
@@ -12,77 +13,155 @@ import (
 // the same constraints, and never changes. So a selector is matched against the fleet once, however
 // many jobs have it.
 type class struct {
-	barred Barred
-	// flat has the weighted score of each such term on which all nodes agree.
-	flat map[*hook.NamedTerm]float64
+	suited Suited
+	// terms has an entry for each term of the search, once a plan has asked.
+	terms []classTerm
 }
 
-// Barred marks the nodes that a filter which reads only specs rejects. It is nil if none does.
-type Barred []bool
+// A classTerm is what a term that reads only specs says of the suited nodes: one weighted score if
+// it is flat, and otherwise which of them score alike.
+type classTerm struct {
+	flat  bool
+	value float64
+	alike *hook.Topology
+}
 
-// Has reports whether the node is barred.
-func (b Barred) Has(node *cluster.Node) bool { return b != nil && b[node.Index] }
+// Suited has the nodes, present or not, that no filter which reads only specs rejects. It is nil
+// if that is all of them.
+type Suited bitset.Set
 
-// Barred returns the nodes, present or not, that the pod can never be on.
-func (x *Search) Barred(pod *cluster.Pod) Barred { return x.classOf(pod).barred }
+// Has reports whether the node is suited.
+func (s Suited) Has(node *cluster.Node) bool { return s == nil || bitset.Set(s).Has(node.Index) }
 
-// Suits reports whether the node is not among those.
+// Suited returns the nodes that a pod of this one's [Search.Kind] can ever be on.
+func (x *Search) Suited(pod *cluster.Pod) Suited { return x.classOf(pod, x.traitOf(pod)).suited }
+
+// Suits reports whether the filters that read only specs, and no trait, let the pod on the node.
 func (x *Search) Suits(pod *cluster.Pod, node *cluster.Node) bool {
 	if x.c.Shortcuts.On(shortcut.Classes) {
-		return !x.Barred(pod).Has(node)
+		return x.classOf(pod, noTrait).suited.Has(node)
 	}
 	return !slices.ContainsFunc(x.hooks.Filters, func(f *hook.NamedFilter) bool {
 		return f.Reads == hook.ReadsSpecs && f.AppliesTo(pod.Shape) && f.Check(pod, node) != ""
 	})
 }
 
+// classes keeps the classes of the shapes alone, and of those with a trait.
+type classes struct {
+	plain   []*class
+	byTrait map[[2]int]*class
+	bytes   int
+}
+
 // classBudget bounds the bytes of the classes that are kept.
 const classBudget = 64 << 20
 
-func (x *Search) classOf(pod *cluster.Pod) *class {
-	if known := x.classes[pod.Shape.Class]; known != nil && x.c.Shortcuts.On(shortcut.Classes) {
+func (x *Search) classOf(pod *cluster.Pod, trait int) *class {
+	k, filters := &x.classes, x.hooks.Filters
+	c := k.plain[pod.Shape.Class]
+	if trait != noTrait {
+		c, filters = k.byTrait[[2]int{pod.Shape.Class, trait}], x.filters
+	}
+	if c != nil && x.c.Shortcuts.On(shortcut.Classes) {
 		x.c.Shortcuts.Hit(shortcut.Classes)
-		return known
+		return c
 	}
-	nodes := x.c.Nodes
-	c := &class{flat: map[*hook.NamedTerm]float64{}}
-	for _, filter := range x.hooks.Filters {
-		if filter.Reads != hook.ReadsSpecs || !filter.AppliesTo(pod.Shape) {
-			continue
-		}
-		for _, node := range nodes {
-			if filter.Check(pod, node) != "" {
-				if c.barred == nil {
-					c.barred = make([]bool, len(nodes))
-				}
-				c.barred[node.Index] = true
-			}
-		}
+	if k.bytes > classBudget {
+		clear(k.plain)
+		clear(k.byTrait)
+		k.bytes = 0
 	}
-	open := slices.DeleteFunc(slices.Clone(nodes), c.barred.Has)
-	for _, term := range x.hooks.Terms {
-		if term.Reads == hook.ReadsSpecs && term.AppliesTo(pod.Shape) && len(open) > 0 {
-			c.flatten(term, pod, open)
-		}
+	c = &class{suited: x.narrow(pod, filters)}
+	k.bytes += 8*len(c.suited) + 300
+	if trait == noTrait {
+		k.plain[pod.Shape.Class] = c
+	} else {
+		k.byTrait[[2]int{pod.Shape.Class, trait}] = c
 	}
-	x.classBytes += len(nodes)
-	if x.classBytes > classBudget {
-		clear(x.classes)
-		x.classBytes = 0
-	}
-	x.classes[pod.Shape.Class] = c
 	return c
 }
 
-func (c *class) flatten(term *hook.NamedTerm, pod *cluster.Pod, nodes []*cluster.Node) {
-	scores := []float64{term.Score(pod, nodes[0])}
-	for _, node := range nodes[1:] {
-		if term.Score(pod, node) != scores[0] {
-			return
+// narrow asks each filter that reads only specs about the nodes that the earlier ones leave.
+func (x *Search) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
+	nodes := append(x.set[:0], x.all...)
+	for _, filter := range filters {
+		switch {
+		case filter.Reads != hook.ReadsSpecs || !filter.AppliesTo(pod.Shape):
+		case filter.Narrow != nil && x.c.Shortcuts.On(shortcut.Classes):
+			filter.Narrow(pod, nodes)
+		default:
+			for i := range nodes.All() {
+				if filter.Check(pod, x.c.Nodes[i]) != "" {
+					nodes.Remove(i)
+				}
+			}
 		}
 	}
-	if term.Normalize != nil {
-		term.Normalize(pod, nodes[:1], scores)
+	if slices.Equal(nodes, x.all) {
+		return nil
 	}
-	c.flat[term] = weigh(term, scores[0], nodes[0])
+	return Suited(slices.Clone(nodes))
+}
+
+// members returns the suited nodes as a set, which must not be changed.
+func (x *Search) members(s Suited) bitset.Set {
+	if s == nil {
+		return x.all
+	}
+	return bitset.Set(s)
+}
+
+func (x *Search) termsOf(c *class, pod *cluster.Pod) []classTerm {
+	if c.terms == nil {
+		c.terms = make([]classTerm, len(x.terms))
+		for i, term := range x.terms {
+			if term.Reads == hook.ReadsSpecs && term.AppliesTo(pod.Shape) {
+				c.terms[i] = x.survey(term, pod, c.suited)
+			}
+		}
+	}
+	return c.terms
+}
+
+func (x *Search) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) classTerm {
+	var first *cluster.Node
+	var score float64
+	var alike *hook.Topology
+	if term.Alike != nil && x.c.Shortcuts.On(shortcut.Classes) {
+		alike = term.Alike(pod)
+	}
+	for i := range x.members(suited).All() {
+		node := x.c.Nodes[i]
+		switch {
+		case first == nil:
+			first, score = node, term.Score(pod, node)
+		case alike != nil && alike.Domain[i] == alike.Domain[first.Index]:
+		case term.Score(pod, node) != score:
+			if alike == nil && term.Normalize != nil {
+				alike = x.divideByScore(term, pod, suited)
+			}
+			return classTerm{alike: alike}
+		}
+		if alike != nil && alike.Parts() == 1 {
+			break
+		}
+	}
+	if first == nil {
+		return classTerm{}
+	}
+	x.scores = append(x.scores[:0], score)
+	if term.Normalize != nil {
+		term.Normalize(pod, x.c.Nodes[first.Index:][:1], x.scores)
+	}
+	return classTerm{flat: true, value: weigh(term, x.scores[0], first)}
+}
+
+func (x *Search) divideByScore(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) *hook.Topology {
+	x.classes.bytes += 4 * len(x.c.Nodes)
+	return hook.Divide(x.c.Nodes, func(node *cluster.Node) (float64, bool) {
+		if !suited.Has(node) {
+			return 0, false
+		}
+		return term.Score(pod, node), true
+	})
 }

@@ -25,22 +25,36 @@ func (x *Search) scanForEviction(p *Plan, pod *cluster.Pod, scored bool) []hook.
 
 // RankForEviction returns those of ScanForEviction's candidates that are among some nodes, which
 // must be present and in order, and which it may overwrite. It also reports whether the answer
-// depends on those nodes alone.
+// depends on those nodes alone, and on where the sample starts.
 func (x *Search) RankForEviction(pod *cluster.Pod, among []*cluster.Node, scored bool) (candidates []hook.Candidate, local bool) {
 	r := x.rankingOf(pod)
-	if !r.cacheable || x.sampleSize(pod) > 0 {
+	filters := pod.Shape.DistinctNodes || slices.ContainsFunc(r.filters, func(f *hook.NamedFilter) bool { return !f.Resolvable })
+	samples := x.sampleSize(pod) > 0
+	if !r.cacheableEvicting || filters && samples {
 		return slices.DeleteFunc(x.scanForEviction(&r.Plan, pod, scored), func(c hook.Candidate) bool {
 			_, found := slices.BinarySearchFunc(among, c.Node, cluster.ByIndex)
 			return !found
 		}), false
 	}
-	if r.barred != nil || pod.Shape.DistinctNodes || slices.ContainsFunc(r.filters, func(f *hook.NamedFilter) bool { return !f.Resolvable }) {
+	if samples {
+		x.sync()
+		passing := append(x.set[:0], x.present...)
+		passing.Keep(x.members(r.suited))
+		sample := x.sampleBy(pod, passing.Skip)
+		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !sample.has(node.Index) })
+	}
+	if r.suited != nil || filters {
 		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !r.PassesAfterEvictions(pod, node) })
 	}
 	if !scored || len(among) < 2 {
 		return x.unscored(among), true
 	}
 	return x.rescore(r, pod, among), true
+}
+
+// SteadyEvicting reports whether RankForEviction gives the same for as long as no pod moves.
+func (x *Search) SteadyEvicting(pod *cluster.Pod) bool {
+	return !x.Volatile(pod.Shape) || x.rankingOf(pod).cacheableEvicting
 }
 
 func (x *Search) unscored(nodes []*cluster.Node) []hook.Candidate {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/internal/vec"
 	"github.com/scoria-sim/scoria/sim/cluster"
@@ -17,33 +18,35 @@ type Plan struct {
 	shape *world.Shape
 	// roomNow is as in [Rules].
 	roomNow bool
-	// barred and base stand for the filters and the whole terms that were settled
+	// suited and base stand for the filters and the whole terms that were settled
 	// in advance.
-	barred  Barred
+	suited  Suited
 	base    float64
 	filters []*hook.NamedFilter
 	terms   []plannedTerm
 	// program rules out the nodes that have no room and, if fused, gives the others' totals.
 	program vec.Program
 	fused   bool
-	// cacheable is set if a node's total changes only when the node does.
+	// cacheable is set if a node's total changes only when the node does. Otherwise it may be split.
 	cacheable bool
+	split     split
+	// cacheableEvicting is the same, leaving out the filters that evictions may resolve.
+	cacheableEvicting bool
 	// lazy is set while the filters are asked about the best node alone.
 	lazy bool
 }
 
 type plannedTerm struct {
 	*hook.NamedTerm
-	// formulaic is set if Formula may be used in place of Score, and flat if every
-	// node's weighted score is value.
-	formulaic, flat bool
-	value           float64
+	// formulaic is set if Formula may be used in place of Score.
+	formulaic bool
+	classTerm
 }
 
 // PlainPlan returns a plan that asks every filter and term about every node, and then any more
 // filters. It is valid until the next search.
 func (x *Search) PlainPlan(pod *cluster.Pod, more ...*hook.NamedFilter) *Plan {
-	x.planPlain(&x.plain, pod.Shape)
+	x.plan(&x.plain, pod.Shape, x.hooks.Filters, x.hooks.Terms, nil)
 	x.plain.filters = append(x.plain.filters, more...)
 	return &x.plain
 }
@@ -60,36 +63,40 @@ func (x *Search) Prepare(pod *cluster.Pod) *Plan {
 	return p
 }
 
-func (x *Search) planPlain(p *Plan, shape *world.Shape) {
-	*p = Plan{shape: shape, roomNow: x.Rules.RoomNow, filters: p.filters[:0], terms: p.terms[:0], program: p.program}
-	for _, filter := range x.hooks.Filters {
+// plan lists the filters and terms that apply. known, if not nil, has an entry for each term.
+func (x *Search) plan(p *Plan, shape *world.Shape, filters []*hook.NamedFilter, terms []*hook.NamedTerm, known []classTerm) {
+	*p = Plan{shape: shape, roomNow: x.Rules.RoomNow, filters: p.filters[:0], terms: p.terms[:0], program: p.program, split: p.split}
+	for _, filter := range filters {
 		if filter.AppliesTo(shape) {
 			p.filters = append(p.filters, filter)
 		}
 	}
-	for _, term := range x.hooks.Terms {
-		if term.AppliesTo(shape) {
-			p.terms = append(p.terms, plannedTerm{NamedTerm: term})
+	for i, term := range terms {
+		if !term.AppliesTo(shape) {
+			continue
 		}
+		t := plannedTerm{NamedTerm: term}
+		if known != nil {
+			t.classTerm = known[i]
+		}
+		p.terms = append(p.terms, t)
 	}
 }
 
 // planFast takes every shortcut that the filters and terms allow.
 func (x *Search) planFast(p *Plan, pod *cluster.Pod) {
-	x.planPlain(p, pod.Shape)
-	class := x.classOf(pod)
-	p.barred, p.cacheable = class.barred, !x.Volatile(pod.Shape)
+	class := x.classOf(pod, x.traitOf(pod))
+	x.plan(p, pod.Shape, x.filters, x.terms, x.termsOf(class, pod))
+	p.suited = class.suited
+	p.cacheableEvicting = !slices.ContainsFunc(p.filters, func(f *hook.NamedFilter) bool { return f.Reads == hook.ReadsAnything && !f.Resolvable })
 	p.filters = slices.DeleteFunc(p.filters, func(f *hook.NamedFilter) bool { return f.Reads == hook.ReadsSpecs })
 
 	commutes := true // whole numbers can be added in any order
 	for i := range p.terms {
 		t := &p.terms[i]
-		if t.Reads == hook.ReadsSpecs {
-			t.value, t.flat = class.flat[t.NamedTerm]
-		}
 		local := t.Reads != hook.ReadsAnything && t.Normalize == nil
 		t.formulaic = local && !t.flat && t.Formula != nil && x.c.Shortcuts.On(shortcut.Formulas)
-		p.cacheable = p.cacheable && (t.flat || local)
+		p.cacheableEvicting = p.cacheableEvicting && (t.flat || local)
 		if t.Whole {
 			commutes = commutes && (t.formulaic && isWhole(factor(&t.Term)) || t.flat && isWhole(t.value))
 		}
@@ -101,7 +108,10 @@ func (x *Search) planFast(p *Plan, pod *cluster.Pod) {
 		}
 		return settled
 	})
-	p.fused = x.fuse(p)
+	p.fused, p.cacheable = x.fuse(p), p.cacheableEvicting && !x.Volatile(pod.Shape)
+	if !p.cacheable {
+		x.split(p)
+	}
 }
 
 func factor(t *hook.Term) float64 {
@@ -150,7 +160,7 @@ func (p *Plan) PassesAfterEvictions(pod *cluster.Pod, node *cluster.Node) bool {
 
 // passesFilters is the part of those that holds for every pod of the shape.
 func (p *Plan) passesFilters(pod *cluster.Pod, node *cluster.Node, evicting bool) bool {
-	if !node.Present() || p.barred.Has(node) {
+	if !node.Present() || !p.suited.Has(node) {
 		return false
 	}
 	for _, filter := range p.filters {
@@ -168,6 +178,18 @@ func (p *Plan) Feasible(pod *cluster.Pod, node *cluster.Node) bool {
 		return node.HasRoomNow(p.shape) && p.Passes(pod, node)
 	}
 	return (p.shape.BestEffort || p.shape.Requests.Fits(node.Free())) && p.Passes(pod, node)
+}
+
+// bar makes absent the totals of the nodes that are not suited.
+func (p *Plan) bar(totals []float64, nodes []uint32) {
+	if p.suited == nil {
+		return
+	}
+	for i, node := range nodes {
+		if !bitset.Set(p.suited).Has(int(node)) {
+			totals[i] = absent
+		}
+	}
 }
 
 func (p *Plan) takesNominated(pod *cluster.Pod) bool {

@@ -48,6 +48,18 @@ func (x *Search) newPool(needs world.Resource) *pool {
 // span returns how many changes the ring holds.
 func (p *pool) span() int { return len(p.recent.nodes) }
 
+// holdsSince reports whether the ring has all the changes but that many.
+func (p *pool) holdsSince(seen int64) bool { return p.changes-seen < int64(p.span()) }
+
+// since returns the rows of those, up to the ring's end.
+func (p *pool) since(seen int64) rows {
+	changed := rows{&p.recent, p.nextRow - int(p.changes-seen), p.nextRow}
+	if changed.from < 0 {
+		changed.from, changed.to = changed.from+p.span(), p.span()
+	}
+	return changed
+}
+
 // note takes in a node that has changed.
 func (p *pool) note(l *layout, node *cluster.Node) {
 	at := &p.places[node.Index]
@@ -99,6 +111,11 @@ func (x *Search) poolFor(shape *world.Shape) *pool {
 func (x *Search) sync() {
 	for _, i := range x.changed.Drain() {
 		x.versions[i]++
+		if x.c.Nodes[i].Present() {
+			x.present.Add(int(i))
+		} else {
+			x.present.Remove(int(i))
+		}
 		for _, p := range x.pools {
 			p.note(&x.layout, x.c.Nodes[i])
 		}

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/world"
@@ -14,6 +15,7 @@ import (
 // nodes always wins it keeps a shortlist, and otherwise every total.
 type ranking struct {
 	Plan
+	kind      int
 	pool      *pool
 	shortlist shortlist
 	// totals is absent for a node that cannot take the shape now.
@@ -34,10 +36,10 @@ const (
 
 // rankings keeps the rankings of the shapes that were used lately.
 type rankings struct {
-	byShape []*ranking
-	kept    []*ranking
-	most    int
-	hand    int // the next to be considered for reuse
+	byKind ByKind[*ranking]
+	kept   []*ranking
+	most   int
+	hand   int // the next to be considered for reuse
 	// rare is shortcut RareShapes: it serves one rare shape after another, and so stays in the CPU's cache.
 	rare *ranking
 	// totals is how many a ranking keeps, which is 0 if a shortlist will do.
@@ -56,11 +58,11 @@ func (x *Search) initRankings() {
 	if x.options.Evicts {
 		bytes += 16 * nodes
 	}
-	k.byShape, k.rare, k.most = make([]*ranking, len(x.c.World.Shapes)), &ranking{}, max(rankingBudget/bytes, 1)
+	k.byKind, k.rare, k.most = make([]*ranking, len(x.c.World.Shapes)), &ranking{}, max(rankingBudget/bytes, 1)
 }
 
 func (x *Search) rankingOf(pod *cluster.Pod) *ranking {
-	r := x.rankings.byShape[pod.Shape.Index]
+	r := *x.rankings.byKind.At(x.Kind(pod))
 	if r == nil {
 		r = x.newRanking(pod)
 	}
@@ -79,9 +81,10 @@ func (x *Search) newRanking(pod *cluster.Pod) *ranking {
 		r = k.vacate()
 	}
 	if r.shape != nil {
-		k.byShape[r.shape.Index] = nil
+		k.byKind[r.kind] = nil
 	}
-	k.byShape[pod.Shape.Index], r.scored, r.shortlist.size = r, false, size
+	r.kind = x.Kind(pod)
+	k.byKind[r.kind], r.scored, r.shortlist.size = r, false, size
 	x.planFast(&r.Plan, pod)
 	pool, totals := x.poolFor(pod.Shape), k.totals
 	if pod.Shape.DistinctNodes {
@@ -114,14 +117,11 @@ func (k *rankings) vacate() *ranking {
 func (x *Search) catchUp(r *ranking, pod *cluster.Pod) {
 	x.sync()
 	p := r.pool
-	if !r.scored || p.changes-r.seen >= int64(p.span()) {
+	if !r.scored || !p.holdsSince(r.seen) {
 		x.restart(r, pod)
 	}
 	for r.seen < p.changes {
-		changed := rows{&p.recent, p.nextRow - int(p.changes-r.seen), p.nextRow}
-		if changed.from < 0 {
-			changed.from, changed.to = changed.from+p.span(), p.span()
-		}
+		changed := p.since(r.seen)
 		totals := x.evaluate(&r.Plan, pod, changed)
 		r.seen += int64(len(totals))
 		if len(r.totals) == 0 {
@@ -135,25 +135,45 @@ func (x *Search) catchUp(r *ranking, pod *cluster.Pod) {
 }
 
 func (x *Search) restart(r *ranking, pod *cluster.Pod) {
-	all := x.wholeOf(r.pool)
+	all, few := x.fewSuited(r.suited)
+	if !few {
+		all = x.wholeOf(r.pool)
+	}
 	totals := x.evaluate(&r.Plan, pod, all)
 	r.seen, r.scored = r.pool.changes, true
-	copy(r.totals, totals)
-	if len(r.totals) == 0 {
+	switch {
+	case len(r.totals) == 0:
 		r.shortlist.draft(x, totals, all.indexes())
+	case few:
+		for i := range r.totals {
+			r.totals[i] = absent
+		}
+		for i, node := range all.indexes() {
+			r.totals[node] = totals[i]
+		}
+	default:
+		copy(r.totals, totals)
 	}
+}
+
+// fewSuited is shortcut NarrowClasses: if a selector leaves few nodes, it lays out just those.
+func (x *Search) fewSuited(suited Suited) (_ rows, few bool) {
+	if suited == nil || bitset.Set(suited).Len() > len(x.few.nodes) || !x.c.Shortcuts.On(shortcut.NarrowClasses) {
+		return rows{}, false
+	}
+	x.c.Shortcuts.Hit(shortcut.NarrowClasses)
+	n := 0
+	for i := range bitset.Set(suited).All() {
+		x.layout.write(&x.few, n, x.c.Nodes[i])
+		n++
+	}
+	return rows{&x.few, 0, n}, true
 }
 
 // evaluate returns the total of each row, which is absent if it cannot take the pod now.
 func (x *Search) evaluate(p *Plan, pod *cluster.Pod, rows rows) []float64 {
 	totals := p.program.Run(&rows.Table, rows.from, rows.to, x.totals)
-	if p.barred != nil {
-		for i, node := range rows.indexes() {
-			if p.barred[node] {
-				totals[i] = absent
-			}
-		}
-	}
+	p.bar(totals, rows.indexes())
 	// A term must not be asked about a node that a filter rejects.
 	if len(p.filters) > 0 && p.lazy {
 		x.c.Shortcuts.Hit(shortcut.LazyFilters)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/internal/vec"
 	"github.com/scoria-sim/scoria/sim/cluster"
@@ -46,6 +47,10 @@ type Search struct {
 	hooks    *hook.Set
 	options  Options
 	bestNode []hook.Named[func(*cluster.Pod, []hook.Candidate) *cluster.Node]
+	// filters and terms are the hooks', with what they read of the pods of one kind.
+	filters  []*hook.NamedFilter
+	terms    []*hook.NamedTerm
+	kinds    kinds
 	volatile []bool // by shape
 
 	layout layout
@@ -54,15 +59,20 @@ type Search struct {
 	changed  *cluster.Feed
 	versions []uint32 // counts each node's changes
 
-	classes    []*class
-	classBytes int
-	rankings   rankings
+	all, present bitset.Set
+	alone        *hook.Topology
+	classes      classes
+	rankings     rankings
+	sheets       sheets
 
 	// What follows is scratch space.
 	plain                         Plan
 	program                       vec.Program
 	totals, swept, floats, wholes []float64
-	scores                        []float64
+	scores, byDomain              []float64
+	seen                          []bool
+	set                           bitset.Set
+	few                           table
 	nodes, releasing              []*cluster.Node
 	places                        []int32
 	candidates                    []hook.Candidate
@@ -73,11 +83,14 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 	nodes := len(c.Nodes)
 	x := &Search{
 		c: c, hooks: hooks, options: options, changed: c.Watch(cluster.NodeUsage),
-		versions: make([]uint32, nodes), classes: make([]*class, c.World.Classes),
+		versions: make([]uint32, nodes), all: bitset.Full(nodes), present: bitset.New(nodes), set: bitset.New(nodes),
+		classes:  classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}}, sheets: sheets{byKey: map[string]*sheet{}},
 		bestNode: hook.Collect(hooks.Plugins, func(h *hook.Hooks) func(*cluster.Pod, []hook.Candidate) *cluster.Node { return h.BestNode }),
 	}
+	x.initKinds()
 	x.findVolatile()
 	x.layout.init(c.World, hooks.Terms, options.Evicts)
+	x.few = x.layout.newTable(min(nodes, 2+nodes/writeCost))
 	x.initRankings()
 	x.pools = []*pool{x.newPool(world.Pods)}
 	if gpu, found := c.World.Resource(world.GPU); found && x.rankings.totals == 0 && c.Shortcuts.On(shortcut.GPUPool) {
@@ -89,9 +102,12 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 	return x
 }
 
+// writeCost is roughly how many nodes are scored in the time that one is laid out.
+const writeCost = 12
+
 func (x *Search) findVolatile() {
-	filters := slices.DeleteFunc(slices.Clone(x.hooks.Filters), func(f *hook.NamedFilter) bool { return f.Reads != hook.ReadsAnything })
-	terms := slices.DeleteFunc(slices.Clone(x.hooks.Terms), func(t *hook.NamedTerm) bool { return t.Reads != hook.ReadsAnything })
+	filters := slices.DeleteFunc(slices.Clone(x.filters), func(f *hook.NamedFilter) bool { return f.Reads != hook.ReadsAnything })
+	terms := slices.DeleteFunc(slices.Clone(x.terms), func(t *hook.NamedTerm) bool { return t.Reads != hook.ReadsAnything })
 	x.volatile = make([]bool, len(x.c.World.Shapes))
 	for i, shape := range x.c.World.Shapes {
 		x.volatile[i] = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool { return f.AppliesTo(shape) }) ||
@@ -111,7 +127,13 @@ func (x *Search) Best(pod *cluster.Pod, rejected *Rejected) *cluster.Node {
 		return x.Scan(x.PlainPlan(pod), pod, rejected, nil)
 	}
 	r := x.rankingOf(pod)
-	if !r.cacheable || len(x.reserved(pod)) > 0 {
+	reserved := len(x.reserved(pod)) > 0
+	if !r.cacheable && r.split.ok && !reserved && pod.Nominated() == nil {
+		if node, done := x.byDomains(&r.Plan, pod, rejected); done {
+			return node
+		}
+	}
+	if !r.cacheable || reserved {
 		return x.Scan(&r.Plan, pod, rejected, nil)
 	}
 	if r.takesNominated(pod) {
@@ -119,26 +141,7 @@ func (x *Search) Best(pod *cluster.Pod, rejected *Rejected) *cluster.Node {
 	}
 	x.c.Shortcuts.Hit(shortcut.Rankings)
 	x.catchUp(r, pod)
-	start := x.c.Random
-	if node := x.choose(r, pod); node != nil || len(x.c.Releasing) == 0 || x.Rules.RoomNow {
-		return node
-	}
-	// Rankings leave out the nodes that will have room only later.
-	if size := x.sampleSize(pod); size > 0 && (len(x.c.Releasing) >= size || x.c.Random != start) {
-		x.c.Random = start
-		return x.Scan(&r.Plan, pod, nil, nil)
-	}
-	x.releasing = slices.DeleteFunc(append(x.releasing[:0], x.c.Releasing...), func(node *cluster.Node) bool { return !r.Feasible(pod, node) })
-	slices.SortFunc(x.releasing, cluster.ByIndex)
-	switch nodes := x.preferRoomNow(pod, x.releasing); len(nodes) {
-	case 0:
-		return nil
-	case 1:
-		return nodes[0]
-	default:
-		node, _ := x.pick(pod, x.rescore(r, pod, nodes))
-		return node
-	}
+	return x.choose(r, pod)
 }
 
 func (x *Search) reserved(pod *cluster.Pod) []*cluster.Node {

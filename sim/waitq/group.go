@@ -118,7 +118,7 @@ func (q *Queue) groupFor(job *cluster.Job, in *line, stage Stage) *group {
 		q.key = binary.AppendVarint(q.key, amount)
 	}
 	for _, w := range n.wants {
-		q.key = binary.AppendVarint(binary.AppendUvarint(q.key, uint64(w.shape.Index)), w.count)
+		q.key = binary.AppendVarint(binary.AppendUvarint(q.key, uint64(w.kind)), w.count)
 	}
 	if n.either {
 		q.key = append(q.key, 0)
@@ -212,7 +212,7 @@ func (q *Queue) disbandEmptied() {
 func (q *Queue) park(g *group, job *cluster.Job) {
 	for i := range g.wants {
 		if w := &g.wants[i]; w.slots == nil {
-			role := slices.IndexFunc(job.Roles, func(r cluster.Role) bool { return r.Shape == w.shape && r.Spec.Replicas > 0 })
+			role := slices.IndexFunc(job.Roles, func(r cluster.Role) bool { return r.Spec.Replicas > 0 && q.search.Kind(job.FirstPod(&r)) == w.kind })
 			w.slots = q.slots.watch(job.FirstPod(&job.Roles[role]))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/search"
 	"github.com/scoria-sim/scoria/sim/world"
 )
 
@@ -19,9 +20,9 @@ type need struct {
 	either bool
 }
 
-// A want is a number of pods of one shape.
+// A want is a number of pods of one kind.
 type want struct {
-	shape *world.Shape
+	kind  int
 	count int64
 	// slots is nil until a job with this want has failed, since keeping the
 	// count costs something at every placement.
@@ -52,10 +53,10 @@ func (q *Queue) needOf(job *cluster.Job, stage Stage) *need {
 		}
 	default:
 		if q.hooks.Assume.Gang && !job.Overdue() {
-			n.wantMinimum(job)
+			n.wantMinimum(job, q.search)
 		}
 		if len(n.wants) == 0 {
-			n.wantAnyPod(job)
+			n.wantAnyPod(job, q.search)
 		}
 	}
 	n.total[world.Pods] = 0
@@ -63,7 +64,7 @@ func (q *Queue) needOf(job *cluster.Job, stage Stage) *need {
 }
 
 // wantMinimum wants the pods that a gang lacks, as far as it can tell which those are.
-func (n *need) wantMinimum(job *cluster.Job) {
+func (n *need) wantMinimum(job *cluster.Job, x *search.Search) {
 	for i := range job.Roles {
 		role, lack := &job.Roles[i], 0
 		if job.RoleMinimums() {
@@ -73,17 +74,17 @@ func (n *need) wantMinimum(job *cluster.Job) {
 			lack = max(lack, int(job.Spec.MinAvailable)-job.ReadyCount()-job.Count(cluster.PodPipelined))
 		}
 		if lack > 0 && role.NeedingRoom() > 0 {
-			n.wants = append(n.wants, want{shape: role.Shape, count: int64(lack)})
+			n.wants = append(n.wants, want{kind: x.Kind(job.FirstPod(role)), count: int64(lack)})
 			n.total.Add(role.Shape.Requests, int64(lack))
 		}
 	}
 }
 
-func (n *need) wantAnyPod(job *cluster.Job) {
+func (n *need) wantAnyPod(job *cluster.Job, x *search.Search) {
 	n.total.Fill(math.MaxInt64)
 	for i := range job.Roles {
 		if role := &job.Roles[i]; role.NeedingRoom() > 0 {
-			n.wants = append(n.wants, want{shape: role.Shape, count: 1})
+			n.wants = append(n.wants, want{kind: x.Kind(job.FirstPod(role)), count: 1})
 			for r, amount := range role.Shape.Requests {
 				n.total[r] = min(n.total[r], amount)
 			}

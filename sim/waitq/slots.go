@@ -15,13 +15,13 @@ import (
 type slotCount struct {
 	free     int64
 	requests world.Vector
-	barred   search.Barred
+	suited   search.Suited
 	// scarcest is the resource of which it takes the most of the fleet, and so the
 	// one that most often rules a node out.
 	scarcest world.Resource
 	least    int64 // its request for that
 	most     int64 // on one node
-	shape    int
+	kind     int
 	users    int
 	at       int // its place in slots.counts
 }
@@ -33,7 +33,7 @@ type slots struct {
 	search  *search.Search
 	changed *cluster.Feed
 	counts  []*slotCount
-	byShape []*slotCount
+	byKind  search.ByKind[*slotCount]
 	// gains changes whenever a count has risen.
 	gains int64
 	// counted has, node after node, what the counts take to be free.
@@ -43,10 +43,10 @@ type slots struct {
 	free       world.Vector // scratch space
 }
 
-func (t *slots) init(c *cluster.State, filters []*hook.NamedFilter, search *search.Search) {
+func (t *slots) init(c *cluster.State, search *search.Search) {
+	filters := search.Filters()
 	*t = slots{
-		c: c, filters: filters, search: search, changed: c.Watch(cluster.NodeUsage), byShape: make([]*slotCount, len(c.World.Shapes)),
-		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil),
+		c: c, filters: filters, search: search, changed: c.Watch(cluster.NodeUsage), counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil),
 	}
 	t.countsPods = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool {
 		return f.CountsPods && !slices.ContainsFunc(c.World.Shapes, func(shape *world.Shape) bool { return !f.AppliesTo(shape) })
@@ -66,7 +66,7 @@ func (t *slots) countedOn(node *cluster.Node) world.Vector {
 }
 
 func (c *slotCount) on(node *cluster.Node, free world.Vector) int64 {
-	if free[c.scarcest] < c.least || c.barred.Has(node) {
+	if free[c.scarcest] < c.least || !c.suited.Has(node) {
 		return 0
 	}
 	return c.requests.Times(free, min(free[c.scarcest]/c.least, c.most))
@@ -75,9 +75,10 @@ func (c *slotCount) on(node *cluster.Node, free world.Vector) int64 {
 // watch starts or joins the count for a pod's shape.
 func (t *slots) watch(pod *cluster.Pod) *slotCount {
 	t.sync()
-	c := t.byShape[pod.Shape.Index]
+	kind := t.search.Kind(pod)
+	c := *t.byKind.At(kind)
 	if c == nil {
-		c = &slotCount{requests: pod.Shape.Requests, barred: t.search.Barred(pod), shape: pod.Shape.Index, at: len(t.counts)}
+		c = &slotCount{requests: pod.Shape.Requests, suited: t.search.Suited(pod), kind: kind, at: len(t.counts)}
 		_, c.scarcest = c.requests.DominantShare(t.c.Capacity)
 		if c.requests[c.scarcest] == 0 {
 			c.scarcest = world.Pods // the fleet has none of what it asks for
@@ -86,7 +87,7 @@ func (t *slots) watch(pod *cluster.Pod) *slotCount {
 		for _, node := range t.c.Nodes {
 			c.free += c.on(node, t.countedOn(node))
 		}
-		t.byShape[c.shape], t.counts = c, append(t.counts, c)
+		t.byKind[kind], t.counts = c, append(t.counts, c)
 	}
 	c.users++
 	return c
@@ -102,7 +103,7 @@ func (t *slots) unwatch(c *slotCount) {
 		last := t.counts[len(t.counts)-1]
 		t.counts[c.at], last.at = last, c.at
 		t.counts = t.counts[:len(t.counts)-1]
-		t.byShape[c.shape] = nil
+		t.byKind[c.kind] = nil
 	}
 }
 

@@ -102,7 +102,7 @@ type Queue struct {
 func New(c *cluster.State, hooks *hook.Set, search *search.Search, tracksTried bool) *Queue {
 	q := &Queue{c: c, hooks: hooks, search: search, tracksTried: tracksTried, entryOf: make([]*entry, len(c.World.Jobs))}
 	q.initGroups()
-	q.slots.init(c, hooks.Filters, search)
+	q.slots.init(c, search)
 	q.pass.init(q)
 	return q
 }

@@ -4,34 +4,21 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 )
 
 // A Topology divides the nodes into domains by their values of one label.
-type Topology struct {
-	// Domain is each node's, by its index: from 0 up to Domains, or −1 for none.
-	Domain  []int32
-	Domains int
-}
+type Topology = hook.Topology
 
 // Topology returns the topology of a label's key.
 func (x *Index) Topology(key string) *Topology {
-	if known := x.topologies[key]; known != nil {
-		return known
+	if x.topologies[key] == nil {
+		x.topologies[key] = hook.Divide(x.s.Nodes(), func(node *sim.Node) (string, bool) {
+			value, labelled := node.Spec.Labels[key]
+			return value, labelled
+		})
 	}
-	t, numbers := &Topology{}, map[string]int32{}
-	for _, node := range x.s.Nodes() {
-		value, labelled := node.Spec.Labels[key]
-		if !labelled {
-			t.Domain = append(t.Domain, -1)
-			continue
-		}
-		if _, known := numbers[value]; !known {
-			numbers[value] = int32(len(numbers))
-		}
-		t.Domain = append(t.Domain, numbers[value])
-	}
-	t.Domains, x.topologies[key] = len(numbers), t
-	return t
+	return x.topologies[key]
 }
 
 // A Tally sums groups by domain, in any number of topologies.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	exprlang "github.com/expr-lang/expr"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 )
 
 // The limits on an expression. It has no loops, so its length bounds its time.
@@ -95,11 +97,38 @@ func (e *expression) asNumber(value any) (float64, bool) {
 	return 0, false
 }
 
-func (e *expression) reads() sim.Reads {
+func (e *expression) reads() sim.Reads { return e.inputs.reads() }
+
+// traits are the variables that have one value for a role, and few in all.
+var traits = strings.Fields("queue.name queue.weight queue.priority job.user job.priority job.pods job.minAvailable pod.role pod.priority")
+
+// trait returns nil unless the expression reads anything just because of those.
+func (e *expression) trait(s *sim.Session) *hook.Trait {
+	var getters []func(subject) any
+	var others inputs
+	for _, m := range e.mentions {
+		if slices.Contains(traits, m.name) {
+			getters = append(getters, m.get)
+		} else {
+			others |= m.inputs
+		}
+	}
+	if getters == nil || others.reads() == sim.ReadsAnything {
+		return nil
+	}
+	return &hook.Trait{Reads: others.reads(), Append: func(key []byte, pod *sim.Pod) []byte {
+		for _, get := range getters {
+			key = fmt.Appendf(key, "%#v,", get(subject{session: s, pod: pod, job: pod.Job}))
+		}
+		return key
+	}}
+}
+
+func (in inputs) reads() sim.Reads {
 	switch {
-	case e.inputs&(identity|changing) != 0:
+	case in&(identity|changing) != 0:
 		return sim.ReadsAnything
-	case e.inputs != 0:
+	case in != 0:
 		return sim.ReadsUsage
 	default:
 		return sim.ReadsSpecs

@@ -71,7 +71,7 @@ func (p policy) open(s *sim.Session) sim.Hooks {
 	if p.filter != nil {
 		passes, reason := p.filter.open(s), "fails "+p.filter.summary
 		hooks.Filters = []sim.Filter{{
-			Name: p.name, Reads: p.filter.reads(), Resolvable: p.filter.inputs&(usage|changing) != 0,
+			Name: p.name, Reads: p.filter.reads(), Trait: p.filter.trait(s), Resolvable: p.filter.inputs&(usage|changing) != 0,
 			Check: func(pod *sim.Pod, node *sim.Node) string {
 				if passes(subject{pod: pod, job: pod.Job, node: node}) == 0 {
 					return reason
@@ -83,7 +83,7 @@ func (p policy) open(s *sim.Session) sim.Hooks {
 	if p.score != nil {
 		score := p.score.open(s)
 		hooks.Terms = []sim.Term{{
-			Name: p.name, Weight: p.weight, Reads: p.score.reads(),
+			Name: p.name, Weight: p.weight, Reads: p.score.reads(), Trait: p.score.trait(s),
 			Score: func(pod *sim.Pod, node *sim.Node) float64 { return score(subject{pod: pod, job: pod.Job, node: node}) },
 		}}
 	}

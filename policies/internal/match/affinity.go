@@ -75,17 +75,19 @@ func HasPreferred(pod *sim.Constraints) bool { return len(preferred(pod)) > 0 }
 // Required returns the table of whether a node matches a pod's node selector and
 // required node affinity.
 func Required(w *sim.World) *Table[bool] {
-	return &Table[bool]{
-		nodes: w.Nodes,
-		key:   func(pod *sim.Constraints) string { return fmt.Sprintf("%q%v", pod.NodeSelector, required(pod)) },
-		compile: func(pod *sim.Constraints) func(*corev1.Node) bool {
-			affinity := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: corev1.PodSpec{Affinity: pod.Affinity}})
-			return func(node *corev1.Node) bool {
-				// As in Kubernetes, a term that is not valid matches nothing.
-				matches, _ := affinity.Match(node)
-				return matches && (pod.NodeSelector == nil || pod.NodeSelector.Matches(labels.Set(node.Labels)))
-			}
-		},
+	return &Table[bool]{nodes: w.Nodes, key: requiredKey, compile: compileRequired}
+}
+
+func requiredKey(pod *sim.Constraints) string {
+	return fmt.Sprintf("%q%v", pod.NodeSelector, required(pod))
+}
+
+func compileRequired(pod *sim.Constraints) func(*corev1.Node) bool {
+	affinity := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: corev1.PodSpec{Affinity: pod.Affinity}})
+	return func(node *corev1.Node) bool {
+		// As in Kubernetes, a term that is not valid matches nothing.
+		matches, _ := affinity.Match(node)
+		return matches && (pod.NodeSelector == nil || pod.NodeSelector.Matches(labels.Set(node.Labels)))
 	}
 }
 

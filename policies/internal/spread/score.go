@@ -2,9 +2,11 @@ package spread
 
 import (
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/policies/internal/census"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -12,7 +14,16 @@ import (
 // a node's domains, and normalizing turns it round.
 func (d Defaults) Term(s *sim.Session, hooks *sim.Hooks) sim.Term {
 	p := d.newSpreader(s, hooks, corev1.ScheduleAnyway)
-	return sim.Term{Whole: true, Applies: p.applies, Prepare: p.prepareScores, Score: p.score, Normalize: p.normalize}
+	return sim.Term{Whole: true, Applies: p.applies, Prepare: p.prepareScores, Score: p.score, Normalize: p.normalize, Alike: p.alike}
+}
+
+// alike returns the topology of all the pod's rules, if they have the same. Hosts are weighed by their number.
+func (p *spreader) alike(pod *sim.Pod) *census.Topology {
+	rules := p.census.Of(pod.Shape).Rules
+	if slices.ContainsFunc(rules, func(r rule) bool { return r.topology != rules[0].topology || r.TopologyKey == corev1.LabelHostname }) {
+		return nil
+	}
+	return rules[0].topology
 }
 
 // prepareScores weighs each rule by how many domains the candidates are in.

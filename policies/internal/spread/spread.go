@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/policies/internal/census"
 	"github.com/scoria-sim/scoria/policies/internal/match"
 	"github.com/scoria-sim/scoria/sim"
@@ -58,18 +59,18 @@ type survey struct {
 type spreader struct {
 	s        *sim.Session
 	census   *census.Census[[]rule]
-	required *match.Table[bool]
+	required *match.Index
 	system   bool
 
 	// What follows is about the pod in hand.
 	pod     *sim.Constraints
-	matches []bool // by node: its node selector and affinity, or nil for all
+	matches bitset.Set // the nodes of its node selector and affinity, or nil for all
 	surveys []survey
 }
 
 func (d Defaults) newSpreader(s *sim.Session, hooks *sim.Hooks, action corev1.UnsatisfiableConstraintAction) *spreader {
 	ours := func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == action }
-	return &spreader{s: s, system: d.System, required: match.Required(s.World()), census: census.New(s, hooks, census.Plan[[]rule]{
+	return &spreader{s: s, system: d.System, required: match.NewIndex(s), census: census.New(s, hooks, census.Plan[[]rule]{
 		Uses: func(c *sim.Constraints) bool { return slices.ContainsFunc(d.For(c), ours) },
 		Declare: func(x *census.Index, c *sim.Constraints, k *census.Kind[[]rule]) {
 			for _, written := range d.For(c) {
@@ -134,7 +135,7 @@ func (p *spreader) includes(v *survey, node *sim.Node) bool {
 	ignoresAffinity := v.NodeAffinityPolicy != nil && *v.NodeAffinityPolicy != corev1.NodeInclusionPolicyHonor
 	honoursTaints := v.NodeTaintsPolicy != nil && *v.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
 	return node.Present() && p.hasAllKeys(node) &&
-		(ignoresAffinity || p.matches == nil || p.matches[node.Index]) &&
+		(ignoresAffinity || p.matches == nil || p.matches.Has(node.Index)) &&
 		(!honoursTaints || match.ToleratesNode(p.pod, node.Spec))
 }
 

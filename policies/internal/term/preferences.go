@@ -1,11 +1,14 @@
 package term
 
 import (
+	"strconv"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/scoria-sim/scoria/internal/vec"
 	"github.com/scoria-sim/scoria/policies/internal/match"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 )
 
 // NodeAffinity prefers the nodes that match the most weight of preferred terms.
@@ -20,9 +23,17 @@ func NodeAffinity(s *sim.Session, _ *sim.Hooks) sim.Term {
 
 // TaintToleration prefers the nodes with the fewest soft taints that the pod
 // does not tolerate.
-func TaintToleration(*sim.Session, *sim.Hooks) sim.Term {
+func TaintToleration(s *sim.Session, _ *sim.Hooks) sim.Term {
+	alike := hook.Divide(s.Nodes(), func(node *sim.Node) (soft string, has bool) {
+		for _, taint := range node.Spec.Taints {
+			if taint.Effect == corev1.TaintEffectPreferNoSchedule {
+				soft += strconv.Quote(taint.Key) + strconv.Quote(taint.Value)
+			}
+		}
+		return soft, soft != ""
+	})
 	return sim.Term{
-		Reads: sim.ReadsSpecs, Whole: true,
+		Reads: sim.ReadsSpecs, Whole: true, Alike: func(*sim.Pod) *hook.Topology { return alike },
 		Score: func(pod *sim.Pod, node *sim.Node) (untolerated float64) {
 			for i := range node.Spec.Taints {
 				taint := &node.Spec.Taints[i]

@@ -65,11 +65,11 @@ type candidateIndex struct {
 	offersNone, onlyLower bool
 	lowestPriority        int32
 
-	byRule map[victimRule]map[*sim.Shape]*candidates
+	byRule map[victimRule]map[int]*candidates
 	// lastRule was looked up last, and found lastShapes.
 	lastRule   victimRule
-	lastShapes map[*sim.Shape]*candidates
-	suited     map[*sim.Shape]bitset
+	lastShapes map[int]*candidates
+	suited     map[int]bitset
 	bytes      int
 
 	freed, filled *cluster.Feed
@@ -107,7 +107,7 @@ func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 }
 
 func (x *candidateIndex) forget() {
-	x.byRule, x.suited, x.lastShapes, x.bytes = map[victimRule]map[*sim.Shape]*candidates{}, map[*sim.Shape]bitset{}, nil, 0
+	x.byRule, x.suited, x.lastShapes, x.bytes = map[victimRule]map[int]*candidates{}, map[int]bitset{}, nil, 0
 }
 
 func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
@@ -137,16 +137,16 @@ func (x *candidateIndex) of(pod *sim.Pod, rule victimRule) *candidates {
 	if x.lastShapes == nil || rule != x.lastRule {
 		x.lastRule, x.lastShapes = rule, x.byRule[rule]
 		if x.lastShapes == nil {
-			x.lastShapes = map[*sim.Shape]*candidates{}
+			x.lastShapes = map[int]*candidates{}
 			x.byRule[rule], x.bytes = x.lastShapes, x.bytes+len(rule.donors)+300
 		}
 	}
-	c := x.lastShapes[pod.Shape]
+	c := x.lastShapes[x.Search.Kind(pod)]
 	if c == nil {
 		nodes := len(x.Cluster.Nodes)
 		c = &candidates{shape: pod.Shape, rule: rule, suited: x.suitedTo(pod), seen: x.changes}
 		c.fits, c.yields = nodeSet{bitset: newBitset(nodes), of: c}, nodeSet{bitset: newBitset(nodes), of: c}
-		x.lastShapes[pod.Shape], x.bytes = c, x.bytes+3*nodes/8+250
+		x.lastShapes[x.Search.Kind(pod)], x.bytes = c, x.bytes+3*nodes/8+250
 		x.updateAll(c)
 	}
 	x.catchUp(c)
@@ -154,16 +154,16 @@ func (x *candidateIndex) of(pod *sim.Pod, rule victimRule) *candidates {
 }
 
 func (x *candidateIndex) suitedTo(pod *sim.Pod) bitset {
-	suited := x.suited[pod.Shape]
+	suited := x.suited[x.Search.Kind(pod)]
 	if suited == nil {
 		suited = newBitset(len(x.Cluster.Nodes))
-		barred := x.Search.Barred(pod)
+		barred := x.Search.Suited(pod)
 		for i, node := range x.Cluster.Nodes {
-			if pod.Shape.Requests.Fits(node.Capacity()) && !barred.Has(node) {
+			if pod.Shape.Requests.Fits(node.Capacity()) && barred.Has(node) {
 				suited.flip(i)
 			}
 		}
-		x.suited[pod.Shape] = suited
+		x.suited[x.Search.Kind(pod)] = suited
 	}
 	return suited
 }

@@ -167,11 +167,11 @@ func (e *evictor) nodesFor(pod *sim.Pod, scope scope) []sim.Candidate {
 	if len(e.nodes) == 0 {
 		return nil
 	}
-	if e.Search.Volatile(pod.Shape) {
+	if !e.Search.SteadyEvicting(pod) || e.Search.Samples() {
 		e.failed = failedSearch{}
 	}
 	candidates, local := e.Search.RankForEviction(pod, e.nodes, scored)
-	if !local {
+	if !local || e.Search.Samples() && e.Cluster.Present > 100 {
 		e.recorder.abandon()
 	}
 	return candidates

@@ -1,0 +1,128 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/internal/vec"
+	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/hook"
+)
+
+// Shortcut Domains. No total can be kept for a pod with topology spread, affinity or a normalized
+// term. But room and the formulas still come from the vector loops, and such a term is asked about
+// one candidate of each domain that it scores alike: for a spread over three zones, about three.
+
+// A split is a plan's terms in three parts, which are summed as a scan sums them.
+type split struct {
+	// floats gives the terms that are not whole, and wholes the other formulas and the base.
+	floats, wholes vec.Program
+	// others are whole, and asked afresh.
+	others []plannedTerm
+	ok     bool
+}
+
+func (x *Search) split(p *Plan) {
+	s := &p.split
+	s.others, s.ok = s.others[:0], x.c.Shortcuts.On(shortcut.Domains) && len(x.bestNode) == 0
+	x.layout.requireRoom(&s.floats, p.shape)
+	x.layout.requireRoom(&s.wholes, p.shape)
+	s.wholes.Base = p.base
+	for _, t := range p.terms {
+		switch term := &t.Term; {
+		case !t.Whole:
+			s.ok = s.ok && t.formulaic && t.Formula.Measure == hook.Fullness && x.compile(&s.floats, term, p.shape)
+		case !isWhole(factor(term)) || t.flat && !isWhole(t.value):
+			s.ok = false
+		case t.flat:
+			s.wholes.Base += t.value
+		case !t.formulaic:
+			s.others = append(s.others, t)
+		default:
+			s.ok = s.ok && t.Formula.Measure != hook.Fullness && x.compile(&s.wholes, term, p.shape)
+		}
+	}
+}
+
+// byDomains is [Search.Scan] for a plan that is split, and a pod that is not nominated. It is
+// not done if the answer may be a node that has room only later.
+func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *cluster.Node, done bool) {
+	releasing := len(x.c.Releasing) > 0 && !x.Rules.RoomNow
+	rejected := x.RejectedFor(earlier, p, pod)
+	if size := x.sampleSize(pod); releasing && (size > 0 || rejected.stamps != nil) || size > 0 && rejected.stamps != nil {
+		return nil, false // which nodes are looked at then bears on later searches
+	}
+	x.sync()
+	totals := x.run(&p.split.floats, x.totals)
+	p.bar(totals, x.pools[0].fleet.nodes)
+	p.Prepare(pod)
+	if len(p.filters) > 0 || pod.Shape.DistinctNodes {
+		for i, node := range x.c.Nodes {
+			if totals[i] != absent && (rejected.Has(node) || !p.Passes(pod, node) || node.Releasing() && !p.shape.BestEffort && !node.HasRoomNow(p.shape)) {
+				totals[i] = absent
+				rejected.add(node)
+			}
+		}
+	}
+	sample := x.sampleOf(pod, totals)
+	wholes := x.run(&p.split.wholes, x.wholes)
+	for _, t := range p.split.others {
+		x.addByDomain(t, pod, sample, totals, wholes)
+	}
+	for _, span := range sample {
+		vec.Add(totals[span[0]:span[1]], wholes[span[0]:])
+	}
+	x.c.Shortcuts.Hit(shortcut.Domains)
+	if best := sample.max(totals); best != absent {
+		return x.draw(sample, totals, best), true
+	}
+	return nil, !releasing
+}
+
+// addByDomain adds a term's weighted scores to the sums of the sample's candidates.
+func (x *Search) addByDomain(t plannedTerm, pod *cluster.Pod, sample spans, totals, sums []float64) {
+	alike := t.alike
+	if alike == nil && t.Alike != nil {
+		alike = t.Alike(pod)
+	}
+	if alike == nil {
+		alike = x.eachAlone()
+	}
+	// Both are by domain, after an entry for the nodes that have none.
+	seen := slices.Grow(x.seen[:0], alike.Domains+1)[:alike.Domains+1]
+	scores := slices.Grow(x.byDomain[:0], len(seen))[:len(seen)]
+	clear(seen)
+	nodes, parts := x.nodes[:0], alike.Parts()
+	for _, span := range sample {
+		for i := span[0]; i < span[1] && len(nodes) < parts; i++ {
+			if totals[i] != absent && !seen[alike.Domain[i]+1] {
+				seen[alike.Domain[i]+1], nodes = true, append(nodes, x.c.Nodes[i])
+			}
+		}
+	}
+	x.seen, x.byDomain, x.nodes = seen, scores, nodes
+	if len(nodes) == 0 {
+		return
+	}
+	weighted := x.scoreTerm(t.NamedTerm, pod, nodes, nil)
+	if slices.Min(weighted) == 0 && slices.Max(weighted) == 0 {
+		return
+	}
+	for i, score := range weighted {
+		scores[alike.Domain[nodes[i].Index]+1] = score
+	}
+	for _, span := range sample {
+		sums := sums[span[0]:span[1]]
+		for i, domain := range alike.Domain[span[0]:span[1]] {
+			sums[i] += scores[domain+1]
+		}
+	}
+}
+
+// eachAlone returns the topology in which each node is a domain.
+func (x *Search) eachAlone() *hook.Topology {
+	if x.alone == nil {
+		x.alone = hook.Divide(x.c.Nodes, func(node *cluster.Node) (int, bool) { return node.Index, true })
+	}
+	return x.alone
+}
