@@ -84,7 +84,7 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 	x := &Search{
 		c: c, hooks: hooks, options: options, changed: c.Watch(cluster.NodeUsage),
 		versions: make([]uint32, nodes), all: bitset.Full(nodes), present: bitset.New(nodes), set: bitset.New(nodes),
-		classes:  classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}}, sheets: sheets{byKey: map[string]*sheet{}},
+		classes: classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}}, sheets: sheets{byKey: map[string]*sheet{}},
 		bestNode: hook.Collect(hooks.Plugins, func(h *hook.Hooks) func(*cluster.Pod, []hook.Candidate) *cluster.Node { return h.BestNode }),
 	}
 	x.initKinds()
