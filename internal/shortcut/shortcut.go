@@ -35,7 +35,7 @@ const (
 	Nominees
 	Candidates
 	ReclaimableQueues
-	IdleReclaim
+	HopelessJobs
 	FailedSearch
 	PreemptReplay
 	KubeBatches
@@ -56,7 +56,7 @@ func (id ID) String() string {
 		"QueueTotals", "JobPool", "IdleCycles", "IdleEvictions", "Classes", "Formulas", "Rankings", "Shortlists", "GPUPool",
 		"LazyFilters", "RareShapes", "ScoreMemos", "QueueRoom", "Slots", "LaneFloors", "FleetFloors", "FreshJobs", "LocalOrders",
 		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LoneQueues", "HierarchyTotals",
-		"Nominees", "Candidates", "ReclaimableQueues", "IdleReclaim", "FailedSearch", "PreemptReplay",
+		"Nominees", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch", "PreemptReplay",
 		"KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle",
 		"SlurmRoom", "SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds",
 	}[id]

@@ -63,10 +63,12 @@ func (c *State) EndCycle(gangs bool) (phaseChanged bool) {
 }
 
 func (c *State) settle(pod *Pod) {
-	if pod.status == PodAllocated || pod.status == PodPipelined && pod.Shape.BestEffort {
+	job := pod.Job
+	held, ready := pod.Held(), job.ReadyCount() >= int(job.minimum)
+	c.revert(pod)
+	if held && ready != (job.ReadyCount() >= int(job.minimum)) {
 		c.announceLasting() // the hold counted in its job's phase, so the next cycle must make it again
 	}
-	c.revert(pod)
 	switch {
 	case pod.status == PodBound:
 		c.Move(pod, PodRunning)

@@ -25,7 +25,7 @@ func (x *Search) scanForEviction(p *Plan, pod *cluster.Pod, scored bool) []hook.
 
 // RankForEviction returns those of ScanForEviction's candidates that are among some nodes, which
 // must be present and in order, and which it may overwrite. It also reports whether the answer
-// depends on those nodes alone, and on where the sample starts.
+// depends on those nodes alone.
 func (x *Search) RankForEviction(pod *cluster.Pod, among []*cluster.Node, scored bool) (candidates []hook.Candidate, local bool) {
 	r := x.rankingOf(pod)
 	filters := pod.Shape.DistinctNodes || slices.ContainsFunc(r.filters, func(f *hook.NamedFilter) bool { return !f.Resolvable })
@@ -47,9 +47,9 @@ func (x *Search) RankForEviction(pod *cluster.Pod, among []*cluster.Node, scored
 		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !r.PassesAfterEvictions(pod, node) })
 	}
 	if !scored || len(among) < 2 {
-		return x.unscored(among), true
+		return x.unscored(among), !samples
 	}
-	return x.rescore(r, pod, among), true
+	return x.rescore(r, pod, among), !samples
 }
 
 // SteadyEvicting reports whether RankForEviction gives the same for as long as no pod moves.

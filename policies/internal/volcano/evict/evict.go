@@ -11,6 +11,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -30,20 +31,25 @@ type evictor struct {
 	failed   failedSearch
 
 	// What follows is scratch space.
-	jobs  []*sim.Job
-	pods  []*sim.Pod
-	nodes []*sim.Node
+	jobs      []*sim.Job
+	pods      []*sim.Pod
+	nodes     []*sim.Node
+	promising bitset.Set
+	unsorted  bitset.Set // of jobs
 }
 
-// A starvingQueue is a queue's starving jobs, in order of arrival.
+// A starvingQueue is a queue's jobs that may starve, in order of arrival.
 type starvingQueue struct {
 	queue *sim.Queue
 	jobs  []*sim.Job
-	last  recording
+	// sorted has them in the plugins' order, as of the last time that they were fed.
+	sorted []*sim.Job
+	last   recording
 }
 
 func newEvictor(s *sim.Session, outcome sim.Outcome) *evictor {
 	e := &evictor{s: s, Parts: s.Parts(), outcome: outcome, queues: make([]starvingQueue, len(s.Queues()))}
+	e.promising, e.unsorted = bitset.New(len(s.Nodes())), bitset.New(len(s.World().Jobs))
 	for i, queue := range s.Queues() {
 		e.queues[i].queue = queue
 	}
@@ -68,10 +74,22 @@ func (e *evictor) begin() []*sim.Job {
 // starves reports whether a waiting job may evict.
 func (e *evictor) starves(job *sim.Job) bool { return e.Hooks.Starving(job) && e.Hooks.Valid(job) }
 
-// eachQueue passes the jobs for which keep is true to serve, a queue at a time and in order.
-func (e *evictor) eachQueue(jobs []*sim.Job, keep func(*sim.Job) bool, serve func(*starvingQueue)) {
+// asksLate reports whether a job need not be asked if it starves until its queue's turn, which it
+// may never get. That holds if the answer depends on it alone, and it has no pod to lose.
+func (e *evictor) asksLate(job *sim.Job) bool {
+	a := &e.Hooks.Assume
+	return a.Local && a.LocalQueueOrder && (e.outcome == sim.Preempted || job.Count(sim.PodRunning)+job.Count(sim.PodEvicted) == 0)
+}
+
+// dropSated leaves the jobs that starve.
+func (e *evictor) dropSated(q *starvingQueue) {
+	q.jobs = slices.DeleteFunc(q.jobs, func(job *sim.Job) bool { return e.asksLate(job) && !e.starves(job) })
+}
+
+// eachQueue passes the jobs to serve, a queue at a time and in order.
+func (e *evictor) eachQueue(jobs []*sim.Job, serve func(*starvingQueue)) {
 	for _, job := range jobs {
-		if keep(job) {
+		if e.asksLate(job) || e.starves(job) {
 			q := &e.queues[job.Queue.Index]
 			if len(q.jobs) == 0 {
 				e.starving = append(e.starving, q)
@@ -96,16 +114,14 @@ func (e *evictor) eachQueue(jobs []*sim.Job, keep func(*sim.Job) bool, serve fun
 
 // feed takes the queue's starving jobs in order. It tries each one's pending pods for as long as
 // it starves, and keeps the result if the job is then pipelined.
-func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
-	s := e.s
-	e.jobs = append(e.jobs[:0], q.jobs...)
-	changed := true
-	for i := range e.jobs {
-		if changed {
-			slices.SortFunc(e.jobs[i:], e.Hooks.CompareJobs)
+func (e *evictor) feed(q *starvingQueue, scope scope, try func(*sim.Pod)) {
+	s, jobs := e.s, e.sort(q)
+	for i := range jobs {
+		job := jobs[i]
+		if e.hopeless(job, scope) {
+			continue
 		}
-		job, st := e.jobs[i], s.Begin()
-		pipelined := job.Count(sim.PodPipelined)
+		st, pipelined, evicted := s.Begin(), job.Count(sim.PodPipelined), len(e.Cluster.Evicted())
 		e.pods = s.PendingPods(job, e.pods[:0])
 		for _, pod := range e.pods {
 			if !s.Starving(job) {
@@ -118,8 +134,38 @@ func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
 		} else {
 			st.Discard()
 		}
-		changed = job.Count(sim.PodPipelined) != pipelined // ranks change only if an attempt is kept
+		// Ranks change only if an attempt is kept.
+		if job.Count(sim.PodPipelined) != pipelined && (!s.LocalJobOrder() || len(e.Cluster.Evicted()) != evicted) {
+			slices.SortFunc(jobs[i+1:], e.Hooks.CompareJobs)
+		}
 	}
+}
+
+// sort returns the queue's jobs in order. It starts from their last order, in which most still are.
+func (e *evictor) sort(q *starvingQueue) []*sim.Job {
+	compare := e.Hooks.CompareJobs
+	if !e.s.LocalJobOrder() {
+		q.sorted = append(q.sorted[:0], q.jobs...)
+		slices.SortFunc(q.sorted, compare)
+		return q.sorted
+	}
+	for _, job := range q.jobs {
+		e.unsorted.Add(job.Index)
+	}
+	all := append(q.sorted, q.jobs...)
+	q.sorted = all[:0]
+	for _, job := range all {
+		if !e.unsorted.Has(job.Index) {
+			continue
+		}
+		e.unsorted.Remove(job.Index)
+		at := len(q.sorted)
+		if at > 0 && compare(job, q.sorted[at-1]) < 0 {
+			at, _ = slices.BinarySearchFunc(q.sorted, job, compare)
+		}
+		q.sorted = slices.Insert(q.sorted, at, job)
+	}
+	return q.sorted
 }
 
 // place pipelines the pod on the first node where evictions make room for it, if there is one.
@@ -167,11 +213,11 @@ func (e *evictor) nodesFor(pod *sim.Pod, scope scope) []sim.Candidate {
 	if len(e.nodes) == 0 {
 		return nil
 	}
-	if !e.Search.SteadyEvicting(pod) || e.Search.Samples() {
+	if !e.Search.SteadyEvicting(pod) {
 		e.failed = failedSearch{}
 	}
 	candidates, local := e.Search.RankForEviction(pod, e.nodes, scored)
-	if !local || e.Search.Samples() && e.Cluster.Present > 100 {
+	if !local {
 		e.recorder.abandon()
 	}
 	return candidates

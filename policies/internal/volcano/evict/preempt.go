@@ -32,27 +32,26 @@ func openPreempt(s *sim.Session) func() {
 	e.recorder.init(e.Parts, &e.candidates)
 	return func() {
 		if !e.recorder.on() {
-			e.eachQueue(e.begin(), e.starves, e.preempt)
+			e.eachQueue(e.begin(), e.preempt)
 			return
 		}
-		// Whether a job starves then depends on it alone, and so need not be asked before a replay.
-		e.eachQueue(e.begin(), func(*sim.Job) bool { return true }, func(q *starvingQueue) {
-			e.recorder.replayOr(q, func() {
-				q.jobs = slices.DeleteFunc(q.jobs, func(job *sim.Job) bool { return !e.starves(job) })
-				e.preempt(q)
-			})
-		})
+		e.eachQueue(e.begin(), func(q *starvingQueue) { e.recorder.replayOr(q, func() { e.preempt(q) }) })
 	}
 }
 
 func (e *evictor) preempt(q *starvingQueue) {
-	e.feed(q, func(pod *sim.Pod) {
-		if e.mayPreempt(pod) {
-			e.place(pod, ownQueue)
-		}
-	})
+	e.dropSated(q)
+	if !e.allHopeless(q.jobs, ownQueue) {
+		e.feed(q, ownQueue, func(pod *sim.Pod) {
+			if e.mayPreempt(pod) {
+				e.place(pod, ownQueue)
+			}
+		})
+	}
 	for _, job := range q.jobs {
-		e.preemptInside(job)
+		if !e.hopeless(job, ownJob) {
+			e.preemptInside(job)
+		}
 	}
 }
 

@@ -1,9 +1,6 @@
 package evict
 
 import (
-	"slices"
-
-	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -22,36 +19,18 @@ func Reclaim() policies.Action {
 
 func (e *evictor) reclaim() {
 	jobs := e.begin()
-	if !slices.ContainsFunc(jobs, e.mayReclaim) {
+	if e.allHopeless(jobs, otherQueues) {
 		return
 	}
-	e.eachQueue(jobs, e.starves, func(q *starvingQueue) {
-		if !slices.ContainsFunc(q.jobs, e.mayReclaim) || e.s.Overused(q.queue) {
+	e.eachQueue(jobs, func(q *starvingQueue) {
+		if e.allHopeless(q.jobs, otherQueues) || e.s.Overused(q.queue) {
 			return
 		}
-		e.feed(q, func(pod *sim.Pod) {
+		e.dropSated(q)
+		e.feed(q, otherQueues, func(pod *sim.Pod) {
 			if !pod.Role.Spec.NeverPreempts && e.s.Preemptive(pod) {
 				e.place(pod, otherQueues)
 			}
 		})
 	})
-}
-
-// mayReclaim is false of a job on which an attempt is sure to leave no trace. This is shortcut
-// IdleReclaim, which keeps nothing: if no waiting job has a candidate node, none is even sorted.
-func (e *evictor) mayReclaim(job *sim.Job) bool {
-	if !e.Cluster.Shortcuts.On(shortcut.IdleReclaim) || e.Cluster.TracksTried && job.HasNominated() {
-		return true
-	}
-	for i := range job.Roles {
-		role := &job.Roles[i]
-		if role.Count(sim.PodPending) == 0 {
-			continue // a role may have no replicas
-		}
-		if pod := job.FirstPod(role); e.s.Preemptive(pod) && e.candidates.offersAny(pod, otherQueues) {
-			return true
-		}
-	}
-	e.Cluster.Shortcuts.Hit(shortcut.IdleReclaim)
-	return false
 }

@@ -22,9 +22,8 @@ type recording struct {
 
 	jobs  []reading[*sim.Job]
 	nodes []reading[*sim.Node]
-	// The sets and the taken nodes may change, if each candidate that was not read is still taken.
-	sets  []reading[*nodeSet]
-	taken []reading[*sim.Node]
+	// The candidates may change, if each that was not read is taken.
+	candidates []*candidates
 	// If limited is set, Allocatable answers the same while the queue's room is within these.
 	least, most sim.Vector
 	limited     bool
@@ -33,7 +32,7 @@ type recording struct {
 	effects []effect
 }
 
-// A reading is a thing with the fingerprint or the version that it had.
+// A reading is a thing with the fingerprint that it had.
 type reading[T any] struct {
 	of          T
 	fingerprint uint64
@@ -52,8 +51,8 @@ type recorder struct {
 	candidates *candidateIndex
 	current    *recording
 	// serial numbers the recordings. The slices have the last that read each job and node.
-	serial                       int64
-	jobRead, nodeRead, nodeTaken []int64
+	serial            int64
+	jobRead, nodeRead []int64
 	// allocated and room are the queue's when the turn began.
 	allocated, room sim.Vector
 }
@@ -62,8 +61,7 @@ func (r *recorder) init(parts sim.Parts, candidates *candidateIndex) {
 	w := parts.Cluster.World
 	*r = recorder{
 		Parts: parts, candidates: candidates, room: w.Vector(nil),
-		jobRead: make([]int64, len(w.Jobs)), nodeRead: make([]int64, len(w.Nodes)), nodeTaken: make([]int64, len(w.Nodes)),
-	}
+		jobRead: make([]int64, len(w.Jobs)), nodeRead: make([]int64, len(w.Nodes))}
 }
 
 // on reports whether all that a turn reads can be recorded.
@@ -86,7 +84,7 @@ func (r *recorder) replayOr(q *starvingQueue, turn func()) {
 	}
 	*last = recording{
 		valid: true, waiting: append(last.waiting[:0], q.jobs...), fleetEpoch: c.FleetEpoch,
-		jobs: last.jobs[:0], nodes: last.nodes[:0], sets: last.sets[:0], taken: last.taken[:0],
+		jobs: last.jobs[:0], nodes: last.nodes[:0], candidates: last.candidates[:0],
 		least: last.least, most: last.most, tried: last.tried[:0], effects: last.effects[:0],
 	}
 	r.current, r.allocated = last, append(r.allocated[:0], q.queue.Allocated()...)
@@ -129,17 +127,6 @@ func (r *recorder) holds(last *recording) bool {
 	if last.fleetEpoch != r.Cluster.FleetEpoch {
 		return false
 	}
-	same := true
-	for _, read := range last.sets {
-		r.candidates.catchUp(read.of.of)
-		same = same && read.of.version == read.fingerprint
-	}
-	for _, read := range last.taken {
-		same = same && read.of.Fingerprint() == read.fingerprint
-	}
-	if !same && !r.offersNoMore(last) {
-		return false
-	}
 	if last.limited {
 		r.Hooks.Assume.RoomToAllocate(last.waiting[0].Queue, r.room)
 		for i, room := range r.room {
@@ -148,28 +135,24 @@ func (r *recorder) holds(last *recording) bool {
 			}
 		}
 	}
-	return true
+	return r.offersNoMore(last)
 }
 
-// offersNoMore reports whether every candidate was read or is taken, and renews those readings.
+// offersNoMore reports whether every candidate was read or is taken.
 func (r *recorder) offersNoMore(last *recording) bool {
-	r.current, last.taken = last, last.taken[:0]
 	r.serial++
 	for _, read := range last.nodes {
 		r.nodeRead[read.of.Index] = r.serial
 	}
-	for i := range last.sets {
-		read := &last.sets[i]
-		read.fingerprint = read.of.version
-		for at := range read.of.nodes() {
-			if node := r.Cluster.Nodes[at]; r.nodeRead[at] != r.serial {
-				last.valid = last.valid && r.candidates.taken(read.of.of, node)
-				r.readTaken(node)
+	for _, c := range last.candidates {
+		r.candidates.catchUp(c)
+		for i := range c.members {
+			if m := &c.members[i]; r.nodeRead[m.node.Index] != r.serial && !r.candidates.taken(c, m) {
+				return false
 			}
 		}
 	}
-	r.current = nil
-	return last.valid
+	return true
 }
 
 // abandon gives up on a turn that has read something which holds cannot check.
@@ -205,18 +188,9 @@ func (r *recorder) readNode(node *sim.Node) {
 	}
 }
 
-// readTaken notes a candidate that is taken. A turn that has not read it has not changed it either.
-func (r *recorder) readTaken(node *sim.Node) {
-	if r.current != nil && r.nodeRead[node.Index] != r.serial && r.nodeTaken[node.Index] != r.serial {
-		r.nodeTaken[node.Index] = r.serial
-		r.current.taken = append(r.current.taken, reading[*sim.Node]{node, node.Fingerprint()})
-	}
-}
-
-func (r *recorder) readSet(set *nodeSet) {
-	if r.current != nil && set.readIn != r.serial {
-		set.readIn = r.serial
-		r.current.sets = append(r.current.sets, reading[*nodeSet]{set, set.version})
+func (r *recorder) readCandidates(c *candidates) {
+	if r.current != nil && c.readIn != r.serial {
+		c.readIn, r.current.candidates = r.serial, append(r.current.candidates, c)
 	}
 }
 
