@@ -30,6 +30,7 @@ const (
 	Traits
 	Domains
 	Sheets
+	LaterLists
 	LoneQueues
 	HierarchyTotals
 	Nominees
@@ -55,7 +56,7 @@ func (id ID) String() string {
 	return [Count]string{
 		"QueueTotals", "JobPool", "IdleCycles", "IdleEvictions", "Classes", "Formulas", "Rankings", "Shortlists", "GPUPool",
 		"LazyFilters", "RareShapes", "ScoreMemos", "QueueRoom", "Slots", "LaneFloors", "FleetFloors", "FreshJobs", "LocalOrders",
-		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LoneQueues", "HierarchyTotals",
+		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals",
 		"Nominees", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch", "PreemptReplay",
 		"KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle",
 		"SlurmRoom", "SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds",

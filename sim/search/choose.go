@@ -98,26 +98,6 @@ func (x *Search) firstOfBest(r *ranking, pod *cluster.Pod) *cluster.Node {
 	}
 }
 
-// firstOfLater is firstOfBest for the nodes that will have room.
-func (x *Search) firstOfLater(r *ranking, pod *cluster.Pod) *cluster.Node {
-	x.releasing = x.releasing[:0]
-	for _, node := range x.c.Releasing {
-		if r.Feasible(pod, node) {
-			x.releasing = append(x.releasing, node)
-		}
-	}
-	if len(x.releasing) == 0 {
-		return nil
-	}
-	best := hook.Candidate{Total: absent}
-	for _, c := range x.rescore(r, pod, x.releasing) {
-		if c.Total > best.Total || c.Total == best.Total && c.Node.Index < best.Node.Index {
-			best = c
-		}
-	}
-	return best.Node
-}
-
 // spans are the places of a sample's nodes, in the fleet's order. It may wrap round the fleet's end.
 type spans [2][2]int
 

@@ -18,6 +18,7 @@ type ranking struct {
 	kind      int
 	pool      *pool
 	shortlist shortlist
+	later     laterList
 	// totals is absent for a node that cannot take the shape now.
 	totals []float64
 	// seen counts the changes that it has taken in, once it is scored.
@@ -83,7 +84,7 @@ func (x *Search) newRanking(pod *cluster.Pod) *ranking {
 	if r.shape != nil {
 		k.byKind[r.kind] = nil
 	}
-	r.kind = x.Kind(pod)
+	r.kind, r.later.drafted = x.Kind(pod), false
 	k.byKind[r.kind], r.scored, r.shortlist.size = r, false, size
 	x.planFast(&r.Plan, pod)
 	pool, totals := x.poolFor(pod.Shape), k.totals

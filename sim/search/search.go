@@ -74,6 +74,7 @@ type Search struct {
 	set                           bitset.Set
 	few                           table
 	nodes, releasing              []*cluster.Node
+	indexes                       []uint32
 	places                        []int32
 	candidates                    []hook.Candidate
 }

@@ -33,6 +33,8 @@ type line struct {
 	busy  bool
 	// turns is a heap of what is left to try in the current pass.
 	turns []turn
+	// run has more turns, which came in order, with the first last. Only one at a time is in the heap.
+	run []*cluster.Job
 }
 
 // A lane is the groups of a line that ask for the same resources.

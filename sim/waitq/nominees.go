@@ -1,6 +1,8 @@
 package waitq
 
 import (
+	"slices"
+
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
@@ -64,7 +66,7 @@ type outlook struct {
 // gatherNominees gives a turn to those that may succeed.
 func (p *Pass) gatherNominees() {
 	p.q.slots.sync()
-	for _, e := range p.q.lists[nominees] {
+	for _, e := range slices.Backward(p.q.lists[nominees]) { // they were filed in reverse
 		if f := p.forecast(e); !f.fails {
 			p.giveTurn(e)
 		} else if f.tries > 0 && p.q.c.TracksTried {

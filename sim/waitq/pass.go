@@ -43,11 +43,12 @@ type Pass struct {
 	compareTurns func(a, b turn) int
 }
 
-// A turn is a job to try. If lane is set, its next job follows this one.
+// A turn is a job to try. If lane or leadsRun is set, the next job of that follows this one.
 type turn struct {
-	job  *cluster.Job
-	need *need
-	lane *lane
+	job      *cluster.Job
+	need     *need
+	lane     *lane
+	leadsRun bool
 }
 
 type fleetFloor struct {
@@ -81,6 +82,11 @@ func (q *Queue) Pass(stage Stage) *Pass {
 	}
 	if stage == ToPlace && len(q.lists[nominees]) > 0 {
 		p.gatherNominees()
+	}
+	for _, in := range p.lines {
+		if len(in.turns) > shortRun && q.hooks.Assume.LocalJobOrder {
+			p.findRun(in)
+		}
 	}
 	alone := local || len(p.lines) < 2 && q.c.Shortcuts.On(shortcut.LoneQueues)
 	if stage == ToPlace || !alone || !q.c.Shortcuts.On(shortcut.FleetFloors) || p.fleetMayAdmit() {
@@ -144,6 +150,34 @@ func (p *Pass) giveTurn(e *entry) {
 		p.lines = append(p.lines, in)
 	}
 	in.turns, e.fresh = append(in.turns, turn{job: e.job}), false
+}
+
+// shortRun is the most turns that are not worth a run.
+const shortRun = 3
+
+// findRun takes out of the line's turns those that are in order. Most are: new jobs come in order of
+// arrival, and the others in that of their last turns.
+func (p *Pass) findRun(in *line) {
+	others, run := in.turns[:0], in.run[:0]
+	for _, t := range in.turns {
+		if last := len(run) - 1; last >= 0 && p.q.hooks.CompareJobs(t.job, run[last]) < 0 {
+			// Either may be the one that is out of place.
+			others, run = append(others, t, turn{job: run[last]}), run[:last]
+		} else {
+			run = append(run, t.job)
+		}
+	}
+	slices.Reverse(run)
+	in.turns, in.run = others, run
+	if len(run) > 0 {
+		in.turns = append(others, in.nextOfRun())
+	}
+}
+
+func (in *line) nextOfRun() turn {
+	job := in.run[len(in.run)-1]
+	in.run = in.run[:len(in.run)-1]
+	return turn{job: job, leadsRun: len(in.run) > 0}
 }
 
 func (p *Pass) overused(queue *cluster.Queue) bool {
@@ -216,7 +250,7 @@ func (p *Pass) gather(in *line, lane *lane) {
 			p.q.c.Shortcuts.Hit(shortcut.QueueRoom)
 		case p.q.hooks.Assume.LocalJobOrder:
 			p.q.c.Shortcuts.Hit(shortcut.LocalOrders)
-			in.turns, lane.next = append(in.turns, turn{g.entries[0].job, &g.need, lane}), i
+			in.turns, lane.next = append(in.turns, turn{job: g.entries[0].job, need: &g.need, lane: lane}), i
 			return
 		default:
 			for _, e := range g.entries {
@@ -362,11 +396,14 @@ func (p *Pass) take(in *line) *cluster.Job {
 func (p *Pass) dropTurn(in *line) {
 	lane := in.turns[0].lane
 	if g := p.advance(in, lane); g != nil {
-		in.turns[0] = turn{g.entries[0].job, &g.need, lane}
-		siftDown(in.turns, 0, p.compareTurns, unindexed)
+		in.turns[0] = turn{job: g.entries[0].job, need: &g.need, lane: lane}
+	} else if in.turns[0].leadsRun {
+		in.turns[0] = in.nextOfRun()
 	} else {
 		in.turns = heapRemove(in.turns, 0, p.compareTurns, unindexed)
+		return
 	}
+	siftDown(in.turns, 0, p.compareTurns, unindexed)
 }
 
 // advance returns the lane's next group whose need is met, or nil. A group whose
