@@ -83,7 +83,8 @@ func (x *Search) classOf(pod *cluster.Pod, trait int) *class {
 
 // narrow asks each filter that reads only specs about the nodes that the earlier ones leave.
 func (x *Search) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
-	nodes := append(x.set[:0], x.all...)
+	nodes := x.set
+	copy(nodes, x.all)
 	for _, filter := range filters {
 		switch {
 		case filter.Reads != hook.ReadsSpecs || !filter.AppliesTo(pod.Shape):

@@ -38,7 +38,8 @@ func (x *Search) RankForEviction(pod *cluster.Pod, among []*cluster.Node, scored
 	}
 	if samples {
 		x.sync()
-		passing := append(x.set[:0], x.present...)
+		passing := x.set
+		copy(passing, x.present)
 		passing.Keep(x.members(r.suited))
 		sample := x.sampleBy(pod, passing.Skip)
 		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !sample.has(node.Index) })

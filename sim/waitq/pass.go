@@ -170,7 +170,7 @@ func (p *Pass) findRun(in *line) {
 	slices.Reverse(run)
 	in.turns, in.run = others, run
 	if len(run) > 0 {
-		in.turns = append(others, in.nextOfRun())
+		in.turns = append(in.turns, in.nextOfRun())
 	}
 }
 

@@ -152,7 +152,8 @@ func (e *evictor) sort(q *starvingQueue) []*sim.Job {
 	for _, job := range q.jobs {
 		e.unsorted.Add(job.Index)
 	}
-	all := append(q.sorted, q.jobs...)
+	q.sorted = append(q.sorted, q.jobs...)
+	all := q.sorted
 	q.sorted = all[:0]
 	for _, job := range all {
 		if !e.unsorted.Has(job.Index) {
