@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
@@ -93,5 +94,22 @@ func TestNodesThatShareACellHaveTheirOwnLabels(t *testing.T) {
 	nodes := texts{fleet: "name,cpu,labels\na,1,zone=x\nb,1,zone=x\n"}.mustLoad(t).Nodes
 	for _, node := range nodes {
 		wantEqual(t, "labels", node.Labels, map[string]string{"zone": "x", "kubernetes.io/hostname": node.Name})
+	}
+}
+
+func TestTooManyAreRefusedBeforeAnyIsRead(t *testing.T) {
+	const queue = "---\nkind: Queue\nmetadata: {name: q%d}\n"
+	half := func(name string) string {
+		return save(t, name, numbered(limit.Queues/2+1, strings.Replace(queue, "q%d", name+"%d", 1)))[0]
+	}
+	refuseWithin(t, 16, Sources{Queues: []string{half("a"), half("b")}}, "b:149999: there may be at most 100000 queues")
+	for _, node := range []string{"NodeName=n%d CPUTot=1\n", "NodeName=n%d\n", `{"kind":"Node","metadata":{"name":"n%d"}}` + "\n"} {
+		refuseWithin(t, 128, Sources{Fleet: save(t, "fleet", numbered(limit.Nodes+1, node))}, "fleet:500001: a fleet may have at most 500000 nodes")
+	}
+	// Those that are dumped again count once.
+	once := save(t, "queues", numbered(limit.Queues, queue))
+	l := must.Get(newLoader(t.Context(), Sources{Queues: append(once, once...)}))(t)
+	if err := l.checkCount(t.Context(), queues); err != nil {
+		t.Error(err)
 	}
 }

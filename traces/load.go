@@ -97,6 +97,9 @@ func newLoader(ctx context.Context, sources Sources) (*loader, error) {
 }
 
 func (l *loader) readPart(ctx context.Context, p part) error {
+	if err := l.checkCount(ctx, p); err != nil {
+		return err
+	}
 	for _, given := range *l.sources.list(p) {
 		paths, err := p.expand(given)
 		if err != nil {

@@ -79,7 +79,7 @@ func (s *Set) AddRole(index int, role sim.RoleSpec) error {
 	case pods > limit.Replicas:
 		return fmt.Errorf("a job may have at most %d pods", limit.Replicas)
 	case s.pods > limit.Pods:
-		return fmt.Errorf("a trace may have at most %d pods", limit.Pods)
+		return limit.ErrPods
 	case s.asked > limit.Total:
 		return errors.New("the pods' requests add up to more than Scoria can count; check their units")
 	case job.Roles == nil:

@@ -17,7 +17,7 @@ func (s *Set) AddQueue(at input.Place, queue sim.QueueSpec) error {
 		return fmt.Errorf("there is already a queue of this name, at %v", first)
 	}
 	if len(s.Queues) == limit.Queues {
-		return fmt.Errorf("there may be at most %d queues", limit.Queues)
+		return limit.ErrQueues
 	}
 	s.queuePlaces[queue.Name] = at
 	s.Queues = append(s.Queues, queue)

@@ -91,7 +91,7 @@ func (s *Set) AddNode(node sim.NodeSpec) error {
 		return fmt.Errorf("there is already a node named %q", node.Name)
 	}
 	if len(s.Nodes) == limit.Nodes {
-		return fmt.Errorf("a fleet may have at most %d nodes", limit.Nodes)
+		return limit.ErrNodes
 	}
 	s.share = append(s.share[:0], node.Capacity...)
 	if _, listed := node.Capacity.Of("pods"); !listed {

@@ -66,6 +66,12 @@ func Workload(name string, text []byte, seed uint64) (*build.Set, error) {
 
 func (g *generator) addNodes(kinds []nodeKind) {
 	var names []string
+	var total int64
+	for _, kind := range kinds {
+		if total += g.whole("count", kind.Count, "1", 0, limit.Nodes); total > limit.Nodes {
+			g.check("count", kind.Count, limit.ErrNodes)
+		}
+	}
 	for _, kind := range kinds {
 		name := g.entry(kind.Name, names)
 		names = append(names, name)
@@ -155,9 +161,14 @@ func (g *generator) drawJobs(d description) []draw {
 	if g.err != nil {
 		return nil
 	}
-	draws := make([]draw, count)
+	draws, pods := make([]draw, count), 0
 	for i := range draws {
 		draws[i] = g.drawJob()
+		// Each job to come has a pod at least.
+		if pods += int(draws[i].replicas); pods+count-i-1 > limit.Pods {
+			g.err = fmt.Errorf("%s: %w", g.name, limit.ErrPods)
+			return nil
+		}
 	}
 	return draws
 }

@@ -1,7 +1,6 @@
 package google
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -68,7 +67,7 @@ func (r *MachineReader) Read(file *input.File) error {
 			m.Capacity = capacity
 		}
 		if len(r.machines) > limit.Nodes {
-			return fmt.Errorf("a fleet may have at most %d nodes", limit.Nodes)
+			return limit.ErrNodes
 		}
 		return row.err
 	})
