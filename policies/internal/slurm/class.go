@@ -92,7 +92,7 @@ func (c *controller) classOf(key classKey) *class {
 	k.need.Add(k.each, int64(key.pods))
 	var cpus int64
 	for n := range c.passing(key.filter).all {
-		if size := c.nodes[n].size; k.need.Fits(size) {
+		if size := c.nodes[n].size; k.need.Fits(size) && !c.s.World().Bars(key.shape.Reach, n) {
 			k.suited.add(n)
 			k.count, k.mixed, cpus = k.count+1, k.mixed || k.count > 0 && size[sim.CPU] != cpus, size[sim.CPU]
 		}

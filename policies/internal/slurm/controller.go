@@ -47,6 +47,7 @@ type controller struct {
 	// starting is the job that is being bound, and backfilling is set during backfill's pass.
 	starting    *job
 	backfilling bool
+	starts      int32
 
 	open, usable  nodeSet
 	trial         []int64
@@ -223,7 +224,7 @@ func (c *controller) try(j *job, among nodeSet) attempt {
 // start binds a job to the chosen nodes.
 func (c *controller) start(j *job, cost float64) {
 	now := c.s.Now()
-	j.release, j.nodes, j.held, j.cost, j.charged = release{now + j.limit, j.index}, slices.Clone(c.chosen), slices.Clone(c.trial), cost, now
+	j.release, j.nodes, j.held, j.cost, j.charged = release{now + j.limit, int32(j.index), c.starts}, slices.Clone(c.chosen), slices.Clone(c.trial), cost, now
 	statement, nodes := c.s.Begin(), j.nodes
 	for _, part := range j.parts {
 		for i, pod := range part.pods {
@@ -234,7 +235,7 @@ func (c *controller) start(j *job, cost float64) {
 		}
 		nodes, j.pods = nodes[part.nodes:], j.pods+len(part.pods)
 	}
-	c.starting = j
+	c.starting, c.starts = j, c.starts+1
 	statement.Commit()
 	c.leave(j)
 	c.waiting[j.index], j.position, c.running = nil, len(c.running), append(c.running, j)

@@ -1,7 +1,6 @@
 package slurm
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -10,22 +9,27 @@ import (
 )
 
 // A release is a running job's place in the order in which backfill expects jobs to end: by the
-// end of its time limit, and then by its number.
+// end of its time limit, then by its number, and then, if it has started in parts, by their order.
 type release struct {
-	end sim.Time
-	job int
+	end        sim.Time
+	job, start int32
 }
 
 // atPresent comes before every release, and whenEmpty after all.
 var atPresent, whenEmpty = release{end: -1}, release{end: sim.Never}
 
-func (a release) before(b release) bool { return a.end < b.end || a.end == b.end && a.job < b.job }
+func (a release) before(b release) bool { return a.compare(b) < 0 }
 
 func (a release) compare(b release) int {
-	if a.end != b.end {
-		return cmp.Compare(a.end, b.end)
+	switch {
+	case a.end < b.end:
+		return -1
+	case a.end > b.end:
+		return 1
+	case a.job != b.job:
+		return int(a.job - b.job)
 	}
-	return a.job - b.job
+	return int(a.start - b.start)
 }
 
 // A hold is what one pod has of its node.

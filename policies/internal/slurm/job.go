@@ -87,7 +87,7 @@ func (c *controller) newJob(of *sim.Job) *job {
 	spec, batch := of.Spec, cmp.Or(of.Spec.Batch, &noBatch)
 	p := c.partitionOf(spec)
 	j := &job{
-		of: of, index: of.Index, partition: p, submitted: spec.Submit - batch.Held, eligible: spec.Submit,
+		of: of, index: of.Index, partition: p, submitted: spec.Submit - batch.Held, eligible: c.s.Released(of),
 		heterogeneous: batch.Heterogeneous, partial: of.Count(sim.PodPending) < len(of.Pods), asked: c.tres.vector(),
 	}
 	j.policy = c.policyOf(c.accounts.of[of.Index], batch.QOS, p)

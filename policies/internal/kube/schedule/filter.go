@@ -43,6 +43,11 @@ func (a *action) rulesFor(shape *sim.Shape) *rules {
 			}
 		}
 	}
+	for _, f := range a.parts.Hooks.Filters {
+		if f.Plugin == sim.SpeedsPlugin && f.AppliesTo(shape) {
+			r.checks = append(r.checks, check{f, f.Plugin, byOther})
+		}
+	}
 	if !slices.ContainsFunc(r.checks, func(c check) bool { return c.filter == nil }) {
 		r.checks = append(r.checks, check{nil, plugin.Fit, byFit}) // the engine overfills no node
 	}
