@@ -82,9 +82,11 @@ type Scaler struct {
 	members []*member // by node, and nil for one of no pool
 	gpu     world.Resource
 
-	waiting waitingJobs
-	trial   trial
-	usage   *cluster.Feed
+	waiting waitingPods
+	// places has all nodes and then, during a scan, those that boot.
+	places []*cluster.Node
+	trial  trial
+	usage  *cluster.Feed
 	// low has the members that are under the threshold, in the fleet's order.
 	low []*member
 	// booting and leaving have the changes that are ordered, by time.
@@ -106,7 +108,7 @@ func New(c *cluster.State, x *search.Search, rules Rules) *Scaler {
 	}
 	a := &Scaler{c: c, search: x, rules: rules, members: make([]*member, len(c.Nodes)), usage: c.Watch(cluster.NodeUsage), timer: world.Never}
 	a.origin = c.World.Jobs[0].Submit
-	a.now = a.origin
+	a.now, a.places = a.origin, slices.Clone(c.Nodes)
 	a.gpu, _ = c.World.Resource(world.GPU)
 	for _, node := range c.Nodes {
 		if node.Spec.Pool != nil {
@@ -216,7 +218,7 @@ func (a *Scaler) Scan(at world.Time, shrinks bool) {
 	a.noteUsage()
 	mayShrink := true
 	if len(a.low) > 0 || slices.ContainsFunc(a.pools, func(p *pool) bool { return p.counts[spare] > 0 }) {
-		mayShrink = a.scaleUp(a.expect(a.unschedulable()))
+		mayShrink = a.scaleUp(a.expect())
 	}
 	if shrinks {
 		a.scaleDown(mayShrink && at >= a.calm)

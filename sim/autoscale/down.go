@@ -91,17 +91,17 @@ func (a *Scaler) podsCanMove(from *member) bool {
 	if slices.ContainsFunc(from.UnsortedPods(), a.pinned) {
 		return false
 	}
-	others := a.nodesWhere(nil, a.c.Nodes, func(node *cluster.Node, m *member) bool {
-		return node.Present() && m != from && (m == nil || m.state == up && m.unneeded == world.Never)
-	})
 	defer a.trial.undo(len(a.trial.steps))
 	pods := slices.Clone(from.Pods())
 	for _, pod := range pods {
 		a.trial.suppose(pod, from.Node, -1)
 	}
-	a.trial.begin()
+	a.trial.fill(a.c.Nodes, func(at int) bool {
+		m := a.members[at]
+		return m == nil && a.c.Nodes[at].Present() || m != nil && m != from && m.state == up && m.unneeded == world.Never
+	})
 	return !slices.ContainsFunc(pods, func(pod *cluster.Pod) bool {
-		return !expendable(pod) && a.trial.firstFit(pod.Replacement(), others, 0) == nil
+		return !expendable(pod) && a.trial.firstFit(pod.Replacement(), 0) == nil
 	})
 }
 

@@ -14,6 +14,8 @@ type trial struct {
 	search *search.Search
 	suits  func(*cluster.Pod, *cluster.Node) bool
 	steps  []supposition
+	nodes  []*cluster.Node
+	open   func(at int) bool
 	// Room only shrinks while one list of nodes is filled, so each shape goes on where it stopped.
 	cursors []cursor
 	list    int
@@ -47,21 +49,24 @@ func (t *trial) undo(kept int) {
 	t.steps = t.steps[:kept]
 }
 
-// begin is called before another list of nodes is filled.
-func (t *trial) begin() { t.list++ }
+// fill begins to fill those of the nodes that are open, by their place in the list.
+func (t *trial) fill(nodes []*cluster.Node, open func(at int) bool) {
+	t.nodes, t.open = nodes, open
+	t.list++
+}
 
 // firstFit supposes a pending pod to be on the first of the nodes that takes it, and returns that or nil.
 // The first skipped of them are known not to.
-func (t *trial) firstFit(pod *cluster.Pod, nodes []*cluster.Node, skipped int) *cluster.Node {
-	at := &t.cursors[pod.Shape.Index]
+func (t *trial) firstFit(pod *cluster.Pod, skipped int) *cluster.Node {
+	c := &t.cursors[pod.Shape.Index]
 	// What keeps one job's pods off a node need not keep another's.
-	if at.list != t.list || at.job != pod.Job && (pod.Shape.DistinctNodes || t.suits != nil) {
-		*at = cursor{t.list, skipped, pod.Job}
+	if c.list != t.list || c.job != pod.Job && (pod.Shape.DistinctNodes || t.suits != nil) {
+		*c = cursor{t.list, skipped, pod.Job}
 	}
 	var plan *search.Plan
-	for ; at.at < len(nodes); at.at++ {
-		node := nodes[at.at]
-		if !node.HasRoom(pod.Shape) || pod.HasSiblingOn(node) || t.suits != nil && !t.suits(pod, node) {
+	for ; c.at < len(t.nodes); c.at++ {
+		node := t.nodes[c.at]
+		if !t.open(c.at) || !node.HasRoom(pod.Shape) || pod.HasSiblingOn(node) || t.suits != nil && !t.suits(pod, node) {
 			continue
 		}
 		if plan == nil {
@@ -74,14 +79,4 @@ func (t *trial) firstFit(pod *cluster.Pod, nodes []*cluster.Node, skipped int) *
 		}
 	}
 	return nil
-}
-
-// nodesWhere appends to list those of the nodes whose members pass a test. A node of no pool has a nil member.
-func (a *Scaler) nodesWhere(list, nodes []*cluster.Node, test func(*cluster.Node, *member) bool) []*cluster.Node {
-	for _, node := range nodes {
-		if test(node, a.members[node.Index]) {
-			list = append(list, node)
-		}
-	}
-	return list
 }

@@ -15,23 +15,52 @@ const (
 	gpuPodBuffer = 30 * world.Second
 )
 
-// expect finds room for the pods on the nodes that are present or booting, and returns those that have none.
-func (a *Scaler) expect(pods []*cluster.Pod) []*cluster.Pod {
-	if len(pods) == 0 {
-		return nil
-	}
-	nodes := a.nodesWhere(nil, a.c.Nodes, func(node *cluster.Node, _ *member) bool { return node.Present() })
-	for _, change := range a.booting {
-		nodes = append(nodes, change.Node)
-	}
-	a.trial.begin()
-	return slices.DeleteFunc(pods, func(pod *cluster.Pod) bool {
-		node := a.trial.firstFit(pod, nodes, 0)
-		if node != nil && a.members[node.Index] != nil {
-			a.members[node.Index].expectsIn = a.now
+// expect finds room for the waiting pods on the nodes that are present or booting. It returns those
+// that have none, but of each group no more than the spare nodes could take.
+func (a *Scaler) expect() (left []*cluster.Pod) {
+	a.waiting.update()
+	a.c.Rehearse(func() {
+		for _, g := range a.waiting.groups {
+			for pod := range a.unschedulable(g) {
+				g.fitsNow = a.search.Best(pod, nil) != nil || g.shape.DistinctNodes || len(a.c.Releasing) > 0
+				break
+			}
 		}
-		return node != nil
 	})
+	fleet := len(a.c.Nodes)
+	a.places = a.places[:fleet]
+	for _, change := range a.booting {
+		a.places = append(a.places, change.Node)
+	}
+	a.trial.fill(a.places, func(at int) bool { return at >= fleet || a.places[at].Present() })
+	for _, g := range a.waiting.groups {
+		skipped, most := fleet, len(left)+a.spareRoom(g.shape)
+		if g.fitsNow {
+			skipped = 0
+		}
+		for pod := range a.unschedulable(g) {
+			if node := a.trial.firstFit(pod, skipped); node == nil {
+				left = append(left, pod)
+			} else if m := a.members[node.Index]; m != nil {
+				m.expectsIn = a.now
+			}
+			// Under rules of its own, a scheduler may let a later job have what an earlier one cannot.
+			if len(left) > most && a.rules.Suits == nil {
+				break
+			}
+		}
+	}
+	return left
+}
+
+// spareRoom returns the most pods of a shape that any pool's spare nodes could hold.
+func (a *Scaler) spareRoom(shape *world.Shape) (most int) {
+	for _, p := range a.pools {
+		if p.counts[spare] > 0 {
+			most = max(most, p.counts[spare]*int(shape.Requests.Times(p.largest, math.MaxInt32)))
+		}
+	}
+	return most
 }
 
 // scaleUp grows the one pool that wastes least on the pods, and reports whether nodes may go in this scan.
@@ -87,12 +116,11 @@ func (a *Scaler) estimate(p *pool, pods []*cluster.Pod) (nodes []*cluster.Node, 
 	slices.SortStableFunc(pods, func(x, y *cluster.Pod) int {
 		return cmp.Compare(fractions(y.Shape.Requests, p.largest), fractions(x.Shape.Requests, p.largest))
 	})
-	spares := a.nodesWhere(nil, p.nodes, func(_ *cluster.Node, m *member) bool { return m.state == spare })
 	idle, capacity := a.c.World.Vector(nil), a.c.World.Vector(nil)
 	defer a.trial.undo(len(a.trial.steps))
-	a.trial.begin()
+	a.trial.fill(p.nodes, func(at int) bool { return a.members[p.nodes[at].Index].state == spare })
 	for _, pod := range pods {
-		node := a.trial.firstFit(pod, spares, 0)
+		node := a.trial.firstFit(pod, 0)
 		if node == nil {
 			continue
 		}
