@@ -78,6 +78,7 @@ func TestEveryStudyTakesAnOwnMetric(t *testing.T) {
 		{study.Question{Command: "compare", Configs: append(one, withLastEnd(t, "last.end", "fcfs")), Metrics: own}, "last.end"},
 		{study.Question{Command: "sweep", Configs: one, Vary: []string{"nodes.all=1,2"}, Metrics: own}, "150"},
 		{study.Question{Command: "tune", Configs: one, Metrics: own, Budget: 2}, "last.end"},
+		{study.Question{Command: "plan", Configs: one, Limits: []string{"last.end<=150"}}, "2 nodes"},
 	} {
 		settings.Out = filepath.Join(t.TempDir(), "out")
 		answer := must.Get(w.Ask(t.Context(), test.q, settings))(t)

@@ -31,10 +31,10 @@ A kind is the nodes with equal resources and GPU model, or with one value of
 	flags := cmd.Flags()
 	targets := flags.StringArray("target", nil, "a `LIMIT` to meet, such as 'wait.p95<=10m' or 'queue.*.wait.p95<=2h'; may be repeated")
 	kind := flags.String("kind", whatif.All, "scale only this `KIND` of node")
-	flags.IntVar(&c.design.Budget, "budget", 500, "with --price, try about `N` mixes at most")
+	flags.IntVar(&c.design.Budget, "budget", c.design.Budget, "with --price, try about `N` mixes at most")
 	flags.IntVar(&c.design.MaxNodes, "max-nodes", 0, "give up at `N` nodes (default 16 times the fleet, or 1000)")
 	config := configFlag(cmd)
-	c.register(cmd, 3)
+	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if len(*targets) == 0 {
 			return usagef("--target is required, as in --target 'wait.p95<=10m'")
@@ -44,7 +44,7 @@ A kind is the nodes with equal resources and GPU model, or with one value of
 		}
 		return c.run(cmd, []string{*config}, func(r search.Runner) (err error) {
 			if c.design.MaxNodes == 0 {
-				c.design.MaxNodes = min(max(16*len(r.Workload.World.Nodes), 1000), whatif.MaxNodes)
+				c.design.MaxNodes = experiment.DefaultMaxNodes(r.Workload.World)
 			}
 			c.design.Keys, c.design.Prices, err = experiment.PlanKeys(*kind, r.Base(c.design.Options))
 			return err

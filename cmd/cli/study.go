@@ -26,13 +26,13 @@ type studyCommand struct {
 }
 
 func newStudyCommand(registry policies.Registry, kind string) *studyCommand {
-	return &studyCommand{registry: registry, design: experiment.Design{Kind: kind}}
+	return &studyCommand{registry: registry, design: experiment.Default(kind)}
 }
 
 // register adds the shared flags, after the command's own.
-func (c *studyCommand) register(cmd *cobra.Command, seeds int) {
+func (c *studyCommand) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.IntVar(&c.design.Seeds, "seeds", seeds, "run each setting on the seeds 1 to `N`")
+	flags.IntVar(&c.design.Seeds, "seeds", c.design.Seeds, "run each setting on the seeds 1 to `N`")
 	flags.BoolVar(&c.design.Resample, "resample", false, fmt.Sprintf("redraw the trace by whole days, %d times or more", experiment.MinDraws))
 	c.output.register(cmd)
 	flags.IntVar(&c.workers, "jobs", 0, "make `N` runs at once (default one for each core)")

@@ -36,7 +36,7 @@ checkpoint, grace, restore, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or
 	metrics := cmd.Flags().StringArray("metric", nil, "a `METRIC` to judge by, or min:NAME or max:NAME, which may be a key; the first ranks "+
 		"(default wait.mean and wait.p95, or those of jct if pods are evicted)")
 	configs := cmd.Flags().StringArray("config", nil, configHelp+"; repeat it to sweep each")
-	c.register(cmd, 5)
+	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if len(*vary) == 0 {
 			return usagef("--vary is required")

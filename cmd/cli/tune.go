@@ -29,10 +29,10 @@ Slurm, DIR/sacctmgr.sh has the commands.`,
 	minimize := flags.String("minimize", "", "the `METRIC` to make low")
 	maximize := flags.String("maximize", "", "the `METRIC` to make high")
 	limits := flags.StringArray("subject-to", nil, "a `LIMIT` to keep, such as 'fairness.jain>=0.9'; may be repeated")
-	flags.IntVar(&c.design.Budget, "budget", 100, "try at most `N` settings")
+	flags.IntVar(&c.design.Budget, "budget", c.design.Budget, "try at most `N` settings")
 	vary := flags.StringArray("vary", nil, "search this argument or quota: `KEY` or KEY=VALUES; may be repeated (default every scoring weight)")
 	config := configFlag(cmd)
-	c.register(cmd, 3)
+	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if (*minimize == "") == (*maximize == "") {
 			return usagef("give one of --minimize and --maximize, with a metric such as wait.p95")

@@ -33,11 +33,9 @@ func ParseLimit(written string) (Limit, error) {
 		of.Group = map[bool]string{true: metric.Lowest, false: metric.Highest}[limit.AtLeast]
 		limit.Metric = of.String()
 	}
+	// An unknown metric may be a program's own, in any unit. If not, the study refuses it, and lists those that it has.
 	described, known := metric.Describe(limit.Metric)
-	if !known {
-		return limit, nil // The study refuses it, and can list the metrics that its runs have.
-	}
-	if described.Unit == metric.Seconds {
+	if _, isNumber := parseNumber(strings.TrimSuffix(value, "%")); described.Unit == metric.Seconds || !known && !isNumber {
 		t, err := traces.ParseDuration(value)
 		limit.Value = t.Seconds()
 		if err != nil {
