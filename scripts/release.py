@@ -34,7 +34,7 @@ def pack(source, target, out):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "contents")
         version = build(source, target, folder)
-        for name in ("docs", "examples"):
+        for name in ("docs", "examples", "python"):
             shutil.copytree(source / name, folder / name)
         for file in (source / "README.md", source / "CONTRIBUTING.md", *source.glob("LICEN[CS]E*")):
             shutil.copy(file, folder)

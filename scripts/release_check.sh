@@ -36,3 +36,12 @@ cd "$scratch/dist"
 sha256sum --check SHA256SUMS
 tar -xzf scoria_*.tar.gz
 try "$PWD"/scoria_*/
+
+# The archive's Python package installs, and drives the archive's program.
+cd scoria_*/
+"${PYTHON:-python3}" -m pip install --quiet --no-index --no-deps --no-build-isolation --root-user-action ignore --target "$scratch/site" ./python
+test -f "$scratch/site/scoria/py.typed"
+PYTHONPATH=$scratch/site "${PYTHON:-python3}" -c '
+import scoria
+policy = lambda cluster: cluster.run_in_order(cluster.jobs)
+assert scoria.run(policy, program="./scoria", fleet="examples/nodes.csv", trace="examples/jobs.csv").metrics["jobs.completed"] == 4'

@@ -15,10 +15,10 @@ const endWithParent = "SCORIA_END_WITH_PARENT"
 
 // tieToParent ends such a command when it gets another parent, or its input is closed. Neither is
 // enough: a parent's forks hold its pipes open, Windows gives no new parent, and the old one may
-// have gone already. Step sees the end of its input by itself.
+// have gone already.
 func tieToParent(cmd *cobra.Command) {
-	steps := cmd.Name() == "step"
-	if !steps && os.Getenv(endWithParent) == "" {
+	asked := os.Getenv(endWithParent) != ""
+	if !asked && cmd.Name() != "step" {
 		return
 	}
 	ctx, stop := context.WithCancelCause(cmd.Context())
@@ -28,10 +28,16 @@ func tieToParent(cmd *cobra.Command) {
 		// The command may clear up, but could be blocked on a file.
 		time.AfterFunc(2*time.Second, func() { os.Exit(exitFailure) })
 	}
-	if !steps {
+	if asked {
+		// Only step is sent anything, and from the first byte on it sees the end by itself.
+		in := cmd.InOrStdin()
+		first, passOn := io.Pipe()
+		cmd.SetIn(io.MultiReader(first, in))
 		go func() {
-			_, _ = io.Copy(io.Discard, cmd.InOrStdin()) // an error is its end too
-			end()
+			if _, err := io.CopyN(passOn, in, 1); err != nil {
+				end()
+			}
+			_ = passOn.Close() // which never fails
 		}()
 	}
 	go func(parent int) {
