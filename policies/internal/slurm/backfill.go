@@ -18,6 +18,7 @@ type backfill struct {
 	tested, started, reservations int
 	tried                         map[trialKey]int
 	free, suited                  nodeSet
+	last                          prospect
 }
 
 type trialKey struct {
@@ -30,7 +31,7 @@ func (c *controller) newBackfill() backfill {
 	b := c.Backfill
 	return backfill{
 		Backfill: b, passedAt: -b.Interval - 1, rationed: b.MaxUser+b.MaxAssoc+b.MaxUserPartition+b.MaxPartition > 0,
-		tried: map[trialKey]int{}, free: c.newSet(), suited: c.newSet(), endings: endings{soonest: sim.Never},
+		tried: map[trialKey]int{}, free: c.newSet(), suited: c.newSet(), last: prospect{among: c.newSet()}, endings: endings{soonest: sim.Never},
 	}
 }
 
@@ -61,10 +62,10 @@ func (c *controller) backfillPass() (startedAny bool) {
 		p.tried, p.reserved = 0, 0
 	}
 	var refused, last *array
-	end, promising := 0, -1
+	end, promising, asOf := 0, -1, 0
 	for i := 0; i < len(c.queue) && b.tested < b.MaxTest && (b.MaxStart == 0 || b.started < b.MaxStart); i++ {
-		if i > promising {
-			if promising = c.lookAhead(i); promising == len(c.queue) {
+		if i > promising || asOf < b.reservations {
+			if promising, asOf = c.lookAhead(i, max(i, promising)), b.reservations; promising == len(c.queue) {
 				break
 			}
 		}
@@ -99,23 +100,32 @@ func (c *controller) backfillPass() (startedAny bool) {
 }
 
 // lookAhead returns the index of the next job for whose sake the pass must go on, or the length
-// of the queue if there is none.
+// of the queue if there is none. The pass is at one index, and none before another is such a job.
 //
 // Shortcut SlurmLookahead. A plan is thrown away after its pass, so it matters only to a later job
-// that has room now. Most events leave none with room, and then nothing is planned.
-func (c *controller) lookAhead(from int) int {
+// that has room now, on nodes that are not yet reserved. Once there is none, nothing more is planned.
+func (c *controller) lookAhead(at, from int) int {
 	if !c.shortcuts.On(shortcut.SlurmLookahead) || c.endsAreDistant() {
 		return from
 	}
-	end := min(len(c.queue), from+c.Backfill.MaxTest)
+	end := min(len(c.queue), at+c.Backfill.MaxTest)
 	for i := from; i < end; i++ {
 		j := c.queue[i]
-		if (c.unsized(j) || c.fitsNow(j, c.up) && !c.surelyOverLimit(j)) && !j.array.throttled() && c.brokenJobRule(j) == nil {
+		if (c.unsized(j) || c.fitsUnreserved(j) && !c.surelyOverLimit(j)) && !j.array.throttled() && c.brokenJobRule(j) == nil {
 			return i
 		}
 	}
 	c.shortcuts.Hit(shortcut.SlurmLookahead)
 	return end
+}
+
+func (c *controller) fitsUnreserved(j *job) bool {
+	b, now := &c.backfill, c.s.Now()
+	if !c.fitsNow(j, c.up) {
+		return false
+	}
+	b.narrow(b.free, c.up, c.suiting(j), now, now+j.limit)
+	return c.fitsNow(j, b.free)
 }
 
 // endsAreDistant reports whether no running job's limit ends within the window.
@@ -158,9 +168,14 @@ func (c *controller) place(j *job) outcome {
 	c.s.StopIfCanceled()
 	reserves := c.mayReserve(j) && (b.MaxReservations == 0 || j.partition.reserved < b.MaxReservations)
 	nodes, tested := c.within(j, c.up), b.tested
-	for from := now; ; {
-		later, start := b.narrow(b.free, nodes, from, from+j.limit), sim.Never
+	b.last.valid = false
+	for from, wanted := now, nodes; ; {
+		later, start := b.narrow(b.free, nodes, wanted, from, from+j.limit), sim.Never
 		if b.free.shared(nodes) >= j.width {
+			// Any nodes make the job count as tested. After that, only those that suit it matter.
+			if c.shortcuts.On(shortcut.SlurmForecasts) {
+				wanted = c.suiting(j)
+			}
 			b.tested = tested + 1
 			if from == now && c.try(j, b.free) == started {
 				return backfilled

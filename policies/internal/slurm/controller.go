@@ -52,6 +52,7 @@ type controller struct {
 	open, usable  nodeSet
 	trial         []int64
 	newJobs       []*job
+	ranked        []rankedJob
 	movedOpenings []opening
 }
 

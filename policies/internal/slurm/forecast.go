@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
@@ -23,6 +24,15 @@ type endings struct {
 type ending struct {
 	release
 	job *job
+	// only is the job's node, or −1 if it began with several. It spares most scans a look at the job.
+	only int
+}
+
+func (e *ending) on(nodes nodeSet) bool {
+	if e.only >= 0 {
+		return nodes.has(e.only)
+	}
+	return nodes.hasAny(e.job.nodes)
 }
 
 func (e ending) over() bool { return e.job.nodes == nil }
@@ -32,7 +42,11 @@ func (e *endings) noteStart(j *job) {
 		e.added = slices.DeleteFunc(e.added, ending.over)
 		e.added = slices.Grow(e.added, len(e.added))
 	}
-	e.added, e.soonest = append(e.added, ending{j.release, j}), min(e.soonest, j.release.end)
+	only := -1
+	if len(j.nodes) == 1 {
+		only = j.nodes[0]
+	}
+	e.added, e.soonest = append(e.added, ending{j.release, j, only}), min(e.soonest, j.release.end)
 }
 
 func (e *endings) inOrder() []ending {
@@ -45,31 +59,55 @@ func (e *endings) inOrder() []ending {
 	return e.sorted
 }
 
+// A prospect is what the last forecast found for the job that is being placed.
+type prospect struct {
+	valid bool
+	among nodeSet
+	// needed is the first release that could do, and start the forecast, or 0 if it was not needed.
+	needed release
+	start  sim.Time
+}
+
 // forecast returns when the job could start on some of the given nodes, going by the running jobs'
 // limits, and chooses them. It may return Never for a time after later or, if that is 0, after the window.
 //
 // As in Slurm, jobs are released in batches whose span doubles, so the time may be late.
 func (c *controller) forecast(j *job, among nodeSet, later sim.Time) sim.Time {
-	now := c.s.Now()
+	now, p := c.s.Now(), &c.backfill.last
+	c.backfill.suited.intersect(among, c.suiting(j))
+	among = c.backfill.suited
 	if c.fitsNow(j, among) && c.choose(j, among, atPresent, nil) {
 		c.size(j)
+		p.valid = false
 		return now
 	}
 	// Shortcut SlurmForecasts. Each class knows when its nodes come free, which gives the first
 	// release that could do. No batch before that is tested, and none at all if it is too late.
-	quick, needed := c.shortcuts.On(shortcut.SlurmForecasts), atPresent
-	if quick {
-		needed = c.firstEnough(j, among)
-		if needed == whenEmpty || needed.end > cmp.Or(later, now+c.Backfill.Window) && !c.unsized(j) {
-			c.shortcuts.Hit(shortcut.SlurmForecasts)
-			return sim.Never
-		}
+	// Nor is the job's forecast made again while the nodes that come free are of no use to it.
+	if !c.shortcuts.On(shortcut.SlurmForecasts) {
+		return c.releaseUntilFits(j, among, atPresent, false)
 	}
-	batches := batches{endings: c.backfill.inOrder(), among: c.suitedAmong(j, among), span: firstBatch, step: c.Backfill.WindowLinear, quick: quick}
+	if !p.valid || !slices.Equal(p.among, among) {
+		copy(p.among, among)
+		p.valid, p.needed, p.start = true, c.firstEnough(j, among), 0
+	}
+	if p.needed == whenEmpty || p.needed.end > cmp.Or(later, now+c.Backfill.Window) && !c.unsized(j) {
+		c.shortcuts.Hit(shortcut.SlurmForecasts)
+		return sim.Never
+	}
+	if p.start == 0 || len(j.parts) > 1 { // for which the attempt above may have undone the choice
+		p.start = c.releaseUntilFits(j, among, p.needed, true)
+	}
+	return p.start
+}
+
+// releaseUntilFits tests the batches from the one with a given release on.
+func (c *controller) releaseUntilFits(j *job, among nodeSet, needed release, quick bool) sim.Time {
+	batches := batches{endings: c.backfill.inOrder(), among: among, span: firstBatch, step: c.Backfill.WindowLinear, quick: quick}
 	for last, more := batches.next(); more; last, more = batches.next() {
 		if !last.before(needed) && c.choose(j, among, last, nil) {
 			c.size(j)
-			return max(last.end, now+sim.Second) // a job may have outrun its limit
+			return max(last.end, c.s.Now()+sim.Second) // a job may have outrun its limit
 		}
 	}
 	return sim.Never
@@ -94,12 +132,12 @@ func (c *controller) firstEnough(j *job, among nodeSet) release {
 	return needed
 }
 
-func (c *controller) suitedAmong(j *job, among nodeSet) nodeSet {
+// suiting returns the nodes that suit a job or, if it has several parts, all.
+func (c *controller) suiting(j *job) nodeSet {
 	if len(j.parts) > 1 {
-		return among
+		return c.all
 	}
-	c.backfill.suited.intersect(among, j.parts[0].class.suited)
-	return c.backfill.suited
+	return j.parts[0].class.suited
 }
 
 // batches goes through the running jobs that are on some nodes.
@@ -113,11 +151,15 @@ type batches struct {
 
 // next returns the last job of the next batch.
 func (b *batches) next() (last release, found bool) {
-	for len(b.endings) > 0 {
-		e := b.endings[0]
-		if b.endings = b.endings[1:]; !b.among.hasAny(e.job.nodes) {
-			continue
+	for {
+		rest, at := b.endings, 0
+		for at < len(rest) && !rest[at].on(b.among) {
+			at++
 		}
+		if b.endings = rest[min(at+1, len(rest)):]; at == len(rest) {
+			break
+		}
+		e := &rest[at]
 		if last, found = e.release, true; b.origin == 0 {
 			b.origin = e.end + b.span - e.end%b.span
 		}
@@ -136,9 +178,9 @@ func (b *batches) next() (last release, found bool) {
 
 // skip goes to the last job within the span that is on the nodes, or past the span if none is.
 func (b *batches) skip() {
-	end, _ := slices.BinarySearchFunc(b.endings, b.origin+b.span+1, func(e ending, t sim.Time) int { return cmp.Compare(e.end, t) })
+	end := sort.Search(len(b.endings), func(i int) bool { return b.endings[i].end > b.origin+b.span })
 	for i := end - 1; i >= 0; i-- {
-		if b.among.hasAny(b.endings[i].job.nodes) {
+		if b.endings[i].on(b.among) {
 			end = i
 			break
 		}

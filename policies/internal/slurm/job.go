@@ -27,11 +27,12 @@ type job struct {
 	policy    *policy
 	array     *array
 
-	priority  int64
-	submitted sim.Time
-	index     int
+	rank
 	// eligible is when it began to age, and limit its time limit.
 	eligible, limit sim.Time
+	// steady has the terms of its priority that change only with its size, or is nil.
+	steady      []float64
+	firstSteady [3]float64
 	// asked is its TRES as requested, and counted as its size and the limits count them. Once
 	// nodes have been found for an exclusive job, that has their CPUs, and sized is set.
 	asked, counted []int64
@@ -67,11 +68,21 @@ type array struct {
 
 func (a *array) throttled() bool { return a != nil && a.throttle > 0 && a.running >= a.throttle }
 
+// A rank is what gives a job its place in the queue.
+type rank struct {
+	tier      int
+	priority  int64
+	submitted sim.Time
+	index     int
+}
+
 // inOrder is the order of the queue.
-func inOrder(a, b *job) int {
+func inOrder(a, b *job) int { return a.compare(&b.rank) }
+
+func (a *rank) compare(b *rank) int {
 	switch {
-	case a.partition.Tier != b.partition.Tier:
-		return b.partition.Tier - a.partition.Tier
+	case a.tier != b.tier:
+		return b.tier - a.tier
 	case a.priority != b.priority:
 		return cmp.Compare(b.priority, a.priority)
 	case a.submitted != b.submitted:
@@ -87,7 +98,7 @@ func (c *controller) newJob(of *sim.Job) *job {
 	spec, batch := of.Spec, cmp.Or(of.Spec.Batch, &noBatch)
 	p := c.partitionOf(spec)
 	j := &job{
-		of: of, index: of.Index, partition: p, submitted: spec.Submit - batch.Held, eligible: c.s.Released(of),
+		of: of, rank: rank{tier: p.Tier, submitted: spec.Submit - batch.Held, index: of.Index}, partition: p, eligible: c.s.Released(of),
 		heterogeneous: batch.Heterogeneous, partial: of.Count(sim.PodPending) < len(of.Pods), asked: c.tres.vector(),
 	}
 	j.policy = c.policyOf(c.accounts.of[of.Index], batch.QOS, p)
@@ -206,7 +217,7 @@ func (c *controller) size(j *job) {
 	if !c.unsized(j) {
 		return
 	}
-	j.counted, j.sized = slices.Clone(j.asked), true
+	j.counted, j.sized, j.steady = slices.Clone(j.asked), true, nil
 	j.counted[sim.CPU] = 0
 	for _, n := range c.chosen {
 		j.counted[sim.CPU] += c.nodes[n].size[sim.CPU]

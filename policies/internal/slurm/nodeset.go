@@ -24,6 +24,16 @@ func (s nodeSet) intersect(a, b nodeSet) {
 	}
 }
 
+// keep drops the nodes that another set lacks, and reports whether any is left.
+func (s nodeSet) keep(other nodeSet) bool {
+	var left uint64
+	for i := range s {
+		s[i] &= other[i]
+		left |= s[i]
+	}
+	return left != 0
+}
+
 func (s nodeSet) subtract(other nodeSet) {
 	for i := range s {
 		s[i] &^= other[i]

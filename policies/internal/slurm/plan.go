@@ -49,10 +49,11 @@ func (p *plan) after(t sim.Time) int {
 }
 
 // narrow sets free to those of some nodes that are not reserved from start up to and including end.
-// It returns when another of them first comes free, or 0.
-func (p *plan) narrow(free, nodes nodeSet, start, end sim.Time) (later sim.Time) {
+// It may leave out those that are not wanted. It returns when another of the nodes first comes free, or 0.
+func (p *plan) narrow(free, nodes, wanted nodeSet, start, end sim.Time) (later sim.Time) {
 	copy(free, nodes)
-	for i := p.after(start); i < len(p.slots); i++ {
+	i := p.after(start)
+	for ; i < len(p.slots) && later == 0; i++ {
 		s := &p.slots[i]
 		for w := 0; later == 0 && i+1 < len(p.slots) && w < len(free); w++ {
 			if nodes[w]&p.slots[i+1].free[w]&^(free[w]&s.free[w]) != 0 {
@@ -60,9 +61,12 @@ func (p *plan) narrow(free, nodes nodeSet, start, end sim.Time) (later sim.Time)
 			}
 		}
 		if s.Start > end {
-			break
+			return later
 		}
-		free.intersect(free, s.free)
+		free.keep(s.free)
+	}
+	for left := free.keep(wanted); left && i < len(p.slots) && p.slots[i].Start <= end; i++ {
+		left = free.keep(p.slots[i].free)
 	}
 	return later
 }

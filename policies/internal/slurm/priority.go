@@ -13,7 +13,6 @@ type factors struct {
 	// decay is what is left of usage after a second, and lastLeft after lastSpan.
 	decay, lastLeft float64
 	lastSpan        sim.Time
-	terms           []sim.Factor
 }
 
 func (c *controller) newFactors() factors {
@@ -41,26 +40,37 @@ func (c *controller) newFactors() factors {
 
 // priorityAt returns a job's priority. Under priority/basic all are equal, so the first to come goes first.
 func (c *controller) priorityAt(j *job, now sim.Time) int64 {
+	p := &c.Priority
+	if !p.Multifactor {
+		return 1
+	}
+	if j.steady == nil {
+		j.steady = j.firstSteady[:0]
+		c.steadyTerms(j, func(_ string, weight, value float64) { j.steady = append(j.steady, float64(weight*value)) })
+	}
 	var sum float64
-	for _, term := range c.termsAt(j, now) {
-		sum += float64(term.Weight * term.Value)
+	c.changingTerms(j, now, func(_ string, weight, value float64) { sum += float64(weight * value) })
+	for _, term := range j.steady {
+		sum += term
 	}
 	return int64(min(max(sum, 1), math.MaxUint32))
 }
 
-// termsAt returns the factors that have a weight, by sprio's names. They are valid until the next call.
-func (c *controller) termsAt(j *job, now sim.Time) []sim.Factor {
-	p, f := &c.Priority, &c.factors
-	if !p.Multifactor {
-		return nil
-	}
-	f.terms = f.terms[:0]
+// termsAt returns the factors that have a weight, by sprio's names.
+func (c *controller) termsAt(j *job, now sim.Time) (terms []sim.Factor) {
 	add := func(name string, weight, value float64) {
-		if weight != 0 {
-			f.terms = append(f.terms, sim.Factor{Name: name, Weight: weight, Value: value})
+		if weight != 0 && c.Priority.Multifactor {
+			terms = append(terms, sim.Factor{Name: name, Weight: weight, Value: value})
 		}
 	}
-	age := 1.0
+	c.changingTerms(j, now, add)
+	c.steadyTerms(j, add)
+	return terms
+}
+
+// changingTerms gives the factors up to the last that changes with time, and steadyTerms the rest.
+func (c *controller) changingTerms(j *job, now sim.Time, add func(name string, weight, value float64)) {
+	p, f, age := &c.Priority, &c.factors, 1.0
 	if waited := max(now-j.eligible, 0); waited < p.MaxAge {
 		age = float64(waited) / float64(p.MaxAge)
 	}
@@ -69,6 +79,10 @@ func (c *controller) termsAt(j *job, now sim.Time) []sim.Factor {
 	if p.FairShare != 0 {
 		add("FairShare", p.FairShare, c.accounts.fairShare(j.policy.association))
 	}
+}
+
+func (c *controller) steadyTerms(j *job, add func(name string, weight, value float64)) {
+	p, f := &c.Priority, &c.factors
 	add("JobSize", p.JobSize, c.sizeFactor(j))
 	add("Partition", p.Partition, float64(j.partition.JobFactor)/f.partition)
 	add("QOS", p.QOS, float64(j.policy.qosPriority)/f.qos)
@@ -79,7 +93,6 @@ func (c *controller) termsAt(j *job, now sim.Time) []sim.Factor {
 			add(c.tres.names[w.tres], w.value, float64(j.asked[w.tres])/float64(max(j.partition.total[w.tres], 1)))
 		}
 	}
-	return f.terms
 }
 
 func (c *controller) sizeFactor(j *job) (size float64) {

@@ -79,7 +79,7 @@ func (c *controller) suits(pod *sim.Pod, on *sim.Node) bool {
 // priorityOf returns the factors as they were last calculated.
 func (c *controller) priorityOf(of *sim.Job) []sim.Factor {
 	if j := c.waiting[of.Index]; j != nil {
-		return slices.Clone(c.termsAt(j, max(c.nextPeriod-c.Priority.Period, of.Spec.Submit)))
+		return c.termsAt(j, max(c.nextPeriod-c.Priority.Period, of.Spec.Submit))
 	}
 	return nil
 }

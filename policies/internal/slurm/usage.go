@@ -28,12 +28,28 @@ func (c *controller) passPeriods(until sim.Time) {
 			c.backfill.soonest = min(c.backfill.soonest, j.release.end)
 		}
 		if p.Multifactor {
-			for _, j := range c.queue {
-				j.priority = c.priorityAt(j, now)
-			}
-			slices.SortFunc(c.queue, inOrder)
+			c.reprioritize(now)
 		}
 	}
+}
+
+// reprioritize gives the waiting jobs their priorities at a time, and sorts them. A long queue's jobs
+// do not fit in the processor's cache, so it sorts copies of their ranks.
+func (c *controller) reprioritize(now sim.Time) {
+	c.ranked = c.ranked[:0]
+	for _, j := range c.queue {
+		j.priority = c.priorityAt(j, now)
+		c.ranked = append(c.ranked, rankedJob{j.rank, j})
+	}
+	slices.SortFunc(c.ranked, func(a, b rankedJob) int { return a.compare(&b.rank) })
+	for i := range c.ranked {
+		c.queue[i] = c.ranked[i].job
+	}
+}
+
+type rankedJob struct {
+	rank
+	job *job
 }
 
 // left returns what is left of usage after a time. The whole seconds keep it the same on any machine.
