@@ -101,6 +101,8 @@ type Group struct {
 	Evictions, NodeLost int
 	// Suspensions counts the times that a pod was suspended or moved.
 	Suspensions int
+	// Drained is the part of NodeLost whose node the autoscaler removed.
+	Drained int
 	// LostHours is the work that had to be run again, for each resource of the world.
 	LostHours []float64
 	// Cost is that of the nodes that its pods held, but for work that was lost, which is LostCost.
@@ -302,6 +304,9 @@ func (s *Summary) Metrics() []Metric {
 	}
 	if b := s.Bill; b != nil {
 		metrics = append(metrics, Metric{"cost.total", b.Total}, Metric{"cost.per_hour", b.PerHour}, Metric{"cost.idle", b.Idle}, Metric{"cost.lost", b.Lost})
+	}
+	if len(s.Pools) > 0 {
+		metrics = append(metrics, Metric{"pods.drained", float64(s.Drained)})
 	}
 	for _, p := range s.Pools {
 		metrics = append(metrics, Metric{"pool_mean." + p.Name, p.Mean}, Metric{"pool_peak." + p.Name, float64(p.Peak)}, Metric{"pool_added." + p.Name, float64(p.Added)})

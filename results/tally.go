@@ -100,7 +100,10 @@ func (t *tally) addLoss(w *sim.World, stay *sim.Stay) {
 		t.Evictions++
 	case sim.Suspended:
 		t.Suspensions++
-	case sim.NodeLost, sim.Drained:
+	case sim.Drained:
+		t.Drained++
+		fallthrough
+	case sim.NodeLost:
 		t.NodeLost++
 	}
 	addHours(t.LostHours, w, stay, stay.Lost)

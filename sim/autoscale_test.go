@@ -72,6 +72,9 @@ func TestAutoscalerOnPaper(t *testing.T) {
 		"a pod too large brings none":  {2, []sim.Amounts{policytest.Size(9, 1, 0)}, nil, ""},
 		"the minimum holds": {3, nil, func(s *scaling) { s.pool.Min, s.pool.Initial = 1, 3 },
 			"b 0-, c 0-620, d 0-620"},
+		"none goes while only old services are known": {1, []sim.Amounts{whole}, func(s *scaling) {
+			s.pool.Initial, s.Jobs[0].CutOff, s.Jobs[0].Roles[0].Duration, s.Jobs[1].Submit = 1, true, 2*sim.Day, sim.Day
+		}, "b 0-88020"},
 		"ten go in a scan": {12, nil, func(s *scaling) { s.pool.Initial = 12 },
 			"b 0-630, c 0-630, d 0-620, e 0-620, f 0-620, g 0-620, h 0-620, i 0-620, j 0-620, k 0-620, l 0-620, m 0-620"},
 		"a booting node is counted": {3, []sim.Amounts{most, small}, func(s *scaling) { s.Jobs[2].Submit = 60 * sim.Second }, "b 190-1810"},
@@ -220,7 +223,7 @@ func withPools(t *testing.T, w *sim.World, random *rand.Rand, fixed bool) *sim.W
 	for n := range nodes {
 		nodes[n].Name, nodes[n].Pool = fmt.Sprint("n", n), pools[random.IntN(len(pools))]
 	}
-	return must.Get(sim.NewWorld(nodes, w.Jobs, w.Queues))(t)
+	return must.Get(sim.NewWorld(nodes, w.Jobs, w.Queues, w.Speeds.Rows()...))(t)
 }
 
 func TestRandomScenariosWithPools(t *testing.T) {

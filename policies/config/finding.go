@@ -47,6 +47,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	// Unmodelled marks what the configuration asks for and Scoria leaves out.
 	Unmodelled bool `json:"unmodelled"`
+	// Unlimited marks a finding that the queues' limits do not hold.
+	Unlimited bool `json:"-"`
 	// Grave marks what is unmodelled and the work depends on. Only [Config.FindingsFor] sets it.
 	Grave bool `json:"grave,omitzero"`
 }

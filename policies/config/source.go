@@ -48,6 +48,9 @@ func (s *Source) Report(severity Severity, line int, format string, args ...any)
 	})
 }
 
+// MarkUnlimited makes the last finding one that is [Finding.Unlimited].
+func (s *Source) MarkUnlimited() { s.findings[len(s.findings)-1].Unlimited = true }
+
 // Unmodelled notes something that runs leave out, with a test of whether a workload depends on it.
 func (s *Source) Unmodelled(line int, test RelianceTest, format string, args ...any) {
 	s.Report(Note, line, format, args...)

@@ -19,6 +19,7 @@ func (c *document) Advise(s *config.Source, w *sim.World) {
 	c.adviseOnNames(s, w)
 	if slices.ContainsFunc(w.Queues, func(q sim.QueueSpec) bool { return len(q.Capability)+len(q.Deserved)+len(q.Guarantee) > 0 }) {
 		s.Report(config.Warning, 1, "the queues' quotas have no effect: kube-scheduler has no queues")
+		s.MarkUnlimited()
 	}
 	for _, p := range c.profiles {
 		c.adviseOnGPUs(s, p, w)

@@ -141,6 +141,7 @@ func (d *document) adviseOnAccounts(s *config.Source, work *workload) {
 	enforce := d.pair("AccountingStorageEnforce")
 	if len(work.limits) > 0 && !d.Limits {
 		say(s, config.Warning, enforce.Place, "the accounts or QOS have limits, which do not hold unless AccountingStorageEnforce has limits")
+		s.MarkUnlimited()
 	}
 	modelled := func(column string) bool {
 		return !strings.Contains(column, "Submit") && !strings.Contains(column, "Accrue")

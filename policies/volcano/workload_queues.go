@@ -94,6 +94,9 @@ func (c *document) reportIgnored(field queueField, queues []string) {
 		}
 	}
 	c.Report(severity, line, "%s, set on %s, has no effect%s: it needs the plugin %s", field.name, where+text.List(queues), doubt, readers)
+	if field.name == "capability" && !field.ofRoot && severity == config.Warning {
+		c.MarkUnlimited()
+	}
 }
 
 // checkRootCapability finds a resource that pods ask for and the root's capability

@@ -94,6 +94,8 @@ type Scaler struct {
 
 	// origin is when the scans count from, and now is the time of the last.
 	origin, now world.Time
+	// begins is when the trace does. The fleet was not idle before, when only its old services are known.
+	begins world.Time
 	// calm is when nodes may go again after the last were added, and timer when one next needs judging.
 	calm, timer world.Time
 	// unsettled is set if the last scan left pods for the next, and scannedCycle is the cycle that it saw.
@@ -107,7 +109,7 @@ func New(c *cluster.State, x *search.Search, rules Rules) *Scaler {
 		return nil
 	}
 	a := &Scaler{c: c, search: x, rules: rules, members: make([]*member, len(c.Nodes)), usage: c.Watch(cluster.NodeUsage), timer: world.Never}
-	a.origin = c.World.Jobs[0].Submit
+	a.origin, a.begins = c.World.Jobs[0].Submit, c.World.Jobs[world.CountServices(c.World.Jobs)].Submit
 	a.now, a.places = a.origin, slices.Clone(c.Nodes)
 	a.gpu, _ = c.World.Resource(world.GPU)
 	for _, node := range c.Nodes {
@@ -220,7 +222,7 @@ func (a *Scaler) Scan(at world.Time, shrinks bool) {
 	if len(a.low) > 0 || slices.ContainsFunc(a.pools, func(p *pool) bool { return p.counts[spare] > 0 }) {
 		mayShrink = a.scaleUp(a.expect())
 	}
-	if shrinks {
+	if shrinks && at > a.begins {
 		a.scaleDown(mayShrink && at >= a.calm)
 	}
 	a.trial.undo(0)

@@ -25,7 +25,9 @@ type Run struct {
 	// Config is the configuration's name, and Unmodelled its parts that may bear on this world.
 	Config     string
 	Unmodelled []config.Finding
-	Summary    *results.Summary
+	// Unlimited is set if the queues have limits that the configuration does not hold them to.
+	Unlimited bool
+	Summary   *results.Summary
 }
 
 // A Question is what a study asks of its runs. The zero value is for a run that
@@ -46,7 +48,7 @@ func Judge(r Run, q Question) []Caveat {
 	caveats := slices.Concat(r.gaps(q), r.unmodelled())
 	// A list that fills a fleet has no times, and is meant to leave jobs over.
 	if r.Changes.Fill == 0 {
-		caveats = slices.Concat(r.cutOff(), caveats, r.warmup(), r.unrun(q), r.ranShort(), r.lateWaits(q),
+		caveats = slices.Concat(r.cutOff(), caveats, r.warmup(), r.unrun(q), r.ranShort(), r.unlimited(), r.drained(), r.lateWaits(q),
 			r.load(q), r.shortHistory(q), r.fewJobs(q), r.idleEnds(q), r.hiddenWaits(q), r.misfit(q))
 	}
 	return Merge(caveats)

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -178,6 +179,27 @@ func (r Run) lateWaits(q Question) []Caveat {
 		Remedy:  "Make late_wait.p95 a target or a goal too.",
 		Grave:   q.Advises && late.P95 > max(2*s.Wait.P95, 60),
 	}}
+}
+
+func (r Run) unlimited() []Caveat {
+	if !r.Unlimited {
+		return nil
+	}
+	return []Caveat{{
+		Topic:   "the queues' limits do not hold under " + r.Config,
+		Problem: fmt.Sprintf("Under %s the queues' limits do not hold, so its figures are those of a cluster without quotas.", r.Config),
+		Remedy:  "To compare the schedulers alone, lift the limits for all with --quota.",
+	}}
+}
+
+// drained is for pods that the autoscaler moves in the replay, and that their owners may not let it.
+func (r Run) drained() []Caveat {
+	s := r.Summary
+	return scale{0.01, math.Inf(1)}.weigh(shareOf(s.Drained, s.Jobs), Caveat{
+		Topic:   "the autoscaler drains running pods",
+		Problem: fmt.Sprintf("The autoscaler drained %s, whose work began again.", text.Plural(s.Drained, "pod")),
+		Remedy:  "If yours save their work, give --checkpoint. If they are marked as not safe to evict, set both utilization thresholds to 0.",
+	})
 }
 
 func (r Run) ranShort() []Caveat {

@@ -42,7 +42,7 @@ type Key struct {
 	Current string `json:"current"`
 	// Real keys take fractions.
 	Real bool `json:"real,omitzero"`
-	// Values are those to try. If there are none, any from Low to High will do.
+	// Values are those to try. If there are none, any from Low to High will do. For a pool, those are its bounds as given.
 	Values []string `json:"values,omitempty"`
 	Low    float64  `json:"low,omitzero"`
 	High   float64  `json:"high,omitzero"`
@@ -124,7 +124,9 @@ func (k *Key) findKind(w *scenario.Workload) error {
 		k.Current = times.format(kind.MTBF.Seconds())
 	case k.Sets == SetsNodes && kind.Pool != nil:
 		return fmt.Errorf("%s scales itself: the key for its most nodes is autoscale.%[1]s", kind.Name)
-	case k.Sets == SetsPool && kind.Pool == nil:
+	case k.Sets == SetsPool && kind.Pool != nil:
+		k.Low, k.High = float64(kind.Pool.Min), float64(kind.Count)
+	case k.Sets == SetsPool:
 		return fmt.Errorf("the key sets a pool's most nodes, so it needs --autoscale %s=MIN..MAX", kind.Name)
 	}
 	return nil
@@ -206,6 +208,8 @@ func (k Key) Change(changes *whatif.Changes, options *scenario.Options, value st
 		}
 	case k.Sets == SetsNodes && count:
 		add(&changes.Nodes, value)
+	case k.Sets == SetsPool && count && x < k.Low:
+		err = fmt.Errorf("%s cannot be %s, which is under the pool's minimum", k.Name, value)
 	case k.Sets == SetsPool && count:
 		add(&changes.Autoscale, ".."+value)
 	case k.Sets == SetsMTBF && isNumber && k.Target == "":

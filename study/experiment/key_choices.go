@@ -121,8 +121,16 @@ func PlanKeys(kind string, base scenario.Run) (keys []Key, perHour []float64, er
 	}
 	for _, pooled := range []bool{false, true} {
 		for _, k := range kinds.ByPriceFlag(base.Workload.Source.WhatIf) {
+			key, _ := keyOf(k, k.Name)
+			if k.Pool != nil && !k.Priced {
+				return nil, nil, fmt.Errorf("the pool %s needs a --price too, or the plan would rent all that it can", k.Name)
+			}
+			// A pool that has no nodes yet is a proposal, and no part of what the fleet costs now.
+			if k.Pool != nil && k.Pool.Initial == 0 && slices.ContainsFunc(kinds, func(k whatif.Kind) bool { return k.Pool == nil && k.Count > 0 }) {
+				key.Current = "0"
+			}
 			// What costs nothing is no part of the choice.
-			if key, _ := keyOf(k, k.Name); k.Price > 0 && pooled == (k.Pool != nil) {
+			if k.Price > 0 && pooled == (k.Pool != nil) {
 				keys, perHour = append(keys, key), append(perHour, k.Price)
 			}
 		}

@@ -21,6 +21,9 @@ type Job struct {
 	After *After `json:"after,omitempty"`
 	// Suspensions counts the times that it was suspended or moved.
 	Suspensions int `json:"suspensions,omitempty"`
+	// Drained counts the times that the autoscaler removed the node of one of its pods, and NodeLost those that one left otherwise.
+	Drained  int `json:"drained,omitempty"`
+	NodeLost int `json:"node_lost,omitempty"`
 	// Start is nil for a job that never ran, which waited until the run ended.
 	Start *float64 `json:"start"`
 	// Spans divide its wait, and Causes adds them up, longest first.
@@ -177,8 +180,13 @@ func (r *Replay) newJobWatch(index int) *jobWatch {
 	}
 	rows, suspendedAt := r.stored.rowsWith(r.stored.job, spec.Name), map[float64]bool{}
 	for _, row := range rows {
-		if r.stored.outcome(row) == sim.Suspended.String() {
+		switch r.stored.outcome(row) {
+		case sim.Suspended.String():
 			suspendedAt[r.stored.end(row)] = true
+		case sim.Drained.String():
+			w.report.Drained++
+		case sim.NodeLost.String():
+			w.report.NodeLost++
 		}
 	}
 	w.report.Suspensions = len(suspendedAt)

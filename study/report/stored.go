@@ -43,6 +43,7 @@ func (r *run) readSummary(t table.Table) {
 		r.metrics[t.Texts("metric")(row)] = t.Numbers("value")(row)
 	}
 	r.Jobs, r.WarmupJobs = int(r.metrics["jobs.total"]), int(r.metrics["jobs.warmup"])
+	r.Drained = int(r.metrics["pods.drained"])
 	r.Deadlocked = int(r.metrics[metric.Deadlocked])
 	r.Evictions, r.NodeLost = int(r.metrics[metric.Evictions]), int(r.metrics["pods.node_lost"])
 	r.Span = sim.Span{Start: r.Window.End - scenario.Instant(r.metrics["makespan"]), End: r.Window.End}

@@ -83,7 +83,11 @@ func (r Run) Summarize(record *sim.Record) *results.Summary {
 
 // Caveats judges the evidence under the run's summary, for a question.
 func (r Run) Caveats(summary *results.Summary, q evidence.Question) []evidence.Caveat {
-	return evidence.Judge(r.evidence(summary), q)
+	e, w := r.evidence(summary), r.Workload.World
+	// A single run has said so already, among its warnings.
+	e.Unlimited = q.Advises && slices.ContainsFunc(w.Queues, func(q sim.QueueSpec) bool { return len(q.Capability) > 0 }) &&
+		slices.ContainsFunc(r.Config.FindingsFor(w), func(f config.Finding) bool { return f.Unlimited })
+	return evidence.Judge(e, q)
 }
 
 func (r Run) evidence(summary *results.Summary) evidence.Run {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
@@ -24,9 +23,9 @@ type fleet struct {
 	sample
 	counts []int
 	nodes  int
-	// cost is what fleets are ranked by: perHour or, with pools, the mean of its runs' totals.
-	cost, perHour float64
-	meets         bool
+	// cost is for an hour.
+	cost  float64
+	meets bool
 }
 
 // A planner searches fleets. After an error every fleet misses the targets, so
@@ -36,12 +35,14 @@ type planner struct {
 	present []int
 	// owned is how many of the first keys are no pools.
 	owned int
-	tried map[string]*fleet
-	err   error
+	// others counts the nodes of the kinds that are not varied.
+	others int
+	tried  map[string]*fleet
+	err    error
 }
 
 func (s *session) plan() error {
-	p := &planner{session: s, tried: map[string]*fleet{}}
+	p := &planner{session: s, tried: map[string]*fleet{}, others: s.Nodes}
 	total := 0
 	for _, key := range s.Keys {
 		count := int(experiment.Loose(key.Current).Number())
@@ -49,6 +50,7 @@ func (s *session) plan() error {
 		if key.Sets == experiment.SetsNodes {
 			p.owned++
 		}
+		p.others -= max(count, int(key.High))
 	}
 	s.MaxNodes = max(s.MaxNodes, total)
 	present := p.try(p.present)[0]
@@ -70,7 +72,7 @@ func (s *session) plan() error {
 	curve := slices.SortedFunc(maps.Values(p.tried), cheaper)
 	for _, f := range curve {
 		point := s.point(f.sample)
-		point.Chosen, point.Meets, point.Nodes, point.Cost = f == answer, f.meets, f.nodes, f.perHour
+		point.Chosen, point.Meets, point.Nodes, point.Cost = f == answer, f.meets, f.nodes, f.cost
 		point.Met = f.count(s.meetsTargets)
 		s.Points = append(s.Points, point)
 	}
@@ -94,19 +96,18 @@ func cheaper(a, b *fleet) int {
 }
 
 func (p *planner) describe(counts []int) *fleet {
-	f := &fleet{counts: counts, nodes: p.Nodes}
+	f := &fleet{counts: counts, nodes: p.others}
 	for k, count := range counts {
-		f.Values, f.nodes = append(f.Values, strconv.Itoa(count)), f.nodes+count-p.present[k]
+		f.Values, f.nodes = append(f.Values, strconv.Itoa(count)), f.nodes+count
 		if len(p.Prices) > 0 && k < p.owned {
-			f.perHour += float64(p.Prices[k] * float64(count))
+			f.cost += float64(p.Prices[k] * float64(count))
 		}
 	}
-	f.perHour = experiment.Rounded(f.perHour, 12) // so that 3 × 0.1 ties with 0.3
-	f.cost = f.perHour
+	f.cost = experiment.Rounded(f.cost, 12) // so that 3 × 0.1 ties with 0.3
 	return f
 }
 
-// try runs the fleets at once. One with no node misses the targets without a run.
+// try runs the fleets at once. One with no node, or with a pool under its minimum, misses the targets without a run.
 func (p *planner) try(each ...[]int) []*fleet {
 	var fleets, fresh []*fleet
 	var variants []experiment.Variant
@@ -115,7 +116,11 @@ func (p *planner) try(each ...[]int) []*fleet {
 		f := p.tried[id]
 		if f == nil {
 			f = p.describe(counts)
-			if f.nodes > 0 && f.nodes <= whatif.MaxNodes && p.err == nil {
+			allowed := f.nodes > 0 && f.nodes <= whatif.MaxNodes
+			for k, count := range counts {
+				allowed = allowed && count >= int(p.Keys[k].Low)
+			}
+			if allowed && p.err == nil {
 				p.tried[id], fresh, variants = f, append(fresh, f), append(variants, f.Variant)
 			}
 		}
@@ -128,7 +133,7 @@ func (p *planner) try(each ...[]int) []*fleet {
 			// With fewer than 20 runs, that is every one.
 			fresh[i].sample, fresh[i].meets = one, 100*one.count(p.meetsTargets) >= 95*p.Seeds
 			if len(p.Prices) > 0 && p.Scales() {
-				fresh[i].cost, fresh[i].perHour = experiment.Rounded(one.mean(metric.CostTotal), 12), one.mean(metric.CostHourly)
+				fresh[i].cost = experiment.Rounded(fresh[i].cost+p.rent(fresh[i]), 12)
 			}
 		}
 	}
@@ -209,7 +214,9 @@ func (p *planner) smallest() (*fleet, string) {
 	switch {
 	case size == 0 || answer.nodes == 1:
 		return answer, ""
-	case size <= missesBelow:
+	case size == int(p.Keys[0].Low):
+		return answer, "That is the pool's minimum."
+	case size-int(p.Keys[0].Low) <= missesBelow:
 		return answer, "Every smaller count was tried, and misses."
 	}
 	return answer, fmt.Sprintf("The %d counts below it were tried, and miss.", missesBelow)

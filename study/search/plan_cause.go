@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
@@ -30,6 +31,10 @@ func (p *planner) noFleet(curve []*fleet) (experiment.Recommendation, error) {
 		r.Reason = "the runs on the largest fail"
 		return r, nil
 	}
+	if reason := p.besideWaits(curve, largest); reason != "" {
+		r.Reason, r.Details = reason, []string{"Loosen the targets."}
+		return r, nil
+	}
 	blocker, found, err := p.mainBlocker(largest.outcomes[missed].Trial)
 	remedy := "Loosen the targets."
 	r.Reason = "no job waits on the largest, so more nodes cannot help"
@@ -38,6 +43,27 @@ func (p *planner) noFleet(curve []*fleet) (experiment.Recommendation, error) {
 	}
 	r.Details = slices.Insert(r.Details, 0, remedy)
 	return r, err
+}
+
+// besideWaits is for a largest fleet that runs every job in time, and misses a target that
+// waiting has no part in, such as a cost. It says how near the fleets that do the rest come to it.
+func (p *planner) besideWaits(curve []*fleet, largest *fleet) string {
+	misses := func(f *fleet) []experiment.Limit {
+		return list.Keep(p.Limits, func(limit experiment.Limit) bool { return limit.Excess(f.mean(limit.Metric)) > 0 })
+	}
+	missed := misses(largest)
+	if largest.unrun() > 0 || len(missed) == 0 || slices.ContainsFunc(missed, func(limit experiment.Limit) bool { return isDelay(metric.Base(limit.Metric)) }) {
+		return ""
+	}
+	limit := missed[0]
+	rest := list.Keep(curve, func(f *fleet) bool {
+		return f.unrun() == 0 && !slices.ContainsFunc(misses(f), func(other experiment.Limit) bool { return !slices.Contains(missed, other) })
+	})
+	nearest := slices.MinFunc(rest, func(a, b *fleet) int {
+		return cmp.Compare(limit.Excess(a.mean(limit.Metric)), limit.Excess(b.mean(limit.Metric)))
+	})
+	return fmt.Sprintf("of the fleets that do the rest, the nearest has %s, and there %s is %s",
+		text.Plural(nearest.nodes, "node"), the(limit.Metric), metric.Format(limit.Metric, nearest.mean(limit.Metric)))
 }
 
 // mainBlocker returns what keeps most of a trial's jobs from finishing or, if all finish, costs the most waiting.

@@ -35,7 +35,7 @@ func (p *planner) chooseFleet(present, answer *fleet, curve []*fleet, assurance 
 		advice = experiment.Keep
 	}
 	if len(p.Prices) > 0 {
-		return recommend(advice, answer.sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.perHour), experiment.Price(present.perHour)),
+		return recommend(advice, answer.sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.cost), experiment.Price(present.cost)),
 			"that meets "+meets, assurance, p.unvaried(answer), p.farWorse(answer))
 	}
 	change := "as now"
@@ -77,10 +77,16 @@ func (p *planner) farWorse(f *fleet) string {
 	return strings.Join(sentences, " ")
 }
 
+// isDelay reports whether a metric grows as jobs wait.
+func isDelay(name string) bool {
+	family, _, _ := strings.Cut(name, ".")
+	return slices.Contains([]string{"wait", "late_wait", "jct", "slowdown", "makespan"}, family)
+}
+
 // spreadMetrics lists those of a plan's targets that a whole can meet while a part of it does not.
 func (s *session) spreadMetrics() (names []string) {
 	for _, limit := range s.Limits {
-		if family, _, _ := strings.Cut(limit.Metric, "."); !limit.AtLeast && (family == "wait" || family == "jct" || family == "slowdown") {
+		if !limit.AtLeast && isDelay(limit.Metric) {
 			names = append(names, limit.Metric)
 		}
 	}
@@ -151,17 +157,13 @@ func (p *planner) composition(f *fleet) string {
 
 // unvaried tells of the nodes that the answer's counts and costs leave out.
 func (p *planner) unvaried(f *fleet) string {
-	others := f.nodes
-	for _, count := range f.counts {
-		others -= count
-	}
-	switch {
+	switch others := p.others; {
 	case others == 0:
 		return ""
 	case len(p.Prices) > 0:
 		return fmt.Sprintf("Both costs leave out %s with no --price, which the plan does not change.", text.Plural(others, "other node"))
 	}
-	return fmt.Sprintf("With %s, the fleet has %s.", text.Plural(others, "other node"), text.Count(f.nodes))
+	return fmt.Sprintf("With %s, the fleet has %s.", text.Plural(p.others, "other node"), text.Count(f.nodes))
 }
 
 // noteKinds lists the kinds, since that is how a user learns their names.

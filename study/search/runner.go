@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -299,15 +298,15 @@ func checkMetrics(run scenario.Run, named []string) error {
 	for _, own := range run.Config.Metrics() {
 		names = append(names, own.Name)
 	}
+	if i := slices.IndexFunc(named, func(name string) bool { return metric.Of(name).Unit == metric.Money }); i >= 0 && summary.Bill == nil {
+		return fmt.Errorf("the metric %q needs --price, which says what a node costs", named[i])
+	}
 	overall := list.Keep(named, func(name string) bool { return metric.Base(name) == name })
 	return cmp.Or(checkNames(overall, names), new(experiment.Outcome).AddNamed(summary.GroupTable, named))
 }
 
 func checkNames(named, known []string) error {
 	for _, name := range named {
-		if strings.HasPrefix(name, "cost.") && !slices.Contains(known, metric.CostTotal) {
-			return fmt.Errorf("the metric %q needs --price, which says what a node costs", name)
-		}
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("there is no metric %q%s\nThese runs have %s. Most are also there for a group, as in queue.NAME.wait.p95, user.*.wait.max or size.*.jct.mean",
 				name, text.DidYouMean(name, known), text.List(known))

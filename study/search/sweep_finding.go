@@ -49,7 +49,15 @@ func (s *session) expectRange() experiment.Recommendation {
 		Advice:   experiment.Expect,
 		Headline: fmt.Sprintf("Expect %s to be from %s to %s", the(lead), metric.Format(lead, s.Value(best, lead)), metric.Format(lead, s.Value(worst, lead))),
 		Reason:   fmt.Sprintf("the first with %s, and the second with %s", experiment.Describe(s.Keys, best.Values), experiment.Describe(s.Keys, worst.Values)),
-		Details:  []string{"'scoria plan' finds the fleet for a target in between."},
+	}
+	switch low, high := metric.Format(lead, s.Value(best, lead)), metric.Format(lead, s.Value(worst, lead)); {
+	case high == text.Missing:
+		r.Headline = fmt.Sprintf("Expect %s to be %s at best", the(lead), low)
+		r.Reason = fmt.Sprintf("that is with %s, and it has no value with %s", experiment.Describe(s.Keys, best.Values), experiment.Describe(s.Keys, worst.Values))
+	case low == high && worst.Unrun == 0:
+		r.Headline, r.Reason = fmt.Sprintf("Expect %s to be %s", the(lead), low), "it is so with every value that was tried"
+	case slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return !k.IsTime() }):
+		r.Details = []string{"'scoria plan' finds the fleet for a target in between."}
 	}
 	if worst.Unrun > 0 {
 		r.Reason += ", which leaves jobs unrun"

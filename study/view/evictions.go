@@ -77,8 +77,11 @@ func (r Run) Held() string { return strings.Join(r.hours(r.HeldHours), ", ") }
 // Loss counts the pods that were taken off their nodes, and the work that had to be run again.
 func (r Run) Loss() string {
 	parts := []string{text.Plural(r.Evictions, "eviction")}
-	if r.NodeLost > 0 {
-		parts = append(parts, text.Plural(r.NodeLost, "pod")+" on nodes that left")
+	if r.NodeLost > r.Drained {
+		parts = append(parts, text.Plural(r.NodeLost-r.Drained, "pod")+" on nodes that left")
+	}
+	if r.Drained > 0 {
+		parts = append(parts, text.Plural(r.Drained, "pod")+" drained by the autoscaler")
 	}
 	if r.Suspensions > 0 {
 		parts = append(parts, text.Plural(r.Suspensions, "suspension"))

@@ -101,7 +101,11 @@ func (c Changes) changeFleet(in *traces.Inputs, account *Account) error {
 		return err
 	}
 	if kinds.Total() == 0 {
-		return errors.New("--nodes leaves no node in the fleet")
+		flag := "--nodes"
+		if len(c.Autoscale) > 0 {
+			flag = "--autoscale"
+		}
+		return errors.New(flag + " leaves no node in the fleet")
 	}
 	if c.ListsKinds() {
 		account.note("The fleet has %s.", kinds)

@@ -339,7 +339,11 @@ func (q Quota) apply(in *traces.Inputs, value string) error {
 	if err != nil {
 		return err
 	}
-	if q.isAmount() && traces.Capacity(in.Nodes, q.Resource) == 0 {
+	resource := q.Resource
+	if tres, _, _ := strings.Cut(resource, ":"); q.IsSlurmLimit() {
+		resource = cmp.Or(groupResources[tres], tres)
+	}
+	if (q.isAmount() || strings.Contains(resource, "/")) && traces.Capacity(in.Nodes, resource) == 0 {
 		return fmt.Errorf("no node has a resource %q", q.Resource)
 	}
 	holders, err := q.Holders(in.Queues)

@@ -20,9 +20,10 @@ import (
 // maxPrice keeps every cost finite.
 const maxPrice = 1e12
 
-// setTerms applies changes such as KIND=VALUE, or all=VALUE, in order.
+// setTerms applies the changes for all, and then those such as KIND=VALUE, in order.
 func (kinds Kinds) setTerms(flag string, changes []string, set func(k *Kind, value string) error) error {
-	for _, change := range changes {
+	forAll := func(change string) bool { return strings.HasPrefix(change, All+"=") }
+	for _, change := range append(list.Keep(changes, forAll), slices.DeleteFunc(slices.Clone(changes), forAll)...) {
 		name, value := cutLast(change)
 		chosen, err := kinds, error(nil)
 		if name != All {
@@ -55,14 +56,14 @@ func (k *Kind) setMTBF(value string) (err error) {
 	return err
 }
 
-// setPool takes MIN..MAX. Without a MIN, a pool keeps the one that it has, as far as MAX allows.
+// setPool takes MIN..MAX. Without a MIN, a pool keeps the one that it has.
 func (k *Kind) setPool(value string) error {
 	from, to, isRange := strings.Cut(value, "..")
 	if k.Pool == nil {
 		k.Pool, k.unscaled = &sim.Pool{Name: k.Name}, k.Count
 	}
 	most, badMax := recount(k.unscaled, to)
-	least, badMin := recount(k.unscaled, cmp.Or(from, strconv.Itoa(min(k.Pool.Min, most))))
+	least, badMin := recount(k.unscaled, cmp.Or(from, strconv.Itoa(k.Pool.Min)))
 	if !isRange || badMax != nil || badMin != nil || least > most {
 		return fmt.Errorf("want KIND=MIN..MAX, such as 0..20, or 0..x2 for twice the kind's nodes, and at most %s", text.Count(MaxNodes))
 	}

@@ -4,6 +4,7 @@ package whatif
 
 import (
 	"fmt"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
 )

@@ -39,6 +39,12 @@ func jobText(j *explain.Job) string {
 	if j.Suspensions > 0 {
 		p.say("It was suspended or moved %s.", either(j.Suspensions, "once", text.Count(j.Suspensions)+" times"))
 	}
+	if j.Drained > 0 {
+		p.say("The autoscaler removed a node under it %s, and work had to begin again.", either(j.Drained, "once", text.Count(j.Drained)+" times"))
+	}
+	if j.NodeLost > 0 {
+		p.say("A node failed or left under it %s, and work had to begin again.", either(j.NodeLost, "once", text.Count(j.NodeLost)+" times"))
+	}
 	p.fate(j.Fate)
 	p.wait(j)
 	p.state(j.State, len(j.Spans) > 0)
