@@ -104,8 +104,8 @@ func (x *Search) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
 	return Suited(slices.Clone(nodes))
 }
 
-// members returns the suited nodes as a set, which must not be changed.
-func (x *Search) members(s Suited) bitset.Set {
+// Members returns the suited nodes as a set, which must not be changed.
+func (x *Search) Members(s Suited) bitset.Set {
 	if s == nil {
 		return x.all
 	}
@@ -131,7 +131,7 @@ func (x *Search) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) c
 	if term.Alike != nil && x.c.Shortcuts.On(shortcut.Classes) {
 		alike = term.Alike(pod)
 	}
-	for i := range x.members(suited).All() {
+	for i := range x.Members(suited).All() {
 		node := x.c.Nodes[i]
 		switch {
 		case first == nil:

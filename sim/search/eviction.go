@@ -40,7 +40,7 @@ func (x *Search) RankForEviction(pod *cluster.Pod, among []*cluster.Node, scored
 		x.sync()
 		passing := x.set
 		copy(passing, x.present)
-		passing.Keep(x.members(r.suited))
+		passing.Keep(x.Members(r.suited))
 		sample := x.sampleBy(pod, passing.Skip)
 		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !sample.has(node.Index) })
 	}

@@ -215,7 +215,7 @@ func (q *Queue) park(g *group, job *cluster.Job) {
 	for i := range g.wants {
 		if w := &g.wants[i]; w.slots == nil {
 			role := slices.IndexFunc(job.Roles, func(r cluster.Role) bool { return r.Spec.Replicas > 0 && q.search.Kind(job.FirstPod(&r)) == w.kind })
-			w.slots = q.slots.watch(job.FirstPod(&job.Roles[role]))
+			w.slots = q.slots.watch(job.FirstPod(&job.Roles[role]), w.count)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package waitq
 
 import (
+	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
@@ -33,7 +34,7 @@ func (q *Queue) foreseeable(e *entry) bool {
 
 func (q *Queue) fileNominee(e *entry) {
 	if e.slots == nil {
-		e.slots = q.slots.watch(&e.job.Pods[0])
+		e.slots = q.slots.watch(&e.job.Pods[0], math.MaxInt64) // each pass looks at every nominee
 	}
 	e.lack, e.pending = q.needOf(e.job, ToPlace).wants[0].count, int64(e.job.NeedingRoom())
 	e.valid = q.hooks.Valid(e.job)

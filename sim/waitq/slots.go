@@ -1,6 +1,7 @@
 package waitq
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scoria-sim/scoria/sim/cluster"
@@ -23,7 +24,8 @@ type slotCount struct {
 	most     int64 // on one node
 	kind     int
 	users    int
-	at       int // its place in slots.counts
+	// fewest is the least count that any user has waited for.
+	fewest int64
 }
 
 // slots keeps the count for each shape on which some job is parked.
@@ -32,9 +34,10 @@ type slots struct {
 	filters []*hook.NamedFilter
 	search  *search.Search
 	changed *cluster.Feed
-	counts  []*slotCount
-	byKind  search.ByKind[*slotCount]
-	// gains changes whenever a count has risen.
+	// counts has those of each scarcest resource, from the least request for it up.
+	counts [][]*slotCount
+	byKind search.ByKind[*slotCount]
+	// gains changes whenever a count has risen to what some user waits for.
 	gains int64
 	// counted has, node after node, what the counts take to be free.
 	counted world.Vector
@@ -46,7 +49,7 @@ type slots struct {
 func (t *slots) init(c *cluster.State, search *search.Search) {
 	filters := search.Filters()
 	*t = slots{
-		c: c, filters: filters, search: search, changed: c.Watch(cluster.NodeUsage), counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil),
+		c: c, filters: filters, search: search, changed: c.Watch(cluster.NodeUsage), counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
 	}
 	t.countsPods = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool {
 		return f.CountsPods && !slices.ContainsFunc(c.World.Shapes, func(shape *world.Shape) bool { return !f.AppliesTo(shape) })
@@ -61,36 +64,43 @@ func (t *slots) exactFor(shape *world.Shape) bool {
 	})
 }
 
-func (t *slots) countedOn(node *cluster.Node) world.Vector {
-	return t.counted[node.Index*len(t.free):][:len(t.free)]
+func (t *slots) countedOn(node int) world.Vector {
+	return t.counted[node*len(t.free):][:len(t.free)]
 }
 
-func (c *slotCount) on(node *cluster.Node, free world.Vector) int64 {
-	if free[c.scarcest] < c.least || !c.suited.Has(node) {
+// on returns the count of a suited node.
+func (c *slotCount) on(free world.Vector) int64 {
+	if free[c.scarcest] < c.least {
 		return 0
 	}
 	return c.requests.Times(free, min(free[c.scarcest]/c.least, c.most))
 }
 
-// watch starts or joins the count for a pod's shape.
-func (t *slots) watch(pod *cluster.Pod) *slotCount {
+// watch starts or joins the count for a pod's kind, for a user that waits for that many.
+func (t *slots) watch(pod *cluster.Pod, count int64) *slotCount {
 	t.sync()
 	kind := t.search.Kind(pod)
 	c := *t.byKind.At(kind)
 	if c == nil {
-		c = &slotCount{requests: pod.Shape.Requests, suited: t.search.Suited(pod), kind: kind, at: len(t.counts)}
+		c = &slotCount{requests: pod.Shape.Requests, suited: t.search.Suited(pod), kind: kind, fewest: count}
 		_, c.scarcest = c.requests.DominantShare(t.c.Capacity)
 		if c.requests[c.scarcest] == 0 {
 			c.scarcest = world.Pods // the fleet has none of what it asks for
 		}
 		c.least, c.most = c.requests[c.scarcest], int64(pod.Shape.MostPerNode())
-		for _, node := range t.c.Nodes {
-			c.free += c.on(node, t.countedOn(node))
+		for i := range t.search.Members(c.suited).All() {
+			c.free += c.on(t.countedOn(i))
 		}
-		t.byKind[kind], t.counts = c, append(t.counts, c)
+		t.byKind[kind], t.counts[c.scarcest] = c, slices.Insert(t.counts[c.scarcest], t.placeOf(c), c)
 	}
+	c.fewest = min(c.fewest, count)
 	c.users++
 	return c
+}
+
+func (t *slots) placeOf(c *slotCount) int {
+	at, _ := slices.BinarySearchFunc(t.counts[c.scarcest], c, func(a, b *slotCount) int { return cmp.Or(cmp.Compare(a.least, b.least), a.kind-b.kind) })
+	return at
 }
 
 // unwatch leaves a count, which may be nil.
@@ -100,10 +110,8 @@ func (t *slots) unwatch(c *slotCount) {
 	}
 	c.users--
 	if c.users == 0 {
-		last := t.counts[len(t.counts)-1]
-		t.counts[c.at], last.at = last, c.at
-		t.counts = t.counts[:len(t.counts)-1]
-		t.byKind[c.kind] = nil
+		at := t.placeOf(c)
+		t.byKind[c.kind], t.counts[c.scarcest] = nil, slices.Delete(t.counts[c.scarcest], at, at+1)
 	}
 }
 
@@ -125,12 +133,20 @@ func (t *slots) usable(node *cluster.Node) world.Vector {
 func (t *slots) sync() {
 	for _, i := range t.changed.Drain() {
 		node := t.c.Nodes[i]
-		free, counted := t.usable(node), t.countedOn(node)
-		for _, c := range t.counts {
-			if max(free[c.scarcest], counted[c.scarcest]) >= c.least {
-				change := c.on(node, free) - c.on(node, counted)
-				c.free += change
-				t.gains += max(change, 0)
+		free, counted := t.usable(node), t.countedOn(int(i))
+		for r, counts := range t.counts {
+			most := max(free[r], counted[r])
+			for _, c := range counts {
+				if c.least > most {
+					break
+				}
+				if !c.suited.Has(node) {
+					continue
+				}
+				change := c.on(free) - c.on(counted)
+				if c.free += change; change > 0 && c.free >= c.fewest {
+					t.gains++
+				}
 			}
 		}
 		copy(counted, free)
