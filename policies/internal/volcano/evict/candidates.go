@@ -1,14 +1,13 @@
 package evict
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/bitset"
-	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/search"
 )
 
 // Shortcut Candidates. A node is worth an attempt only if the pod would fit once every possible
@@ -62,9 +61,9 @@ type candidateIndex struct {
 
 	tenancies []tenancy // by node
 	byKey     map[candidateKey]*candidates
-	// byJob has the last that each job asked for, without victims and with.
-	byJob  [][2]*candidates
-	suited map[int]bitset.Set // by kind
+	// byJob has the last that each job asked for under a rule that names its queue.
+	byJob  []*candidates
+	byKind search.ByKind[ofKind]
 	bytes  int
 
 	feeds [2]*cluster.Feed
@@ -72,6 +71,12 @@ type candidateIndex struct {
 	recent  []int32
 	changes int64
 	room    sim.Vector // scratch space
+}
+
+// ofKind is what the pods of one kind share, whatever their queue.
+type ofKind struct {
+	suited          bitset.Set
+	roomy, yielding *candidates
 }
 
 const (
@@ -84,8 +89,8 @@ func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 	c := parts.Cluster
 	*x = candidateIndex{
 		Parts: parts, donors: donors{tiers: tiers}, offersNone: len(tiers) == 0, onlyLower: true, lowestPriority: math.MaxInt32,
-		tenancies: make([]tenancy, len(c.Nodes)), byKey: map[candidateKey]*candidates{}, byJob: make([][2]*candidates, len(c.World.Jobs)),
-		suited: map[int]bitset.Set{}, feeds: [...]*cluster.Feed{c.Watch(cluster.NodeFreed), c.Watch(cluster.NodeFilled)},
+		tenancies: make([]tenancy, len(c.Nodes)), byKey: map[candidateKey]*candidates{}, byJob: make([]*candidates, len(c.World.Jobs)),
+		feeds:  [...]*cluster.Feed{c.Watch(cluster.NodeFreed), c.Watch(cluster.NodeFilled)},
 		recent: make([]int32, ringSize), room: c.World.Vector(nil),
 	}
 	for _, tier := range tiers {
@@ -115,14 +120,25 @@ func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
 	}
 }
 
-// of returns the pod's candidates under a rule, up to date.
-func (x *candidateIndex) of(pod *sim.Pod, rule victimRule) *candidates {
-	key, last := candidateKey{x.Search.Kind(pod), rule}, &x.byJob[pod.Job.Index][1]
-	if rule.allowsNone() {
-		last = &x.byJob[pod.Job.Index][0]
+// roomyFor returns the pod's candidates under the rule that allows none, up to date.
+func (x *candidateIndex) roomyFor(pod *sim.Pod) *candidates {
+	kind := x.Search.Kind(pod)
+	c := x.byKind.At(kind)
+	if c.roomy == nil {
+		c.roomy = x.find(pod, candidateKey{kind: kind})
 	}
-	if *last == nil || (*last).candidateKey != key {
-		*last = x.find(pod, key)
+	x.catchUp(c.roomy)
+	return c.roomy
+}
+
+// yieldingFor is roomyFor for any other rule.
+func (x *candidateIndex) yieldingFor(pod *sim.Pod, rule victimRule) *candidates {
+	kind, last := x.Search.Kind(pod), &x.byJob[pod.Job.Index]
+	if rule.queue == nil {
+		last = &x.byKind.At(kind).yielding
+	}
+	if c := *last; c == nil || c.kind != kind || c.rule.queue != rule.queue || c.rule.below != rule.below || c.rule.donors != rule.donors {
+		*last = x.find(pod, candidateKey{kind, rule})
 	}
 	x.catchUp(*last)
 	return *last
@@ -135,7 +151,7 @@ func (x *candidateIndex) find(pod *sim.Pod, key candidateKey) *candidates {
 	if x.bytes > candidateBudget {
 		clear(x.byKey)
 		clear(x.byJob)
-		clear(x.suited)
+		clear(x.byKind)
 		x.bytes = 0
 	}
 	nodes := len(x.Cluster.Nodes)
@@ -146,17 +162,16 @@ func (x *candidateIndex) find(pod *sim.Pod, key candidateKey) *candidates {
 }
 
 func (x *candidateIndex) suitedTo(pod *sim.Pod) bitset.Set {
-	kind := x.Search.Kind(pod)
-	if x.suited[kind] == nil {
-		roomy, suited := bitset.New(len(x.Cluster.Nodes)), x.Search.Suited(pod)
-		for i, node := range x.Cluster.Nodes {
-			if suited.Has(node) && pod.Shape.Requests.Fits(node.Capacity()) {
-				roomy.Add(i)
+	k := x.byKind.At(x.Search.Kind(pod))
+	if k.suited == nil {
+		k.suited = slices.Clone(x.Search.Members(x.Search.Suited(pod)))
+		for i := range k.suited.All() {
+			if !pod.Shape.Requests.Fits(x.Cluster.World.Capacity(i)) {
+				k.suited.Remove(i)
 			}
 		}
-		x.suited[kind] = roomy
 	}
-	return x.suited[kind]
+	return k.suited
 }
 
 // drain takes in the lasting changes. An action calls it first, and makes none itself.
@@ -229,24 +244,24 @@ func (x *candidateIndex) taken(c *candidates, m *member) bool {
 	if !m.node.Held() {
 		return false
 	}
-	if m.takenAt != m.node.Fingerprint() && !x.fitsNow(c, m.node) {
+	if m.takenAt != m.node.Fingerprint() && !x.fitsNow(c.requests, &c.rule, m.node) {
 		m.takenAt = m.node.Fingerprint()
 	}
 	return m.takenAt == m.node.Fingerprint()
 }
 
-func (x *candidateIndex) fitsNow(c *candidates, node *sim.Node) bool {
-	if c.rule.allowsNone() {
-		return c.requests.Fits(node.Free())
+func (x *candidateIndex) fitsNow(requests sim.Vector, rule *victimRule, node *sim.Node) bool {
+	if rule.allowsNone() {
+		return requests.Fits(node.Free())
 	}
 	copy(x.room, node.Free())
-	x.tenancyOf(node.Index).yield(&c.rule, x.room, node.Releasing())
-	return c.requests.Fits(x.room)
+	x.tenancyOf(node.Index).yield(rule, x.room, node.Releasing())
+	return requests.Fits(x.room)
 }
 
-// allTaken reports whether every member is taken. It is true of nil.
+// allTaken reports whether every member is taken.
 func (x *candidateIndex) allTaken(c *candidates) bool {
-	if c == nil || len(c.members) == 0 {
+	if len(c.members) == 0 {
 		return true
 	}
 	now := moment{x.Cluster.Cycle, x.Cluster.Fingerprint}
@@ -256,94 +271,5 @@ func (x *candidateIndex) allTaken(c *candidates) bool {
 		}
 	}
 	c.takenAt = now
-	return true
-}
-
-// prospects are the candidates for one attempt: those with room, and those with victims. Either may be nil.
-type prospects struct{ roomy, yielding *candidates }
-
-func (e *evictor) prospectsOf(pod *sim.Pod, scope scope) (p prospects) {
-	x := &e.candidates
-	if scope == ownJob && pod.Job.Count(sim.PodBound) > 0 {
-		e.watchStarts() // the rule may be another then
-	}
-	// Only an eviction can bring a queue back within its limit.
-	if scope == otherQueues || e.allocatable(pod) {
-		p.roomy = x.of(pod, victimRule{})
-		e.recorder.readCandidates(p.roomy)
-	}
-	if rule := x.ruleFor(pod.Job, scope); !rule.allowsNone() {
-		p.yielding = x.of(pod, rule)
-		e.recorder.readCandidates(p.yielding)
-	}
-	return p
-}
-
-// appendEvicted appends the nodes on which this cycle's evictions may have made room. A recording
-// has read those already, since it began with no pod evicted.
-func (e *evictor) appendEvicted(nodes []*sim.Node, p prospects) []*sim.Node {
-	c := cmp.Or(p.yielding, p.roomy)
-	for _, victim := range e.Cluster.Evicted() {
-		if c != nil && e.candidates.fitsNow(c, victim.Node()) {
-			nodes = append(nodes, victim.Node())
-		}
-	}
-	return nodes
-}
-
-// appendPromising appends the nodes that are worth an attempt now, in the fleet's order.
-func (e *evictor) appendPromising(nodes []*sim.Node, pod *sim.Pod, scope scope) []*sim.Node {
-	x, p := &e.candidates, e.prospectsOf(pod, scope)
-	for _, c := range [...]*candidates{p.yielding, p.roomy} {
-		if x.allTaken(c) {
-			continue
-		}
-		for i := range c.members {
-			if m := &c.members[i]; !x.taken(c, m) {
-				e.recorder.readNode(m.node)
-				e.promising.Add(m.node.Index)
-			}
-		}
-	}
-	for _, node := range e.appendEvicted(nodes, p)[len(nodes):] {
-		e.promising.Add(node.Index)
-	}
-	for i := range e.promising.All() {
-		nodes = append(nodes, e.Cluster.Nodes[i])
-	}
-	clear(e.promising)
-	return nodes
-}
-
-// hopeless is true of a job on which an attempt is sure to leave no trace. This is shortcut
-// HopelessJobs: such a job costs a look at its candidates, and a queue that has no other is not even sorted.
-func (e *evictor) hopeless(job *sim.Job, scope scope) bool {
-	x, shortcuts := &e.candidates, e.Cluster.Shortcuts
-	if !shortcuts.On(shortcut.HopelessJobs) || job.HasNominated() && e.Cluster.TracksTried {
-		return false
-	}
-	for i := range job.Roles {
-		role := &job.Roles[i]
-		if role.Count(sim.PodPending) == 0 {
-			continue // a role may have no replicas
-		}
-		pod := job.FirstPod(role)
-		if scope == otherQueues && !e.s.Preemptive(pod) {
-			continue
-		}
-		if p := e.prospectsOf(pod, scope); !x.allTaken(p.roomy) || !x.allTaken(p.yielding) || len(e.appendEvicted(e.nodes[:0], p)) > 0 {
-			return false
-		}
-	}
-	shortcuts.Hit(shortcut.HopelessJobs)
-	return true
-}
-
-func (e *evictor) allHopeless(jobs []*sim.Job, scope scope) bool {
-	for _, job := range jobs {
-		if !e.hopeless(job, scope) {
-			return false
-		}
-	}
 	return true
 }

@@ -118,7 +118,7 @@ func (e *evictor) feed(q *starvingQueue, scope scope, try func(*sim.Pod)) {
 	s, jobs := e.s, e.sort(q)
 	for i := range jobs {
 		job := jobs[i]
-		if e.hopeless(job, scope) {
+		if e.futile(job, scope) {
 			continue
 		}
 		st, pipelined, evicted := s.Begin(), job.Count(sim.PodPipelined), len(e.Cluster.Evicted())

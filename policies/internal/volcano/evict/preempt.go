@@ -40,16 +40,15 @@ func openPreempt(s *sim.Session) func() {
 }
 
 func (e *evictor) preempt(q *starvingQueue) {
+	e.dropHopeless(q, ownQueue)
 	e.dropSated(q)
-	if !e.allHopeless(q.jobs, ownQueue) {
-		e.feed(q, ownQueue, func(pod *sim.Pod) {
-			if e.mayPreempt(pod) {
-				e.place(pod, ownQueue)
-			}
-		})
-	}
+	e.feed(q, ownQueue, func(pod *sim.Pod) {
+		if e.mayPreempt(pod) {
+			e.place(pod, ownQueue)
+		}
+	})
 	for _, job := range q.jobs {
-		if !e.hopeless(job, ownJob) {
+		if !e.futile(job, ownJob) {
 			e.preemptInside(job)
 		}
 	}

@@ -1,6 +1,8 @@
 package evict
 
 import (
+	"slices"
+
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -19,14 +21,15 @@ func Reclaim() policies.Action {
 
 func (e *evictor) reclaim() {
 	jobs := e.begin()
-	if e.allHopeless(jobs, otherQueues) {
+	if !slices.ContainsFunc(jobs, func(job *sim.Job) bool { return !e.futile(job, otherQueues) }) {
 		return
 	}
 	e.eachQueue(jobs, func(q *starvingQueue) {
-		if e.allHopeless(q.jobs, otherQueues) || e.s.Overused(q.queue) {
+		e.dropHopeless(q, otherQueues)
+		e.dropSated(q)
+		if len(q.jobs) == 0 || e.s.Overused(q.queue) {
 			return
 		}
-		e.dropSated(q)
 		e.feed(q, otherQueues, func(pod *sim.Pod) {
 			if !pod.Role.Spec.NeverPreempts && e.s.Preemptive(pod) {
 				e.place(pod, otherQueues)
