@@ -20,12 +20,14 @@ func (x *Search) firstOfLater(r *ranking, pod *cluster.Pod) *cluster.Node {
 		x.c.Shortcuts.Hit(shortcut.LaterLists)
 		x.releasing = x.releasing[:0]
 		for l.seen < fleet.changes {
-			for _, i := range fleet.since(l.seen).indexes() {
-				if node := x.c.Nodes[i]; node.Releasing() && r.Feasible(pod, node) {
+			changed := fleet.since(l.seen)
+			for row := changed.from; row < changed.to; row++ {
+				node := x.c.Nodes[changed.nodes[row]]
+				if latest := int(fleet.places[node.Index].recent); row == latest && node.Releasing() && r.Feasible(pod, node) {
 					x.releasing = append(x.releasing, node)
 				}
-				l.seen++
 			}
+			l.seen += int64(changed.to - changed.from)
 		}
 		totals, nodes := x.scoreReleasing(r, pod)
 		l.admit(x, totals, nodes)
