@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/internal/vec"
@@ -26,7 +27,7 @@ func (x *Search) choose(r *ranking, pod *cluster.Pod) *cluster.Node {
 	}
 	totals := r.totals
 	if pod.Shape.DistinctNodes {
-		totals = x.withoutSiblings(totals, pod.Job)
+		totals = x.withoutSiblings(totals, pod)
 	}
 	for _, node := range releasing {
 		if totals[node.Index] == absent && r.Feasible(pod, node) {
@@ -40,6 +41,27 @@ func (x *Search) choose(r *ranking, pod *cluster.Pod) *cluster.Node {
 		}
 	}
 	return node
+}
+
+// chooseExcept is choose without some nodes, for a pod that needs room now.
+func (x *Search) chooseExcept(r *ranking, pod *cluster.Pod, reserved []*cluster.Node) *cluster.Node {
+	if len(r.totals) > 0 {
+		totals := x.withoutSiblings(r.totals, pod)
+		for _, node := range reserved {
+			totals[node.Index] = absent
+		}
+		return x.chooseIn(x.sampleOf(pod, totals), r, pod, totals)
+	}
+	for _, e := range slices.Backward(r.shortlist.entries) {
+		node := x.c.Nodes[e.node]
+		if e.version == x.versions[e.node] && !slices.Contains(reserved, node) && (!r.lazy || r.Passes(pod, node)) {
+			return node
+		}
+	}
+	if r.shortlist.bar == noBar {
+		return nil
+	}
+	return x.Scan(&r.Plan, pod, nil, nil)
 }
 
 func (x *Search) chooseIn(sample spans, r *ranking, pod *cluster.Pod, totals []float64) *cluster.Node {
@@ -68,11 +90,11 @@ func (x *Search) chooseIn(sample spans, r *ranking, pod *cluster.Pod, totals []f
 	return node
 }
 
-// withoutSiblings returns a copy of the totals in which the job's nodes are absent.
-func (x *Search) withoutSiblings(totals []float64, job *cluster.Job) []float64 {
+// withoutSiblings returns a copy of the totals in which the job's nodes are absent, if the pod needs one of its own.
+func (x *Search) withoutSiblings(totals []float64, pod *cluster.Pod) []float64 {
 	totals = append(x.totals[:0], totals...)
-	for i := range job.Pods {
-		if node := job.Pods[i].Node(); node != nil {
+	for i := 0; i < len(pod.Job.Pods) && pod.Shape.DistinctNodes; i++ {
+		if node := pod.Job.Pods[i].Node(); node != nil {
 			totals[node.Index] = absent
 		}
 	}

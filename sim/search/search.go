@@ -128,20 +128,23 @@ func (x *Search) Best(pod *cluster.Pod, rejected *Rejected) *cluster.Node {
 		return x.Scan(x.PlainPlan(pod), pod, rejected, nil)
 	}
 	r := x.rankingOf(pod)
-	reserved := len(x.reserved(pod)) > 0
-	if !r.cacheable && r.split.ok && !reserved && pod.Nominated() == nil {
+	reserved := x.reserved(pod)
+	if !r.cacheable && r.split.ok && len(reserved) == 0 && pod.Nominated() == nil {
 		if node, done := x.byDomains(&r.Plan, pod, rejected); done {
 			return node
 		}
 	}
-	if !r.cacheable || reserved {
+	if !r.cacheable || len(reserved) > 0 && !x.Rules.RoomNow {
 		return x.Scan(&r.Plan, pod, rejected, nil)
 	}
-	if r.takesNominated(pod) {
+	if r.takesNominated(pod) && !slices.Contains(reserved, pod.Nominated()) {
 		return pod.Nominated()
 	}
 	x.c.Shortcuts.Hit(shortcut.Rankings)
 	x.catchUp(r, pod)
+	if len(reserved) > 0 {
+		return x.chooseExcept(r, pod, reserved)
+	}
 	return x.choose(r, pod)
 }
 
