@@ -72,7 +72,8 @@ func requireSound(t *testing.T, k sketch, off shortcut.ID) result {
 	if err != nil {
 		shrink(&k, func() bool {
 			_, still := k.verify(t.Context(), off)
-			if still == nil || errors.Is(still, errMalformed) {
+			// Without predicates, pods overfill their nodes whatever else is wrong.
+			if still == nil || errors.Is(still, errMalformed) || k.actions != "" && !slices.Contains(slices.Concat(k.tiers...), "predicates") {
 				return false
 			}
 			err = still
@@ -122,7 +123,11 @@ func (k sketch) verify(ctx context.Context, off ...shortcut.ID) (result, error) 
 			return result{}, fmt.Errorf("%s: %w", names[i], err)
 		}
 	}
-	return result{record, fast.Shortcuts.Hits}, checkInvariants(record, k.startsWholeGangs())
+	paced := k.interference || world.Speeds != nil || world.HasSharedWork
+	if paced {
+		err = k.checkWork(record)
+	}
+	return result{record, fast.Shortcuts.Hits}, errors.Join(err, checkReleases(record), checkInvariants(record, k.startsWholeGangs(), paced))
 }
 
 func limitCycles(s *sim.Session) sim.Hooks {

@@ -26,6 +26,9 @@ type kind struct {
 	// odd scenarios have what few users write: actions in any order, shared GPUs, closed
 	// queues, pod affinity, and plugins that turn some shortcuts off.
 	odd bool
+	// training scenarios have speeds, restores, shared work and dependencies. Those that suspend
+	// run the baselines for such jobs, or an action that suspends and moves them at will.
+	training, suspends bool
 }
 
 var kinds = []kind{
@@ -48,6 +51,13 @@ var kinds = []kind{
 	{name: "kube pods", count: 30, nodes: 5, jobs: 30, widest: 4, evictions: true, churn: true, kube: true, pods: true},
 	{name: "slurm", count: 40, nodes: 5, jobs: 50, widest: 4, churn: true, slurm: true},
 	{name: "slurm pods", count: 20, nodes: 5, jobs: 30, widest: 4, churn: true, slurm: true, pods: true},
+	{name: "training", count: 20, nodes: 5, jobs: 25, widest: 4, evictions: true, churn: true, pods: true, training: true},
+	{name: "odd training", count: 20, nodes: 5, jobs: 20, widest: 4, evictions: true, odd: true, training: true},
+	{name: "batch training", count: 15, nodes: 5, jobs: 25, widest: 4, churn: true, batch: true, pods: true, training: true},
+	{name: "kube training", count: 15, nodes: 5, jobs: 25, widest: 4, evictions: true, churn: true, kube: true, pods: true, training: true},
+	{name: "slurm training", count: 15, nodes: 5, jobs: 25, widest: 4, churn: true, slurm: true, training: true},
+	{name: "suspensions", count: 30, nodes: 4, jobs: 20, widest: 4, churn: true, training: true, suspends: true},
+	{name: "odd suspensions", count: 20, nodes: 4, jobs: 15, widest: 4, odd: true, pods: true, training: true, suspends: true},
 	{name: "sampled kube", count: 2, nodes: 130, jobs: 25, widest: 60, evictions: true, churn: true, kube: true},
 	{name: "sampled", count: 4, nodes: 130, jobs: 70, widest: 40, churn: true},
 	{name: "odd sampled", count: 3, nodes: 130, jobs: 15, widest: 60, evictions: true, odd: true},
@@ -85,6 +95,9 @@ func (k kind) sketch(seed uint64) sketch {
 	}
 	for range d.jobs {
 		s.jobs = append(s.jobs, d.job(func() role { return pick(d, pick(d, common...), pick(d, common...), d.template(s.share)) }))
+	}
+	if d.training {
+		d.train(&s)
 	}
 	return s
 }

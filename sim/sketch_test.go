@@ -13,6 +13,7 @@ import (
 
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // A sketch is a scenario in few words: CPUs in cores, memory in GiB, GPUs in thousandths
@@ -27,12 +28,17 @@ type sketch struct {
 	jobs                 []job
 	grace, checkpoint    sim.Time
 	seed                 uint64
+	speeds               []speed
+	restore              sim.Time
+	// interference slows pods that share a node.
+	interference bool
 	// share is ShareGPUs, drop is DropWaiting, and alike has like roles share a template.
 	share, drop, alike bool
 }
 
 type node struct {
 	cpu, mem, gpu, pods, zone, reserved int64
+	model                               int64
 	join, leave, down, downFor          sim.Time
 	taint                               string
 }
@@ -54,6 +60,11 @@ type job struct {
 	priority, spare           int32
 	distinct, together, plain bool
 	roles                     []role
+	profile                   int64
+	shares                    bool
+	// after indexes earlier jobs.
+	after []int32
+	pause sim.Time
 }
 
 type role struct {
@@ -61,10 +72,11 @@ type role struct {
 	// Each pod runs for stagger longer than the one before.
 	duration, stagger sim.Time
 	// Each pod arrives after delay, and lag after the one before.
-	delay, lag    sim.Time
-	parallelism   int32
-	ordered       bool
-	cpu, mem, gpu int64
+	delay, lag  sim.Time
+	parallelism int32
+	// A dependent role depends on the first.
+	ordered, dependent bool
+	cpu, mem, gpu      int64
 	// where is a key of constraints.
 	where                                            string
 	unpreemptable, neverPreempts, critical, roleless bool
@@ -121,6 +133,9 @@ func (n node) spec(index int) sim.NodeSpec {
 		Capacity: append(thousandths(n.cpu, n.mem, n.gpu), sim.Amount{Resource: "pods", Value: cmp.Or(n.pods, 110)}),
 	}
 	spec.Labels[corev1.LabelHostname] = spec.Name
+	if n.model > 0 {
+		spec.Labels[world.ModelLabel] = numbered("m", n.model)
+	}
 	if n.downFor > 0 {
 		spec.Outages = []sim.Span{{Start: n.down * sim.Second, End: (n.down + n.downFor) * sim.Second}}
 	}
@@ -147,14 +162,21 @@ func (q queue) spec(int) sim.QueueSpec {
 func (j job) spec(index int, template func(role) *sim.Template) sim.JobSpec {
 	spec := sim.JobSpec{
 		Name: fmt.Sprint("j", index), Queue: j.queue, Priority: j.priority, MinAvailable: -j.spare, DistinctNodes: j.distinct,
-		Together: j.together, PlainPods: j.plain,
+		Together: j.together, PlainPods: j.plain, SharesWork: j.shares,
 		Submit: j.submit * sim.Second, MaxWait: j.maxWait * sim.Second, Estimate: j.estimate * sim.Second,
+	}
+	if j.profile > 0 || j.after != nil {
+		after := specs(j.after, func(other int32, _ int) string { return fmt.Sprint("j", other) })
+		spec.Traits = &sim.Traits{Profile: numbered("p", j.profile), After: after, Pause: j.pause * sim.Second}
 	}
 	for i, r := range j.roles {
 		made := sim.RoleSpec{
 			Name: fmt.Sprint("r", i), Replicas: r.n, MinAvailable: r.n - r.spare, Priority: j.priority + r.priority,
 			Duration: r.duration * sim.Second, Template: template(r), Delay: r.delay * sim.Second, Parallelism: r.parallelism, Ordered: r.ordered,
 			Unpreemptable: r.unpreemptable, NeverPreempts: r.neverPreempts, Critical: r.critical, Roleless: r.roleless,
+		}
+		if r.dependent {
+			made.DependsOn = &sim.DependsOn{Roles: []string{"r0"}}
 		}
 		for pod := int32(0); r.stagger+r.lag > 0 && pod < r.n; pod++ {
 			duration, delay := (r.duration+sim.Time(pod)*r.stagger)*sim.Second, (r.delay+sim.Time(pod)*r.lag)*sim.Second
@@ -182,7 +204,7 @@ func (k sketch) world() (*sim.World, error) {
 		return templates[key]
 	}
 	jobs := specs(k.jobs, func(j job, index int) sim.JobSpec { return j.spec(index, template) })
-	return sim.NewWorld(specs(k.nodes, node.spec), jobs, specs(k.queues, queue.spec))
+	return sim.NewWorld(specs(k.nodes, node.spec), jobs, specs(k.queues, queue.spec), specs(k.speeds, speed.spec)...)
 }
 
 func (k sketch) scheduler() (sim.Scheduler, error) {
@@ -195,11 +217,18 @@ func (k sketch) scheduler() (sim.Scheduler, error) {
 	if k.kube != "" {
 		text = "{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, " + k.kube + "}"
 	}
-	return builtin.Formats.Parse("test", []byte(cmp.Or(k.slurm, text)), builtin.Registry()).Scheduler()
+	registry := builtin.Registry()
+	registry.Actions = append(registry.Actions, shuffle)
+	scheduler, err := builtin.Formats.Parse("test", []byte(cmp.Or(k.slurm, text)), registry).Scheduler()
+	if k.interference {
+		scheduler.Tiers = append(scheduler.Tiers, []sim.Plugin{{Name: "interference", Trusted: true, Open: interfere}})
+	}
+	return scheduler, err
 }
 
 func (k sketch) options() sim.Options {
 	options := sim.Options{Grace: k.grace * sim.Second, Checkpoint: k.checkpoint * sim.Second, ShareGPUs: k.share, DropWaiting: k.drop}
+	options.Restore = k.restore * sim.Second
 	if k.seed > 0 {
 		options.Seed = &k.seed
 	}

@@ -6,9 +6,14 @@ import "github.com/scoria-sim/scoria/sim/cluster"
 // until the cycle ends, so that one which is back on its node by then has never left.
 type suspensions struct {
 	pods []*Pod
-	// staysThen has, for each that is still away, how many stays had begun when it left.
-	staysThen map[*Pod]int
+	// since has, for each that is still away, the newcomers when it left.
+	since map[*Pod]int
+	// returns counts the pods that came back after a newcomer.
+	returns int
 }
+
+// newcomers rises whenever a pod is bound, other than to undo its suspension.
+func (s *Session) newcomers() int { return len(s.record.Stays) + s.suspensions.returns }
 
 // Suspend takes a job's running pods off their nodes at once, with no grace period. They are
 // pending again, keep all their work, and pay [Options.Restore] when they next start. A pod that is
@@ -28,10 +33,10 @@ func (s *Session) SuspendPod(pod *Pod) {
 		return
 	}
 	away := &s.suspensions
-	if away.staysThen == nil {
-		away.staysThen = map[*Pod]int{}
+	if away.since == nil {
+		away.since = map[*Pod]int{}
 	}
-	away.pods, away.staysThen[pod] = append(away.pods, pod), len(s.record.Stays)
+	away.pods, away.since[pod] = append(away.pods, pod), s.newcomers()
 	s.cluster.Suspend(pod)
 }
 
@@ -46,9 +51,9 @@ func (s *Session) Resume(job *Job) bool {
 			continue
 		}
 		// The filters need not agree to a state that there already was.
-		then, away := s.suspensions.staysThen[pod]
+		then, away := s.suspensions.since[pod]
 		node := s.Nodes()[stay.Node]
-		if !s.canStart(pod, node, away && then == len(s.record.Stays)) {
+		if !s.canStart(pod, node, away && then == s.newcomers()) {
 			st.Discard()
 			return false
 		}
@@ -98,15 +103,22 @@ func (s *Session) canStart(pod *Pod, node *Node, unfiltered bool) bool {
 
 // comesBack is called for a pod that is being bound, and reports whether its stay just goes on.
 func (s *Session) comesBack(pod *Pod) bool {
-	if _, away := s.suspensions.staysThen[pod]; !away {
+	then, away := s.suspensions.since[pod]
+	if !away {
 		return false
 	}
 	if int(s.stayOf(pod).Node) != pod.Node().Index {
 		s.endSuspended(pod)
 		return false
 	}
-	delete(s.suspensions.staysThen, pod)
+	if then != s.newcomers() {
+		s.suspensions.returns++
+	}
+	delete(s.suspensions.since, pod)
 	s.cluster.Move(pod, PodRunning)
+	if s.pacing != nil { // its neighbours may have changed while it was away
+		s.pacing.markNode(pod.Node())
+	}
 	return true
 }
 
@@ -115,7 +127,7 @@ func (s *Session) settleSuspensions() {
 	away := &s.suspensions
 	for i := 0; i < len(away.pods); i++ {
 		pod := away.pods[i]
-		if _, still := away.staysThen[pod]; !still {
+		if _, still := away.since[pod]; !still {
 			continue
 		}
 		s.endSuspended(pod)
@@ -127,7 +139,7 @@ func (s *Session) settleSuspensions() {
 }
 
 func (s *Session) endSuspended(pod *Pod) {
-	delete(s.suspensions.staysThen, pod)
+	delete(s.suspensions.since, pod)
 	s.stayOf(pod).Outcome, s.cycle.progress = Suspended, true
 	if !cluster.ProgressOf(pod).Works || s.stopWork(pod, true) == 0 {
 		s.loops.evicted(&Eviction{Victim: pod, Outcome: Suspended}, s.Now()) // it may never get past its restore

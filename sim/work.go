@@ -241,8 +241,8 @@ func (s *Session) finishShared(job *Job) {
 		if status := pod.Status(); status != PodRunning && status != PodLate {
 			s.record.Withdrawals = append(s.record.Withdrawals, s.arrivalOf(pod))
 		}
-		s.cluster.Nominate(pod, nil)
 		s.cluster.Move(pod, PodSucceeded)
+		s.cluster.Nominate(pod, nil)
 	}
 	for i := 0; waited && i < len(s.onRevised); i++ {
 		s.onRevised[i](job)
