@@ -37,7 +37,7 @@ func checkConserved(s *sim.Session) error {
 	return nil
 }
 
-func checkInvariants(record *sim.Record, gang, paced bool) error {
+func checkInvariants(record *sim.Record, gang bool) error {
 	type podID struct{ job, role, pod int32 }
 	work, free := map[podID]sim.Time{}, map[podID]sim.Time{}
 	starters := make([]int32, len(record.Jobs))
@@ -53,7 +53,7 @@ func checkInvariants(record *sim.Record, gang, paced bool) error {
 		}
 		free[id], work[id] = stay.End, work[id]+stay.End-max(stay.Start, began[int32(i)])-stay.Lost
 		if stay.Outcome == sim.Completed {
-			if free[id] = sim.Never; !paced && work[id] != role.PodDuration(int(stay.Pod)) {
+			if free[id] = sim.Never; !paced(record.World) && work[id] != role.PodDuration(int(stay.Pod)) {
 				return fmt.Errorf("%+v completes after %v of work", stay, work[id])
 			}
 		}

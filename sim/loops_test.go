@@ -30,7 +30,7 @@ func TestEvictionLoopsEndTheRun(t *testing.T) {
 				}
 			}
 		}
-		if err := checkInvariants(record, false, false); err != nil {
+		if err := checkInvariants(record, false); err != nil {
 			t.Errorf("%s: %v", folder, err)
 		}
 	}

@@ -123,11 +123,10 @@ func (k sketch) verify(ctx context.Context, off ...shortcut.ID) (result, error) 
 			return result{}, fmt.Errorf("%s: %w", names[i], err)
 		}
 	}
-	paced := k.interference || world.Speeds != nil || world.HasSharedWork
-	if paced {
+	if paced(world) {
 		err = k.checkWork(record)
 	}
-	return result{record, fast.Shortcuts.Hits}, errors.Join(err, checkReleases(record), checkInvariants(record, k.startsWholeGangs(), paced))
+	return result{record, fast.Shortcuts.Hits}, errors.Join(err, checkReleases(record), checkInvariants(record, k.startsWholeGangs()))
 }
 
 func limitCycles(s *sim.Session) sim.Hooks {

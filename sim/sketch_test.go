@@ -204,6 +204,9 @@ func (k sketch) world() (*sim.World, error) {
 		return templates[key]
 	}
 	jobs := specs(k.jobs, func(j job, index int) sim.JobSpec { return j.spec(index, template) })
+	if k.interference && len(k.speeds) == 0 {
+		k.speeds = []speed{{tenths: 10}} // so that the world counts as paced
+	}
 	return sim.NewWorld(specs(k.nodes, node.spec), jobs, specs(k.queues, queue.spec), specs(k.speeds, speed.spec)...)
 }
 

@@ -99,6 +99,9 @@ var shuffle = policies.Action{Name: "shuffle", New: policies.Fixed(func(s *sim.S
 	}
 })}
 
+// paced reports whether work is other than the time on nodes.
+func paced(w *sim.World) bool { return w.Speeds != nil || w.HasSharedWork }
+
 // checkWork adds up, from the record alone, the work of each completed job that lost none.
 func (k sketch) checkWork(record *sim.Record) error {
 	w, began := record.World, map[int]sim.Time{}

@@ -10,7 +10,7 @@ import (
 // wantValid checks that the engine takes whatever a reader accepts.
 func wantValid(t *testing.T, in *Inputs) {
 	t.Helper()
-	if _, err := sim.NewWorld(in.Nodes, in.Jobs, in.Queues); err != nil {
+	if _, err := sim.NewWorld(in.Nodes, in.Jobs, in.Queues, in.Speeds...); err != nil {
 		t.Error(err)
 	}
 }

@@ -61,6 +61,7 @@ type Scenario struct {
 	Config   string
 	Nodes    []sim.NodeSpec
 	Jobs     []sim.JobSpec
+	Speeds   []sim.Speed
 	Options  sim.Options
 }
 
@@ -71,7 +72,7 @@ func (s Scenario) Try(t testing.TB) (*sim.Record, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	world, err := sim.NewWorld(s.Nodes, s.Jobs, nil)
+	world, err := sim.NewWorld(s.Nodes, s.Jobs, nil, s.Speeds...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ type traits struct {
 func (s *Set) Traits(at input.Place, job string, t sim.Traits) *sim.Traits {
 	switch {
 	case len(t.After) > 0:
-		s.dependents[job] = at
+		s.dependents[job] = cmp.Or(s.dependents[job], at)
 		return new(t)
 	case t.Profile == "" && len(t.Attributes) == 0:
 		return nil
@@ -62,7 +63,9 @@ func (s *Set) checkTraits() error {
 	}
 	for i := range s.Jobs {
 		if job := &s.Jobs[i]; slices.ContainsFunc(job.After(), s.isAbsent) {
-			job.SetAfter(slices.DeleteFunc(slices.Clone(job.After()), s.isAbsent))
+			if job.SetAfter(slices.DeleteFunc(slices.Clone(job.After()), s.isAbsent)); len(job.After()) == 0 {
+				job.Traits = s.Traits(input.Place{}, job.Name, *job.Traits)
+			}
 			s.dependents[job.Name].NoteGap(input.Unmodelled, "waiting for a job that is not replayed", "")
 		}
 	}

@@ -6,6 +6,8 @@ package gavel
 import (
 	"cmp"
 	"errors"
+	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/scoria-sim/scoria/policies"
@@ -42,6 +44,8 @@ type action struct {
 	options
 	s     *sim.Session
 	types []*gpuType
+	// random is its own, since the session takes back the draws of a round that moves no job.
+	random *rand.Rand
 	// tenants has the jobs that ask for GPUs, in order of arrival.
 	tenants []*tenant
 	known   map[int]bool // their indexes
@@ -54,6 +58,7 @@ type action struct {
 
 func (o options) open(s *sim.Session) func() {
 	a := &action{options: o, s: s, types: typesOf(s), known: map[int]bool{}, fleetEpoch: -1}
+	a.random = rand.New(rand.NewPCG(uint64(s.Lot(math.MaxInt32)), 0))
 	watch := start.NewWatch(s, "gavel", func(job *sim.Job) string {
 		if i := slices.IndexFunc(a.tenants, func(t *tenant) bool { return t.index == job.Index }); i >= 0 && a.tenants[i].allocation == nil {
 			return "it has no allocation yet"
@@ -104,10 +109,9 @@ func (a *action) claims() (claims []claim) {
 	order := make([]int, len(a.types))
 	for i := range order {
 		order[i] = i
-		if !a.aware {
-			j := a.s.Lot(i + 1)
-			order[i], order[j] = order[j], order[i]
-		}
+	}
+	if !a.aware {
+		a.random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	}
 	for _, kind := range order {
 		first := len(claims)
