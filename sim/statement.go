@@ -45,7 +45,7 @@ func (st Statement) Pipeline(pod *Pod, node *Node) {
 	st.s.cluster.Pipeline(pod, node)
 }
 
-// Evict evicts a running pod to make room for another or, if forPod is nil, just suspends it.
+// Evict evicts a running pod to make room for another or, if forPod is nil, for none.
 // It is pending again once its grace period is over, and loses the work since its last checkpoint.
 // The outcome must be [Preempted] or [Reclaimed]. The plugins are those that offered it, if any.
 func (st Statement) Evict(pod, forPod *Pod, outcome Outcome, plugins ...string) {

@@ -46,8 +46,8 @@ func TestSpreadAndTheSlowestPod(t *testing.T) {
 func TestAJobThatCannotBeSpreadWaitsForARack(t *testing.T) {
 	for _, recipe := range []string{"default", "fcfs", "srtf", "kube"} {
 		s := policytest.Tables(t, policytest.Recipe(t, recipe), racks,
-			"job,submit,duration,nvidia.com/gpu,replicas,node_selector i,0,50,1,1,kubernetes.io/hostname=a j,1,10,1,2,", "spread,speed rack,1 wider,0")
-		s.WantStays(t, "i a 0-50, j a 50-60, j b 50-60")
+			"job,submit,duration,nvidia.com/gpu,replicas,node_selector i,0,50,1,1,kubernetes.io/hostname=a j,1,60,1,2,", "spread,speed rack,1 wider,0")
+		s.WantStays(t, "i a 0-50, j a 50-110, j b 50-110")
 	}
 }
 

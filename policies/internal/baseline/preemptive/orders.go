@@ -62,7 +62,7 @@ type standing struct {
 type history struct {
 	// forgiven is the service that it had then.
 	forgiven float64
-	// It has run for so long, and has been off its nodes for so long since it last ran.
+	// It has run for so long, and since it began has been off its nodes for so long.
 	ran, waited sim.Time
 	seenAt      sim.Time
 	running     bool
@@ -94,8 +94,8 @@ type discretized struct {
 func (d discretized) standing(job *sim.Job) standing {
 	now, h := d.s.Now(), &d.histories[job.Index]
 	if h.running {
-		h.ran, h.waited = h.ran+now-h.seenAt, 0
-	} else {
+		h.ran += now - h.seenAt
+	} else if h.ran > 0 {
 		h.waited += now - h.seenAt
 	}
 	h.seenAt, h.running = now, job.Placed() > 0
