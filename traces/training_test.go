@@ -99,7 +99,7 @@ func TestSpeeds(t *testing.T) {
 	fleet := save(t, "nodes", "name,nvidia.com/gpu,labels\nn,1,nvidia.com/gpu.product=Tesla-V10\n")
 	for row, want := range map[string]string{
 		"bert,tesla-v100,2,node,3": "speeds:2 already gives", ",,,,-1": "a speed must be 0, or from", "x,,,,": `"speed" is empty`,
-		",,,rack,1": "a label that some node has", ",,0,,1": "expected more than 0",
+		"Total,,,,3": "a row of totals", ",,,rack,1": "a label that some node has", ",,0,,1": "expected more than 0",
 	} {
 		wantFailure(t, Sources{Fleet: fleet, Speeds: save(t, "speeds", speedsCSV+row+"\n")}, "speeds:4: ", want)
 	}
@@ -119,6 +119,7 @@ func TestGavelsFiles(t *testing.T) {
 	wantRoundTrip(t, in)
 
 	wantFailure(t, Sources{Trace: save(t, "trace", gavelTrace)}, "add --speeds")
+	wantFailure(t, Sources{Speeds: save(t, "speeds", strings.Replace(throughputs, ": 8", ": null", 1))}, "speeds:2: expected the steps a second of ('A3C', 1)")
 	for change, want := range map[[2]string]string{
 		{"\t50\t2", "\t50\t4"}: `none above 0 for "LM (batch size 5)" on 4 GPUs`, {"\t50\t", "\tmany\t"}: `field 6 has "many"`, {"\t7", ""}: "this one has 9",
 	} {

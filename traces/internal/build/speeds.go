@@ -10,11 +10,10 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/input"
-	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
-// The table of speeds is asked about each of its models and spreads for each kind of job.
-const mostSpeeds, mostModels, mostSpreads = limit.Queues, 200, 10
+// MostSpeeds bounds the rows of the table. Each kind of job is looked up for each of its models and spreads.
+const MostSpeeds, mostModels, mostSpreads = 100_000, 200, 10
 
 // speedRows is what a set keeps to check the speeds.
 type speedRows struct {
@@ -39,8 +38,8 @@ func (s *Set) AddSpeed(at input.Place, row sim.Speed) error {
 		}
 	}
 	s.places[key], s.models[key.Model], s.Speeds = at, true, append(s.Speeds, row)
-	if len(s.Speeds) > mostSpeeds || len(s.models) > mostModels || len(s.spreads) > mostSpreads {
-		return fmt.Errorf("the speeds may have at most %d rows, %d models and %d labels", mostSpeeds, mostModels, mostSpreads)
+	if len(s.Speeds) > MostSpeeds || len(s.models) > mostModels || len(s.spreads) > mostSpreads {
+		return fmt.Errorf("the speeds may have at most %d rows, %d models and %d labels", MostSpeeds, mostModels, mostSpreads)
 	}
 	return nil
 }

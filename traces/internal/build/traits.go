@@ -9,8 +9,10 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/input"
-	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
+
+// mostShared keeps attributes that are each job's own from being kept twice.
+const mostShared = 10_000
 
 // traits is what a set keeps of the jobs' profiles, attributes and dependencies.
 type traits struct {
@@ -39,7 +41,7 @@ func (s *Set) Traits(at input.Place, job string, t sim.Traits) *sim.Traits {
 	shared := s.shared[key]
 	if shared == nil {
 		shared = &sim.Traits{Profile: t.Profile, Attributes: t.Attributes}
-		if len(s.shared) < limit.Queues { // past that, the attributes are the jobs' own
+		if len(s.shared) < mostShared {
 			s.shared[key] = shared
 		}
 	}

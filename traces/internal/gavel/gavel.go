@@ -17,7 +17,6 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/jsonstream"
-	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
 // reference is the model on which a job has speed 1, and spreadSuffix marks the throughputs across servers.
@@ -94,8 +93,12 @@ func readThroughputs(file *input.File) (all []throughput, _ error) {
 					file.Skip("throughputs beside another job on one GPU")
 					continue
 				}
-				if err := stream.Decode(&t.steps); err != nil || t.steps < 0 || len(all) > limit.Queues {
-					return nil, cmp.Or(stream.Err(), t.at.Errorf("expected steps a second, 0 or more, for at most %d kinds of job", limit.Queues))
+				t.steps = -1 // which a null leaves
+				if err := stream.Decode(&t.steps); err != nil || t.steps < 0 {
+					return nil, cmp.Or(stream.Err(), t.at.Errorf("expected the steps a second of %.80s, as a number from 0 up", key))
+				}
+				if len(all) == build.MostSpeeds {
+					return nil, t.at.Errorf("the speeds may have at most %d rows", build.MostSpeeds)
 				}
 				all = append(all, t)
 			}

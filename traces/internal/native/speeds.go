@@ -25,7 +25,10 @@ func ReadSpeeds(t *table.Table, set *build.Set) error {
 		return err
 	}
 	for t.Next() {
-		row := sim.Speed{Profile: t.OptionalName(profile), Model: cell.Model(t.OptionalName(model)), Spread: t.OptionalName(spread), Speed: t.Float(speed)}
+		row := sim.Speed{Model: cell.Model(t.OptionalName(model)), Spread: t.OptionalName(spread), Speed: t.Float(speed)}
+		if t.Has(profile) {
+			row.Profile = t.RowName(profile)
+		}
 		if lower := strings.ToLower(row.Spread); lower == world.OneNode || lower == world.Wider {
 			row.Spread = lower
 		}
