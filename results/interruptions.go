@@ -9,7 +9,17 @@ import (
 
 // suspensions returns each job's time, after its first start, with pods left to
 // run and none on a node. It is [sim.Never] for a job that never started.
-func (r *run) suspensions() []sim.Time {
+func (r *run) suspensions() func(job int) sim.Time {
+	// Mostly all of a job's pods start at once and run to their end, which takes no memory to tell.
+	if !slices.ContainsFunc(r.Stays, func(stay sim.Stay) bool { return stay.Start > r.Jobs[stay.Job].Start }) &&
+		!slices.ContainsFunc(r.Jobs, func(job sim.JobRecord) bool { return job.Start != sim.Never && job.End == sim.Never }) {
+		return func(job int) sim.Time {
+			if r.Jobs[job].Start == sim.Never {
+				return sim.Never
+			}
+			return 0
+		}
+	}
 	suspended, ranUntil := make([]sim.Time, len(r.Jobs)), make([]sim.Time, len(r.Jobs))
 	for job := range r.Jobs {
 		ranUntil[job] = r.Jobs[job].Start
@@ -32,7 +42,7 @@ func (r *run) suspensions() []sim.Time {
 			suspended[job] += r.span.End - ranUntil[job]
 		}
 	}
-	return suspended
+	return func(job int) sim.Time { return suspended[job] }
 }
 
 func interrupted(stay *sim.Stay) bool {

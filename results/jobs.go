@@ -21,12 +21,13 @@ func (r *run) tallyJobs() *Summary {
 	suspended := r.suspensions()
 	for job := first; job < len(jobs); job++ {
 		spec, record, slowdown := &jobs[job], &r.Jobs[job], r.slowdown(job)
-		c.forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown, suspended[job]) })
+		c.forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown, suspended(job)) })
 	}
-	c.rank(waits, first, len(jobs), r.wait)
-	c.rank(recordedWaits, first, len(jobs), r.recordedWait)
-	c.rank(replayedWaits, first, len(jobs), r.replayedWait)
-	c.rank(completions, max(first, r.services), len(jobs), r.jct)
+	room := make([]jobTime, 2*len(jobs))
+	c.rank(room, waits, first, len(jobs), r.wait)
+	c.rank(room, recordedWaits, first, len(jobs), r.recordedWait)
+	c.rank(room, replayedWaits, first, len(jobs), r.replayedWait)
+	c.rank(room, completions, max(first, r.services), len(jobs), r.jct)
 	for _, job := range r.shortGangs() {
 		if job >= first {
 			c.forGroupsOf(job, func(t *tally) { t.RanShort++ })
@@ -70,7 +71,7 @@ func (r *run) lateWaits() *Waits {
 		}
 	}
 	all := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(times))})
-	all.rank(waits, 0, len(times), func(i int) sim.Time { return times[i] })
+	all.rank(make([]jobTime, 2*len(times)), waits, 0, len(times), func(i int) sim.Time { return times[i] })
 	return &all[0].groups()[0].Wait
 }
 

@@ -14,13 +14,13 @@ type jobTime struct {
 
 // shortestFirst is a radix sort of times above 0. Every job has a completion
 // time, and a comparison sort of them would cost as much as all other metrics.
-func shortestFirst(times []jobTime) []jobTime {
+// It overwrites both lists, which are equally long.
+func shortestFirst(times, sorted []jobTime) []jobTime {
 	const digitBits, digits = 11, 1 << 11
 	var longest sim.Time
 	for _, t := range times {
 		longest = max(longest, t.time)
 	}
-	sorted := make([]jobTime, len(times))
 	for shift := uint(0); longest>>shift > 0; shift += digitBits {
 		var next [digits]int
 		for _, t := range times {

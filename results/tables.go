@@ -104,7 +104,7 @@ func (r *run) jobsTable() table.Table {
 			return ""
 		}),
 		timeColumn("jct", r.jct),
-		timeColumn("suspended", func(j int) sim.Time { return suspended[j] }),
+		timeColumn("suspended", suspended),
 	}, r.traitColumns()...)}
 }
 

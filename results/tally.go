@@ -35,8 +35,9 @@ func (c census) forGroupsOf(job int, count func(*tally)) {
 }
 
 // rank gives the groups one kind of time, of the jobs from first up to end that have it.
-func (c census) rank(kind, first, end int, timeOf func(job int) sim.Time) {
-	var times []jobTime
+// It sorts them in the given room, which is for twice as many.
+func (c census) rank(room []jobTime, kind, first, end int, timeOf func(job int) sim.Time) {
+	times := room[:0]
 	for job := first; job < end; job++ {
 		time := timeOf(job)
 		if time == sim.Never {
@@ -44,13 +45,10 @@ func (c census) rank(kind, first, end int, timeOf func(job int) sim.Time) {
 		}
 		c.forGroupsOf(job, func(t *tally) { t.samples[kind].count(time) })
 		if time > 0 {
-			if times == nil { // most traces have no recorded waits
-				times = make([]jobTime, 0, end-job)
-			}
 			times = append(times, jobTime{time, job})
 		}
 	}
-	for _, next := range shortestFirst(times) {
+	for _, next := range shortestFirst(times, room[len(times):2*len(times)]) {
 		c.forGroupsOf(next.job, func(t *tally) { t.samples[kind].add(next.time) })
 	}
 }

@@ -44,6 +44,15 @@ func makeRoomFor(paths []string) {
 	setPace(min(headroom, memoryBudget))
 }
 
+// collectIfLarge frees what a large run's engine has left, so that its results take that room.
+func collectIfLarge() {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	if collectorTuned && sample[0].Value.Uint64() > 2*leastHeadroom {
+		runtime.GC()
+	}
+}
+
 // followLiveHeap sets the collector's pace now and after every collection.
 func followLiveHeap(struct{}) {
 	setPace(leastHeadroom)

@@ -98,6 +98,7 @@ func simulate(cmd *cobra.Command, run scenario.Run, draft *folder.Draft) (*resul
 		return nil, err
 	}
 	defer startProgress(cmd, "measuring", unknownTotal).clear()
+	collectIfLarge()
 	if draft == nil {
 		return run.Summarize(record), nil
 	}
