@@ -1,6 +1,7 @@
 """Times first fit in Python on 100 nodes, and checks that it places every pod as the built-in fcfs does."""
 
 import argparse
+import gzip
 import os
 import random
 import tempfile
@@ -14,7 +15,8 @@ def first_fit(cluster: scoria.Cluster) -> None:
     for job in cluster.waiting:
         if not job.fits:
             break
-        cluster.start(job, on=cluster.candidates(job)[:1])
+        cpu, memory = job.roles[0].requests["cpu"], job.roles[0].requests["memory"]
+        cluster.start(job, on=[next(node for node in cluster.nodes if node.free["cpu"] >= cpu and node.free["memory"] >= memory)])
 
 
 def main() -> None:
@@ -29,13 +31,15 @@ def main() -> None:
         rows = (f"j{i},{i + draw.random():.3f},{draw.expovariate(1 / 464) + 1:.3f},{2 ** draw.randrange(5)},4Gi\n" for i in range(jobs))
         trace.write_text("job,submit,duration,cpu,memory\n" + "".join(rows))
 
-        before, began = os.times(), time.perf_counter()
-        mine = scoria.run(first_fit, fleet=fleet, trace=trace)
+        out, before, began = Path(folder, "out"), os.times(), time.perf_counter()
+        mine = scoria.run(first_fit, fleet=fleet, trace=trace, out=out)
         wall, processor = time.perf_counter() - began, sum(os.times()[:4]) - sum(before[:4])
+        decisions = gzip.decompress((out / "choices.jsonl.gz").read_bytes()).count(b"\n")
         if not mine.tables["placements"].equals(scoria.run("fcfs", fleet=fleet, trace=trace).tables["placements"]):
             raise SystemExit("the placements differ from those of fcfs")
     print(f"{jobs} pods placed as fcfs does, with a mean wait of {mine.metrics['wait.mean']:.1f} s")
-    print(f"{jobs / wall:.0f} placements a second; {jobs / processor:.0f} by the processor time of Python and Scoria together")
+    for count, what in [(decisions, "decisions to start or to wait"), (jobs, "placements")]:
+        print(f"{count / wall:.0f} {what} a second; {count / processor:.0f} by the processor time of Python and Scoria together")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,9 @@ Path = str | os.PathLike[str]
 Flag = Path | float | Sequence[Path] | None
 """The value of a command's flag: True for a switch, a list to repeat it, and None to leave it out."""
 
+# Most choices are this one, which is worth not encoding each time.
+WAIT = {"do": "wait"}
+
 
 class ScoriaError(Exception):
     """Scoria could not make the run."""
@@ -67,7 +70,7 @@ class Child:
         if not self._closer.alive:
             raise ScoriaError("the run has ended")
         try:
-            self._stdin.write(json.dumps(choice).encode() + b"\n")
+            self._stdin.write(b'{"do":"wait"}\n' if choice is WAIT else json.dumps(choice).encode() + b"\n")
             self._stdin.flush()
         except OSError:
             raise self._failure() from None
@@ -84,7 +87,7 @@ class Child:
             raise
         if not line.endswith(b"\n"):
             raise self._failure()
-        message: dict[str, Any] = json.loads(line)
+        message: dict[str, Any] = json.loads(line.decode())
         return message
 
     def finish(self) -> str:

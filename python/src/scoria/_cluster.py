@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scoria._child import Child, ChoiceError, Flag, Path, ScoriaError
+from scoria._child import WAIT, Child, ChoiceError, Flag, Path, ScoriaError
 
 PROTOCOL = 1
 GPU = "nvidia.com/gpu"
@@ -230,7 +230,7 @@ class Cluster:
 
     def advance(self) -> None:
         """Goes on until a job arrives, a pod ends, the fleet changes, a timer is due, or the run is done."""
-        answer = self._child.ask({"do": "wait", "until": self._timers[0]} if self._timers else {"do": "wait"})
+        answer = self._child.ask({"do": "wait", "until": self._timers[0]} if self._timers else WAIT)
         self.arrived, self.finished, self._measured = [], [], False
         self._hear(answer)
         while self._timers and self._timers[0] <= self.time:
