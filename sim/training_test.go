@@ -8,6 +8,7 @@ import (
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/scenariotest"
 )
 
 const (
@@ -28,7 +29,7 @@ func TestTheMostSpecificSpeedWins(t *testing.T) {
 		"bert,k80,,,0 bert,v100,,,6 ,,,,10": "j c 0-20",
 		"bert,,,,0":                         "",
 	} {
-		policytest.Tables(t, greedy, racks, "job,submit,duration,profile,nvidia.com/gpu j,0,120,bert,1", "profile,gpu_model,gpus,spread,speed "+rows).WantStays(t, want)
+		scenariotest.Tables(t, greedy, racks, "job,submit,duration,profile,nvidia.com/gpu j,0,120,bert,1", "profile,gpu_model,gpus,spread,speed "+rows).WantStays(t, want)
 	}
 }
 
@@ -39,20 +40,20 @@ func TestSpreadAndTheSlowestPod(t *testing.T) {
 		"3,true":  "j a 0-240, j b 0-240, j c 0-240",
 		"3,false": "j a 0-161.25, j b 0-161.25, j c 0-30", // 15 s of work until c is done, and 105 s within the rack
 	} {
-		policytest.Tables(t, greedy, racks, "job,submit,duration,nvidia.com/gpu,replicas,together j,0,120,1,"+row, speeds).WantStays(t, want)
+		scenariotest.Tables(t, greedy, racks, "job,submit,duration,nvidia.com/gpu,replicas,together j,0,120,1,"+row, speeds).WantStays(t, want)
 	}
 }
 
 func TestAJobThatCannotBeSpreadWaitsForARack(t *testing.T) {
 	for _, recipe := range []string{"default", "fcfs", "srtf", "kube"} {
-		s := policytest.Tables(t, policytest.Recipe(t, recipe), racks,
+		s := scenariotest.Tables(t, policytest.Recipe(t, recipe), racks,
 			"job,submit,duration,nvidia.com/gpu,replicas,node_selector i,0,50,1,1,kubernetes.io/hostname=a j,1,60,1,2,", "spread,speed rack,1 wider,0")
 		s.WantStays(t, "i a 0-50, j a 50-110, j b 50-110")
 	}
 }
 
 func TestAPluginSlowsNeighbours(t *testing.T) {
-	s := policytest.Tables(t, "actions: greedy\ntiers: [{plugins: [{name: crowd}]}]", "name,cpu n,2", "job,submit,duration,cpu a,0,100,1 b,20,40,1", "")
+	s := scenariotest.Tables(t, "actions: greedy\ntiers: [{plugins: [{name: crowd}]}]", "name,cpu n,2", "job,submit,duration,cpu a,0,100,1 b,20,40,1", "")
 	s.Registry.Plugins = append(s.Registry.Plugins, policies.Plugin{Name: "crowd", New: policies.Fixed(interfere)})
 	s.WantStays(t, "a n 0-110, b n 20-70") // both go at 0.8 for 50 s
 
@@ -83,7 +84,7 @@ func scripted(s policytest.Scenario, step func(*sim.Session, *sim.Job)) policyte
 }
 
 func TestAnActionSuspendsResumesAndMoves(t *testing.T) {
-	one := policytest.Tables(t, "", racks, "job,submit,duration,nvidia.com/gpu j,0,100,1", "gpu_model,speed V100,2")
+	one := scenariotest.Tables(t, "", racks, "job,submit,duration,nvidia.com/gpu j,0,100,1", "gpu_model,speed V100,2")
 	scripted(one, (*sim.Session).Suspend).WantStays(t, "j a 0-40 suspended, j a 40-105")
 	scripted(one, func(s *sim.Session, job *sim.Job) { s.Suspend(job); s.Resume(job) }).WantStays(t, "j a 0-100")
 	moved := scripted(one, func(s *sim.Session, job *sim.Job) {
@@ -97,7 +98,7 @@ func TestAnActionSuspendsResumesAndMoves(t *testing.T) {
 		t.Errorf("got %+v, want only the restore lost", stays)
 	}
 
-	team := policytest.Tables(t, "", racks, "job,submit,duration,nvidia.com/gpu,replicas,together j,0,100,1,2,true", "")
+	team := scenariotest.Tables(t, "", racks, "job,submit,duration,nvidia.com/gpu,replicas,together j,0,100,1,2,true", "")
 	move := func(first, second int) policytest.Scenario {
 		return scripted(team, func(s *sim.Session, job *sim.Job) { s.Move(job, s.Nodes()[first], s.Nodes()[second]) })
 	}
@@ -108,7 +109,7 @@ func TestAnActionSuspendsResumesAndMoves(t *testing.T) {
 }
 
 func TestCheckpointsKeepWorkAtItsSpeed(t *testing.T) {
-	s := policytest.Tables(t, greedy, "name,cpu,outages n,1,25..30", "job,submit,duration,cpu j,0,100,1", "profile,speed ,2")
+	s := scenariotest.Tables(t, greedy, "name,cpu,outages n,1,25..30", "job,submit,duration,cpu j,0,100,1", "profile,speed ,2")
 	s.Options = sim.Options{Checkpoint: 10 * sim.Second, Restore: 3 * sim.Second}
 	s.WantStays(t, "j n 0-25 node-lost, j n 30-63") // 40 s of work were saved at 20 s
 }
@@ -117,19 +118,19 @@ func TestSharedWork(t *testing.T) {
 	const header = "job,submit,duration,cpu,replicas,min_available,shared_work "
 	for _, recipe := range []string{"default", "fcfs", "kube"} {
 		// Of 400 s of work, one pod does 100 s, and then two do the rest. The others are never needed.
-		s := policytest.Tables(t, policytest.Recipe(t, recipe), "name,cpu n,2", header+"i,0,100,1,1,1, j,0,100,1,4,1,true", "")
+		s := scenariotest.Tables(t, policytest.Recipe(t, recipe), "name,cpu n,2", header+"i,0,100,1,1,1, j,0,100,1,4,1,true", "")
 		s.WantStays(t, "i n 0-100, j n 0-250, j n 100-250")
 		if spare := s.Run(t).Withdrawals; len(spare) != 2 {
 			t.Errorf("under %s, %v were withdrawn, want two pods", recipe, spare)
 		}
 	}
 	// The speed goes by the GPUs that it has at the time: 20 s at 1, and 180 s of work at 2 × 0.75.
-	policytest.Tables(t, greedy, "name,nvidia.com/gpu n,2", strings.Replace(header, "cpu", "nvidia.com/gpu", 1)+"i,0,20,1,1,1, j,0,100,1,2,1,true",
+	scenariotest.Tables(t, greedy, "name,nvidia.com/gpu n,2", strings.Replace(header, "cpu", "nvidia.com/gpu", 1)+"i,0,20,1,1,1, j,0,100,1,2,1,true",
 		"profile,gpus,speed ,2,0.75").WantStays(t, "i n 0-20, j n 0-140, j n 20-140")
 }
 
 func TestDependencies(t *testing.T) {
-	s := policytest.Tables(t, greedy, "name,cpu n,8", `job,submit,duration,cpu,after,think_time
+	s := scenariotest.Tables(t, greedy, "name,cpu n,8", `job,submit,duration,cpu,after,think_time
 		a,0,10,1,, b,0,30,1,, c,0,5,1,"a,b", d,0,5,1,c,7 e,100,5,1,a,7 huge,0,1,9,, f,0,1,1,huge,`, "")
 	s.WantStays(t, "a n 0-10, b n 0-30, c n 30-35, d n 42-47, e n 100-105")
 	record := s.Run(t)
@@ -140,9 +141,9 @@ func TestDependencies(t *testing.T) {
 
 func TestARoleArrivesWhenThoseBeforeItRun(t *testing.T) {
 	const jobs = "job,submit,duration,cpu,role,min_available,after_roles i,0,20,4,,, j,1,50,4,worker,1, j,1,10,1,launcher,0,worker"
-	policytest.Tables(t, gangOnly, "name,cpu n,5", jobs, "").WantStays(t, "i n 0-20, j n 20-70, j n 20-30")
+	scenariotest.Tables(t, gangOnly, "name,cpu n,5", jobs, "").WantStays(t, "i n 0-20, j n 20-70, j n 20-30")
 
 	// As in Volcano, a gang that counts such pods in its minimum never starts.
-	record := policytest.Tables(t, gangOnly, "name,cpu n,5", strings.Replace(jobs, "launcher,0", "launcher,1", 1), "").Run(t)
+	record := scenariotest.Tables(t, gangOnly, "name,cpu n,5", strings.Replace(jobs, "launcher,0", "launcher,1", 1), "").Run(t)
 	requireSame(t, "fates", fates(record), []string{"i from 0 to 20", "j gang minimum: it needs 2 pods, but has only 1 at a time"})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/scenariotest"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -47,7 +48,7 @@ func TestSRTFIsTheTextbooks(t *testing.T) {
 		for j := range 60 {
 			rows += fmt.Sprintf(" j%d,%d,%d,%d,%d", j, random.IntN(200), 1+random.IntN(40), 1+random.IntN(4), 1+random.IntN(3))
 		}
-		s := policytest.Tables(t, policytest.Recipe(t, "srtf"), "name,cpu n,12", rows, "")
+		s := scenariotest.Tables(t, policytest.Recipe(t, "srtf"), "name,cpu n,12", rows, "")
 		record := s.Run(t)
 		for j, want := range textbook(s.Jobs, 12_000) {
 			if record.Jobs[j].End != want {
@@ -63,7 +64,7 @@ func TestSRTFIsTheTextbooks(t *testing.T) {
 }
 
 func TestSRTFOnKTH(t *testing.T) {
-	s := policytest.Files(t, policytest.Recipe(t, "srtf"), traces.Sources{Trace: []string{"../../../../../shared/data/swf/KTH-SP2-filtered.swf.gz"}})
+	s := scenariotest.Files(t, policytest.Recipe(t, "srtf"), traces.Sources{Trace: []string{"../../../../../shared/data/swf/KTH-SP2-filtered.swf.gz"}})
 	if got := s.MeanCompletion(t); math.Abs(got-10_246.989) > 0.0005 {
 		t.Errorf("the mean completion time is %f s", got)
 	}
@@ -72,14 +73,14 @@ func TestSRTFOnKTH(t *testing.T) {
 func TestOnlyJobsInTheWayAreSuspended(t *testing.T) {
 	srtf := policytest.Recipe(t, "srtf")
 	// The longest is tried first, but its room would not do.
-	policytest.Tables(t, srtf, "name,cpu x,2 y,4", "job,submit,duration,cpu a,0,900,2 b,1,100,4 c,11,10,4", "").
+	scenariotest.Tables(t, srtf, "name,cpu x,2 y,4", "job,submit,duration,cpu a,0,900,2 b,1,100,4 c,11,10,4", "").
 		WantStays(t, "a x 0-900, b y 1-11 suspended, c y 11-21, b y 21-111")
-	policytest.Tables(t, srtf, "name,cpu x,4", "job,submit,duration,cpu,preemptable a,0,100,4,false b,1,10,4,", "").WantStays(t, "a x 0-100, b x 100-110")
+	scenariotest.Tables(t, srtf, "name,cpu x,4", "job,submit,duration,cpu,preemptable a,0,100,4,false b,1,10,4,", "").WantStays(t, "a x 0-100, b x 100-110")
 }
 
 func TestLASCountsGPUTime(t *testing.T) {
 	// With twice the GPUs, wide has had as much after one quantum as thin after two.
-	policytest.Tables(t, policytest.Recipe(t, "las"), "name,nvidia.com/gpu n,2", "job,submit,duration,nvidia.com/gpu thin,0,1100,1 wide,0,500,2", "").
+	scenariotest.Tables(t, policytest.Recipe(t, "las"), "name,nvidia.com/gpu n,2", "job,submit,duration,nvidia.com/gpu thin,0,1100,1 wide,0,500,2", "").
 		WantStays(t, "thin n 0-360 suspended, wide n 360-720 suspended, thin n 720-1440 suspended, wide n 1440-1580, thin n 1580-1600")
 }
 
@@ -87,15 +88,15 @@ func TestTiresias(t *testing.T) {
 	const nodes, jobs = "name,nvidia.com/gpu n,4", "job,submit,duration,nvidia.com/gpu a,0,3000,4 b,10,2000,4 c,1000,100,4"
 	recipe := policytest.Recipe(t, "tiresias")
 	// Each drops to the second queue after 900 s. Within a queue, the one that started first goes on.
-	policytest.Tables(t, recipe, nodes, jobs, "").
+	scenariotest.Tables(t, recipe, nodes, jobs, "").
 		WantStays(t, "a n 0-900 suspended, b n 900-1800 suspended, c n 1800-1900, a n 1900-4000, b n 4000-5100")
 	// Having waited for twice its 900 s, b is promoted.
-	policytest.Tables(t, strings.Replace(recipe, "promoteKnob: 0", "promoteKnob: 2", 1), nodes, jobs, "").
+	scenariotest.Tables(t, strings.Replace(recipe, "promoteKnob: 0", "promoteKnob: 2", 1), nodes, jobs, "").
 		WantStays(t, "a n 0-900 suspended, b n 900-1800 suspended, c n 1800-1900, a n 1900-3600 suspended, b n 3600-4500 suspended, a n 4500-4900, b n 4900-5100")
 }
 
 func TestARestoreLongerThanTheQuantumIsALoop(t *testing.T) {
-	s := policytest.Tables(t, policytest.Recipe(t, "las"), "name,cpu n,1", "job,submit,duration,cpu a,0,1000,1 b,0,1000,1", "")
+	s := scenariotest.Tables(t, policytest.Recipe(t, "las"), "name,cpu n,1", "job,submit,duration,cpu a,0,1000,1 b,0,1000,1", "")
 	s.Options.Restore = sim.Hour
 	if loops := s.Run(t).Loops; len(loops) == 0 {
 		t.Error("the run ended with no loop")
