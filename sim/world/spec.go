@@ -110,6 +110,12 @@ type JobSpec struct {
 	// SharesWork pools the pods' durations into one amount of work, which those that run work off
 	// side by side. They all finish when it is done.
 	SharesWork bool
+	// CutOff marks a job that was still running when its record ended.
+	CutOff bool
+	// Underway marks a job that was already running when its record began. Its pods
+	// that were then on a node start there, if it has room, whatever the scheduler.
+	Underway        bool
+	HasRecordedWait bool
 	// Traits is nil for none.
 	Traits *Traits
 	// MinResources is what admission counts, where a PodGroup states it. If nil,
@@ -122,13 +128,7 @@ type JobSpec struct {
 	// MaxWait is the job's own sla-waiting-time, or 0.
 	MaxWait Time
 	// RecordedWait is how long the job really waited, if HasRecordedWait.
-	RecordedWait    Time
-	HasRecordedWait bool
-	// CutOff marks a job that was still running when its record ended.
-	CutOff bool
-	// Underway marks a job that was already running when its record began. Its pods
-	// that were then on a node start there, if it has room, whatever the scheduler.
-	Underway bool
+	RecordedWait Time
 }
 
 // A RoleSpec describes the like pods of a job, which Volcano calls a task.

@@ -43,13 +43,14 @@ func (s *Set) AddJob(job sim.JobSpec, role sim.RoleSpec) error {
 	if _, twice := s.FindJob(job.Name); twice {
 		return fmt.Errorf("there is already a job named %q", job.Name)
 	}
+	job.Name = s.keep(job.Name)
 	if s.jobIndex != nil {
 		s.jobIndex[job.Name] = int32(len(s.Jobs))
 	}
 	if len(s.Jobs) == cap(s.Jobs) {
 		s.Jobs = slices.Grow(s.Jobs, len(s.Jobs)) // append's own growth would copy far more
 	}
-	job.Queue = cmp.Or(job.Queue, "default")
+	job.Queue, job.User = s.Intern(cmp.Or(job.Queue, "default")), s.Intern(job.User)
 	s.Jobs = append(s.Jobs, job)
 	if job.MinResources != nil {
 		if err := s.noteResources(*job.MinResources); err != nil {
@@ -57,6 +58,16 @@ func (s *Set) AddJob(job sim.JobSpec, role sim.RoleSpec) error {
 		}
 	}
 	return s.AddRole(len(s.Jobs)-1, role)
+}
+
+// keep copies a name, which would otherwise keep all the text around it in memory.
+func (s *Set) keep(name string) string {
+	if s.kept.Cap()-s.kept.Len() < len(name) {
+		s.kept.Reset()
+		s.kept.Grow(16 << 10)
+	}
+	s.kept.WriteString(name)
+	return s.kept.String()[s.kept.Len()-len(name):]
 }
 
 // AddRole adds a role to the job of the given index, and its minimum to the job's.

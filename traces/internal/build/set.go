@@ -48,6 +48,7 @@ type Set struct {
 	queuePlaces    map[string]input.Place
 	parentPlaces   map[string]input.Place
 	roles          slab[sim.RoleSpec]
+	kept           strings.Builder
 	assumed        []bool // by job: whether it has the default duration
 	empty          []emptyCell
 	pods           int

@@ -60,7 +60,7 @@ func openText(file *input.File, signature Signature, l layout) (*Table, error) {
 			file.Skip("above the header")
 		}
 	}
-	rows := &csvRows{layout: l, source: file, line: len(l.preamble), buffer: make([]byte, 64<<10)}
+	rows := &csvRows{layout: l, source: file, line: len(l.preamble), buffer: make([]byte, blockBytes)}
 	rows.quote = `"`
 	if first, _ := file.Peek(1); signature.Unquoted && l.separator == '|' && string(first) != rows.quote {
 		rows.quote = string(l.newline) // which no row has
@@ -74,6 +74,8 @@ func openText(file *input.File, signature Signature, l layout) (*Table, error) {
 	t.ExpectedRows = file.ExpectedLines()
 	return t, nil
 }
+
+const blockBytes = 64 << 10
 
 var errLongRow = fmt.Errorf("a row may have at most %d bytes; is a quote left open?", limit.RowBytes)
 
@@ -135,12 +137,13 @@ func (r *csvRows) cutRow() (row string, quotes int, err error) {
 		case len(r.text) > limit.RowBytes:
 			return "", 0, errLongRow
 		case r.err == nil:
+			r.buffer = slices.Grow(append(r.buffer[:0], r.text...), blockBytes/2)
 			var n int
-			n, r.err = io.ReadFull(r.source, r.buffer)
+			n, r.err = io.ReadFull(r.source, r.buffer[len(r.text):min(cap(r.buffer), len(r.text)+blockBytes)])
 			if errors.Is(r.err, io.ErrUnexpectedEOF) {
 				r.err = io.EOF
 			}
-			r.text += string(r.buffer[:n])
+			r.text = string(r.buffer[:len(r.text)+n])
 		case errors.Is(r.err, io.EOF) && r.text != "":
 			row, r.text, r.unended = r.text, "", r.line+1
 			return row, strings.Count(row, r.quote), nil
