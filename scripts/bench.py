@@ -12,6 +12,12 @@ examples:
   scripts/bench.py kth-slurm slurm-busy         KTH-SP2, and any workload, under the recipe slurm
   scripts/bench.py gang-10000 queues-1000       one gang of that many pods; busy over that many queues
   scripts/bench.py burst-100000 explain         busy's first jobs, all at time 0; explain on busy's last pod
+  scripts/bench.py autoscaled                   busy with every kind of node in a pool that may be empty
+  scripts/bench.py easy-backlog                 any workload under easy; likewise under conservative
+  scripts/bench.py slurm-estimated-20000        that many of busy's jobs, with time limits of up to four times their length
+  scripts/bench.py kube-priorities-100000       that many of busy's jobs, with three priorities drawn at random
+  scripts/bench.py slurm-overloaded-5000        that many with such limits, arriving three times as fast
+  scripts/bench.py kube-distinct-10000          that many at time 0, of which no two are alike
   scripts/bench.py openb --flags=--exhaustive
   scripts/bench.py busy --against ./old-scoria  alternates the two programs
 """
@@ -62,27 +68,37 @@ def varied(name, shared, scratch, change):
     return [*flags, target.name]
 
 
+def estimated(size, jobs, lots):
+    return [dict(job, estimate=int(int(job["duration"]) * lots.uniform(1, 4))) for job in jobs[:size]]
+
+
 # Each takes a size, and busy's jobs and a seeded generator.
 SCALED = {
     "gang": lambda size, jobs, _: [dict(job="gang", submit=0, duration=100, replicas=size, cpu="500m", memory="1Gi")],
     "queues": lambda size, jobs, lots: [dict(job, queue=f"q{lots.randrange(size)}") for job in jobs],
     "burst": lambda size, jobs, _: [dict(job, submit=0) for job in jobs[:size]],
+    "estimated": estimated,
+    "overloaded": lambda *given: [dict(job, submit=int(job["submit"]) // 3) for job in estimated(*given)],
+    "priorities": lambda size, jobs, lots: [dict(job, priority=lots.choice([0, 10, 100])) for job in jobs[:size]],
+    "distinct": lambda size, jobs, _: [dict(job, submit=0, memory=int(job["memory"][:-2]) * 2**20 + i) for i, job in enumerate(jobs[:size])],
 }
 
 
 def arguments(name, shared, scratch, scoria):
     """Returns the command and flags that a workload stands for."""
     kind, _, size = name.partition("-")
-    if kind in ("kube", "slurm"):
+    if kind in ("kube", "slurm", "easy", "conservative"):
         return [*arguments(size, shared, scratch, scoria), f"--config={kind}"]
     if kind in SCALED and size.isdigit():
         return ["run", *varied(name, shared, scratch, functools.partial(SCALED[kind], int(size)))]
     if name == "seeded":
         return ["run", *inputs("busy", shared, scratch), "--seed=1"]
+    if name == "autoscaled":
+        return ["run", *inputs("busy", shared, scratch), "--autoscale=all=0..x1"]
     if name == "evictions":
         default = subprocess.check_output([scoria, "recipes", "default"], text=True)
         (scratch / "evictions.conf").write_text(default.replace("allocate, backfill", "allocate, preempt, reclaim, backfill"))
-        flags = varied(name, shared, scratch, lambda jobs, lots: [dict(job, priority=lots.choice([0, 10, 100])) for job in jobs])
+        flags = varied(name, shared, scratch, functools.partial(SCALED["priorities"], None))
         return ["run", *flags, "--config", scratch / "evictions.conf"]
     if name == "explain":
         subprocess.run([scoria, "run", *inputs("busy", shared, scratch), "--out", scratch / "explained"], stdout=subprocess.DEVNULL, check=True)
@@ -119,7 +135,7 @@ def report(name, programs, samples):
     medians = [statistics.median(sample.wall for sample in taken) for taken in samples]
     for i, (program, taken) in enumerate(zip(programs, samples)):
         walls = [sample.wall for sample in taken]
-        line = (f"{name:13} {medians[i]:8.3f} {min(walls):8.3f} {max(walls):8.3f}"
+        line = (f"{name:24} {medians[i]:8.3f} {min(walls):8.3f} {max(walls):8.3f}"
                 f" {statistics.median(sample.cpu for sample in taken):8.3f} {max(sample.mebibytes for sample in taken):9.0f}")
         print(line + (f"  {program}: {medians[i] / medians[0]:.2f} times as long" if i else ""), flush=True)
 
@@ -144,7 +160,7 @@ def main():
             args.scoria = scratch / "scoria"
             subprocess.run(["go", "build", "-o", args.scoria, "./cmd/scoria"], cwd=ROOT, check=True)
         programs = [program for program in (args.scoria, args.against) if program]
-        print(f"{'workload':13} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
+        print(f"{'workload':24} {'median s':>8} {'least':>8} {'most':>8} {'CPU s':>8} {'peak MiB':>9}", flush=True)
         commands = {name: [*arguments(name, args.shared, scratch, args.scoria), *args.flags] for name in args.workloads}
         # The workloads take turns, so that a slow spell of the machine falls on all alike.
         rounds = [{name: [launcher.apply(measure, ([program, *flags], scratch / "out")) for program in programs]
