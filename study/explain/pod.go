@@ -41,6 +41,8 @@ type Pod struct {
 	// Evictions ended its stays, and MadeRoom are those made for it before this stay.
 	Evictions []*Eviction `json:"evictions"`
 	MadeRoom  []*Eviction `json:"made_room"`
+	// Withdrawn is set if it still waited when its job's shared work was done.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 	Fate
 
 	// Asked is the name in the question, which may be the job's.
@@ -88,6 +90,7 @@ func (r *Replay) Pod(ctx context.Context, q PodQuestion) (*Pod, error) {
 			w.report.Submit = late.At.Seconds()
 		}
 	}
+	w.report.Withdrawn = r.ends[ref.job] != sim.Never && (len(w.rows) == 0 || w.report.Stays[len(w.rows)-1].Outcome != sim.Completed.String())
 	if w.until == sim.Never {
 		w.report.Fate = r.fateOf(record, ref.job)
 	}
@@ -183,7 +186,7 @@ func (w *podWatch) noteMessage(s *sim.Session) {
 
 func (w *podWatch) settled(s *sim.Session) bool {
 	w.noteMessage(s)
-	if len(w.rows) == 0 && s.Now() == w.at {
+	if len(w.rows) == 0 && s.Now() == w.at && w.pod != nil && !w.pod.Job.Finished() {
 		attempt := s.Begin()
 		w.action = ""
 		s.BestNode(w.pod)

@@ -147,7 +147,9 @@ func (s Stay) evicted() bool {
 func (r *Replay) instants() []sim.Time {
 	all := make([]sim.Time, 0, len(r.world.Jobs)+r.stored.rows)
 	for job := range r.world.Jobs {
-		all = append(all, r.world.Jobs[job].Submit)
+		if released := r.released(job); released != sim.Never {
+			all = append(all, released)
+		}
 	}
 	for row := range r.stored.rows {
 		all = append(all, scenario.Instant(r.stored.end(row)))

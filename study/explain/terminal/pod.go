@@ -21,6 +21,12 @@ func podText(r *explain.Pod, top int) string {
 	}
 	p.say("Pod %s of job %s, in queue %s, asks for %s.", r.Pod, r.Job, r.Queue, cmp.Or(amountsText(r.Requests), "nothing"))
 	p.stays(r)
+	if r.Withdrawn {
+		p.say("It was withdrawn when the job's other pods had done all their shared work.")
+		if r.Stay == 0 {
+			return p.String()
+		}
+	}
 	p.fate(r.Fate)
 	for _, m := range r.Unschedulable {
 		p.section("At %s, kubectl describe would have shown:", explain.Clock(m.Time))
