@@ -52,7 +52,7 @@ func addInputs(p *view.Page, spec scenario.Spec, configs []scenario.ConfigSpec) 
 	}
 	limits := view.Section{Title: "What was not modelled"}
 	limits.Notes = slices.Concat(view.Bounded(unmodelled), []string{
-		"As in every replay, the scheduler decides at once and pods start at once. A job runs as long on one node as on another, " +
+		"As in every replay, the scheduler decides at once and pods start at once. Unless speeds are given, a job runs as long on one node as on another, " +
 			"and users submit the same jobs however long they wait. Use is what pods request, not what they consume.",
 	})
 	p.Add(glossary(p), inputs, limits)
