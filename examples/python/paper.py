@@ -1,6 +1,7 @@
 """From an idea to a paper's table and CDF, which it writes to the folder paper. docs/research.md goes through it."""
 
 import subprocess
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,7 @@ def table(runs: dict[str, list[scoria.Result]]) -> list[list[str]]:
 def cdf(runs: dict[str, list[scoria.Result]]) -> Figure:
     figure = Figure(figsize=(5, 3), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="Job completion time (hours)", ylabel="Fraction of jobs", xlim=(0.02, 300))
-    for (name, results), style in zip(runs.items(), ["-", "--", ":", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1))], strict=True):
+    for (name, results), style in zip(runs.items(), cycle(["-", "--", ":", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1))])):
         # The table jobs also has those of the warm-up, which come first.
         jcts = [result.tables["jobs"]["jct"].to_numpy()[int(result.metrics["jobs.warmup"]) :] for result in results]
         axes.ecdf(np.concatenate(jcts) / 3600, label=name, linestyle=style)

@@ -87,6 +87,21 @@ def test_suspending_moving_timers_and_progress(small: Files, tmp_path: Path) -> 
         assert (cluster.finished, short.end, short.service, short.remaining) == ([short], 26, 16, 0)
 
 
+def test_an_elastic_job_of_two_roles_starts_in_part_and_grows(tmp_path: Path) -> None:
+    jobs = "job,submit,duration,role,cpu,replicas,min_available\nx,0,9,ps,4,1,1\nx,0,9,worker,1,3,1\n"
+    with Cluster(**write(tmp_path, "name,cpu\na,2\nb,4\n", jobs)) as cluster:
+        (job,), (a, b) = cluster.waiting, cluster.nodes
+        assert (job.min_pods, job.requests["cpu"], cluster.candidates(job), cluster.candidates(job, 1)) == (2, 7, [b], [a, b])
+        with pytest.raises(ChoiceError, match="less than its minimum"):
+            cluster.start(job, on=[b])
+        with pytest.raises(ChoiceError, match="for pod x-worker-2, node a has too little cpu free"):
+            cluster.start(job, on=[b, a, a, a])
+        cluster.start(job, on=[b, a])
+        assert (job.nodes, job.waiting, job.fits) == ([b, a], 2, True)
+        cluster.start(job)
+        assert (job.nodes, cluster.waiting, cluster.running, job.fits) == ([b, a, a], [job], [job], False)
+
+
 def test_attributes_and_dependencies(tmp_path: Path) -> None:
     files = write(tmp_path, "name,cpu\na,4\n", "job,submit,duration,cpu,after,deadline\nx,0,9,1,,20\ny,1,9,1,x,30\n")
     seen: list[tuple[float, str]] = []

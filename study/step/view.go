@@ -164,6 +164,7 @@ func (v *view) fitting() (ids []int) {
 			ids = append(ids, d.id)
 		}
 	}
+	v.session.Parts().Cluster.Deciding = nil // or an error would name the last pod that was tried
 	return ids
 }
 
