@@ -124,7 +124,7 @@ func (c *controller) fitsUnreserved(j *job) bool {
 	if !c.fitsNow(j, c.up) {
 		return false
 	}
-	b.narrow(b.free, c.up, c.suiting(j), now, now+j.limit)
+	b.narrow(b.free, c.up, c.suiting(j), now, now+j.limit, false)
 	return c.fitsNow(j, b.free)
 }
 
@@ -170,7 +170,7 @@ func (c *controller) place(j *job) outcome {
 	nodes, tested := c.within(j, c.up), b.tested
 	b.last.valid = false
 	for from, wanted := now, nodes; ; {
-		later, start := b.narrow(b.free, nodes, wanted, from, from+j.limit), sim.Never
+		later, start := b.narrow(b.free, nodes, wanted, from, from+j.limit, from > now && c.shortcuts.On(shortcut.SlurmForecasts)), sim.Never
 		if b.free.shared(nodes) >= j.width {
 			// Any nodes make the job count as tested. After that, only those that suit it matter.
 			if c.shortcuts.On(shortcut.SlurmForecasts) {

@@ -13,7 +13,8 @@ type plan struct {
 	// made counts the slots that there have been, which bf_node_space_size limits.
 	made int
 	// sets has memory for them, which passes share.
-	sets []nodeSet
+	sets   []nodeSet
+	window window
 }
 
 type slot struct {
@@ -48,11 +49,46 @@ func (p *plan) after(t sim.Time) int {
 	return low
 }
 
+// A window has the nodes that are free throughout a range of slots, which slides forward as a
+// job is tried at later times. Each slot is looked at twice, however often the range moves.
+type window struct {
+	// The slots from first up to middle each have, in tails, the nodes that are free from there up
+	// to middle. Head has those that are free from middle up to end.
+	first, middle, end int
+	tails              []uint64
+	head               nodeSet
+}
+
+// keepFree drops the nodes that are reserved in any slot from first up to end. Since the plan last
+// changed, neither of those may have been greater.
+func (p *plan) keepFree(nodes nodeSet, first, end int) {
+	w, words := &p.window, len(nodes)
+	tail := func(slot int) nodeSet { return w.tails[(slot-w.first)*words:][:words] }
+	if first >= w.middle {
+		w.first, w.middle, w.end = first, end, end
+		w.tails = slices.Grow(w.tails[:0], (end-first)*words)[:(end-first)*words]
+		w.head = append(w.head[:0], p.slots[end-1].free...)
+		for i, after := end-1, w.head; i >= first; i, after = i-1, tail(i) {
+			tail(i).intersect(p.slots[i].free, after)
+		}
+	}
+	for ; w.end < end; w.end++ {
+		w.head.keep(p.slots[w.end].free)
+	}
+	nodes.keep(tail(first))
+	nodes.keep(w.head)
+}
+
 // narrow sets free to those of some nodes that are not reserved from start up to and including end.
 // It may leave out those that are not wanted. It returns when another of the nodes first comes free, or 0.
-func (p *plan) narrow(free, nodes, wanted nodeSet, start, end sim.Time) (later sim.Time) {
+// If it slides, the last call was for the same job, at an earlier time.
+func (p *plan) narrow(free, nodes, wanted nodeSet, start, end sim.Time, slides bool) (later sim.Time) {
 	copy(free, nodes)
-	i := p.after(start)
+	if !slides {
+		p.window.middle = 0
+	}
+	first := p.after(start)
+	i := first
 	for ; i < len(p.slots) && later == 0; i++ {
 		s := &p.slots[i]
 		for w := 0; later == 0 && i+1 < len(p.slots) && w < len(free); w++ {
@@ -65,7 +101,12 @@ func (p *plan) narrow(free, nodes, wanted nodeSet, start, end sim.Time) (later s
 		}
 		free.keep(s.free)
 	}
-	for left := free.keep(wanted); left && i < len(p.slots) && p.slots[i].Start <= end; i++ {
+	left := free.keep(wanted)
+	if left && slides && i < len(p.slots) {
+		p.keepFree(free, first, min(p.after(end)+1, len(p.slots)))
+		return later
+	}
+	for ; left && i < len(p.slots) && p.slots[i].Start <= end; i++ {
 		left = free.keep(p.slots[i].free)
 	}
 	return later
