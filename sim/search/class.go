@@ -48,9 +48,10 @@ func (x *Search) Suits(pod *cluster.Pod, node *cluster.Node) bool {
 
 // classes keeps the classes of the shapes alone, and of those with a trait.
 type classes struct {
-	plain   []*class
-	byTrait map[[2]int]*class
-	bytes   int
+	plain     []*class
+	byTrait   map[[2]int]*class
+	bytes     int
+	lastTerms []classTerm
 }
 
 // classBudget bounds the bytes of the classes that are kept.
@@ -72,7 +73,7 @@ func (x *Search) classOf(pod *cluster.Pod, trait int) *class {
 		k.bytes = 0
 	}
 	c = &class{suited: x.narrow(pod, filters)}
-	k.bytes += 8*len(c.suited) + 300
+	k.bytes += 8*len(c.suited) + 100
 	if trait == noTrait {
 		k.plain[pod.Shape.Class] = c
 	} else {
@@ -114,12 +115,21 @@ func (x *Search) Members(s Suited) bitset.Set {
 
 func (x *Search) termsOf(c *class, pod *cluster.Pod) []classTerm {
 	if c.terms == nil {
-		c.terms = make([]classTerm, len(x.terms))
+		c.terms = x.classes.lastTerms // which most share
+		shared := true
 		for i, term := range x.terms {
+			var t classTerm
 			if term.Reads == hook.ReadsSpecs && term.AppliesTo(pod.Shape) {
-				c.terms[i] = x.survey(term, pod, c.suited)
+				t = x.survey(term, pod, c.suited)
+			}
+			if shared && t != c.terms[i] {
+				c.terms, shared = slices.Clone(c.terms), false
+			}
+			if !shared {
+				c.terms[i] = t
 			}
 		}
+		x.classes.lastTerms = c.terms
 	}
 	return c.terms
 }

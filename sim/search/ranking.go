@@ -123,52 +123,58 @@ func (x *Search) catchUp(r *ranking, pod *cluster.Pod) {
 	}
 	for r.seen < p.changes {
 		changed := p.since(r.seen)
-		totals := x.evaluate(&r.Plan, pod, changed)
-		r.seen += int64(len(totals))
-		if len(r.totals) == 0 {
-			r.shortlist.admit(x, totals, changed.indexes())
-			continue
-		}
-		for i, node := range changed.indexes() {
-			r.totals[node] = totals[i]
-		}
+		x.update(r, pod, changed)
+		r.seen += int64(changed.to - changed.from)
 	}
 }
 
 func (x *Search) restart(r *ranking, pod *cluster.Pod) {
-	all, few := x.fewSuited(r.suited)
-	if !few {
-		all = x.wholeOf(r.pool)
-	}
-	totals := x.evaluate(&r.Plan, pod, all)
 	r.seen, r.scored = r.pool.changes, true
-	switch {
-	case len(r.totals) == 0:
+	if r.suited != nil && bitset.Set(r.suited).Len() <= 2+len(x.c.Nodes)/narrowShare && x.c.Shortcuts.On(shortcut.NarrowClasses) {
+		x.restartNarrow(r, pod)
+		return
+	}
+	all := x.wholeOf(r.pool)
+	totals := x.evaluate(&r.Plan, pod, all)
+	copy(r.totals, totals)
+	if len(r.totals) == 0 {
 		r.shortlist.draft(x, totals, all.indexes())
-	case few:
-		for i := range r.totals {
-			r.totals[i] = absent
-		}
-		for i, node := range all.indexes() {
-			r.totals[node] = totals[i]
-		}
-	default:
-		copy(r.totals, totals)
 	}
 }
 
-// fewSuited is shortcut NarrowClasses: if a selector leaves few nodes, it lays out just those.
-func (x *Search) fewSuited(suited Suited) (_ rows, few bool) {
-	if suited == nil || bitset.Set(suited).Len() > len(x.few.nodes) || !x.c.Shortcuts.On(shortcut.NarrowClasses) {
-		return rows{}, false
-	}
+// A class is narrow if at most one node in narrowShare suits it.
+const narrowShare = 8
+
+// restartNarrow is shortcut NarrowClasses: if a selector leaves few nodes, it scores only the
+// stretches of the fleet that have them.
+func (x *Search) restartNarrow(r *ranking, pod *cluster.Pod) {
+	const longestGap = 16
 	x.c.Shortcuts.Hit(shortcut.NarrowClasses)
-	n := 0
-	for i := range bitset.Set(suited).All() {
-		x.layout.write(&x.few, n, x.c.Nodes[i])
-		n++
+	r.shortlist.draft(x, nil, nil)
+	for i := range r.totals {
+		r.totals[i] = absent
 	}
-	return rows{&x.few, 0, n}, true
+	stretch := rows{table: x.wholeOf(x.pools[0]).table}
+	for i := range bitset.Set(r.suited).All() {
+		if i > stretch.to+longestGap {
+			x.update(r, pod, stretch)
+			stretch.from = i
+		}
+		stretch.to = i + 1
+	}
+	x.update(r, pod, stretch)
+}
+
+// update scores some rows for a ranking.
+func (x *Search) update(r *ranking, pod *cluster.Pod, rows rows) {
+	totals := x.evaluate(&r.Plan, pod, rows)
+	if len(r.totals) == 0 {
+		r.shortlist.admit(x, totals, rows.indexes())
+		return
+	}
+	for i, node := range rows.indexes() {
+		r.totals[node] = totals[i]
+	}
 }
 
 // evaluate returns the total of each row, which is absent if it cannot take the pod now.

@@ -72,7 +72,6 @@ type Search struct {
 	scores, byDomain              []float64
 	seen                          []bool
 	set                           bitset.Set
-	few                           table
 	nodes, releasing              []*cluster.Node
 	indexes                       []uint32
 	places                        []int32
@@ -85,13 +84,12 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 	x := &Search{
 		c: c, hooks: hooks, options: options, changed: c.Watch(cluster.NodeUsage),
 		versions: make([]uint32, nodes), all: bitset.Full(nodes), present: bitset.New(nodes), set: bitset.New(nodes),
-		classes: classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}}, sheets: sheets{byKey: map[string]*sheet{}},
+		classes: classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}, lastTerms: make([]classTerm, len(hooks.Terms))}, sheets: sheets{byKey: map[string]*sheet{}},
 		bestNode: hook.Collect(hooks.Plugins, func(h *hook.Hooks) func(*cluster.Pod, []hook.Candidate) *cluster.Node { return h.BestNode }),
 	}
 	x.initKinds()
 	x.findVolatile()
 	x.layout.init(c.World, hooks.Terms, options.Evicts)
-	x.few = x.layout.newTable(min(nodes, 2+nodes/writeCost))
 	x.initRankings()
 	x.pools = []*pool{x.newPool(world.Pods)}
 	if gpu, found := c.World.Resource(world.GPU); found && x.rankings.totals == 0 && c.Shortcuts.On(shortcut.GPUPool) {
@@ -102,9 +100,6 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 	}
 	return x
 }
-
-// writeCost is roughly how many nodes are scored in the time that one is laid out.
-const writeCost = 12
 
 func (x *Search) findVolatile() {
 	filters := slices.DeleteFunc(slices.Clone(x.filters), func(f *hook.NamedFilter) bool { return f.Reads != hook.ReadsAnything })

@@ -77,6 +77,8 @@ type candidateIndex struct {
 type ofKind struct {
 	suited          bitset.Set
 	roomy, yielding *candidates
+	// hopelessAt is a moment at which no queue could reclaim for them.
+	hopelessAt moment
 }
 
 const (
@@ -100,6 +102,8 @@ func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 		x.lowestPriority = min(x.lowestPriority, c.World.Jobs[i].Priority)
 	}
 }
+
+func (x *candidateIndex) now() moment { return moment{x.Cluster.Cycle, x.Cluster.Fingerprint} }
 
 func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
 	switch {
@@ -264,7 +268,7 @@ func (x *candidateIndex) allTaken(c *candidates) bool {
 	if len(c.members) == 0 {
 		return true
 	}
-	now := moment{x.Cluster.Cycle, x.Cluster.Fingerprint}
+	now := x.now()
 	for i := 0; i < len(c.members) && c.takenAt != now; i++ {
 		if !x.taken(c, &c.members[i]) {
 			return false

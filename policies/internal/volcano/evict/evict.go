@@ -31,11 +31,11 @@ type evictor struct {
 	failed   failedSearch
 
 	// What follows is scratch space.
-	jobs      []*sim.Job
-	pods      []*sim.Pod
-	nodes     []*sim.Node
-	promising bitset.Set
-	unsorted  bitset.Set // of jobs
+	jobs, kept []*sim.Job
+	pods       []*sim.Pod
+	nodes      []*sim.Node
+	promising  bitset.Set
+	unsorted   bitset.Set // of jobs
 }
 
 // A starvingQueue is a queue's jobs that may starve, in order of arrival.
@@ -44,7 +44,9 @@ type starvingQueue struct {
 	jobs  []*sim.Job
 	// sorted has them in the plugins' order, as of the last time that they were fed.
 	sorted []*sim.Job
-	last   recording
+	// waiting is how many it had before any were dropped.
+	waiting int
+	last    recording
 }
 
 func newEvictor(s *sim.Session, outcome sim.Outcome) *evictor {
@@ -105,7 +107,7 @@ func (e *evictor) eachQueue(jobs []*sim.Job, serve func(*starvingQueue)) {
 			slices.SortFunc(left, order)
 		}
 		q := e.starving[i]
-		e.evicted = false
+		e.evicted, q.waiting = false, len(q.jobs)
 		serve(q)
 		q.jobs = q.jobs[:0]
 	}
@@ -144,10 +146,10 @@ func (e *evictor) feed(q *starvingQueue, scope scope, try func(*sim.Pod)) {
 // sort returns the queue's jobs in order. It starts from their last order, in which most still are.
 func (e *evictor) sort(q *starvingQueue) []*sim.Job {
 	compare := e.Hooks.CompareJobs
-	if !e.s.LocalJobOrder() {
-		q.sorted = append(q.sorted[:0], q.jobs...)
-		slices.SortFunc(q.sorted, compare)
-		return q.sorted
+	if !e.s.LocalJobOrder() || len(q.jobs) < q.waiting/2 { // a few must not displace the order of all
+		e.kept = append(e.kept[:0], q.jobs...)
+		slices.SortFunc(e.kept, compare)
+		return e.kept
 	}
 	for _, job := range q.jobs {
 		e.unsorted.Add(job.Index)

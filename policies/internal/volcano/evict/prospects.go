@@ -72,10 +72,9 @@ func (e *evictor) hopeless(job *sim.Job, scope scope) bool {
 	if !e.Cluster.Shortcuts.On(shortcut.HopelessJobs) {
 		return false
 	}
-	rule := e.candidates.ruleFor(job, scope)
 	for i := range job.Roles {
 		// A role may have no replicas, and so no first pod.
-		if role := &job.Roles[i]; role.Count(sim.PodPending) > 0 && e.hasHope(job.FirstPod(role), scope, rule) {
+		if role := &job.Roles[i]; role.Count(sim.PodPending) > 0 && e.hasHope(job.FirstPod(role), scope) {
 			return false
 		}
 	}
@@ -83,7 +82,21 @@ func (e *evictor) hopeless(job *sim.Job, scope scope) bool {
 	return true
 }
 
-func (e *evictor) hasHope(pod *sim.Pod, scope scope, rule victimRule) bool {
+// noneReclaims reports whether no queue at all could reclaim for a pod of this one's kind.
+func (e *evictor) noneReclaims(pod *sim.Pod) bool {
+	x, kind := &e.candidates, e.Search.Kind(pod)
+	if x.byKind.At(kind).hopelessAt != x.now() && len(e.Cluster.Evicted()) == 0 &&
+		x.allTaken(x.roomyFor(pod)) && x.allTaken(x.yieldingFor(pod, victimRule{donors: x.donors.mask(e.Cluster)})) {
+		x.byKind[kind].hopelessAt = x.now()
+	}
+	return x.byKind.At(kind).hopelessAt == x.now()
+}
+
+func (e *evictor) hasHope(pod *sim.Pod, scope scope) bool {
+	if scope == otherQueues && e.noneReclaims(pod) {
+		return false
+	}
+	rule := e.candidates.ruleFor(pod.Job, scope)
 	roomy, yielding := e.prospects(pod, scope, rule)
 	found := roomy != nil || yielding != nil || slices.ContainsFunc(e.Cluster.Evicted(), func(victim *sim.Pod) bool {
 		return e.candidates.fitsNow(pod.Shape.Requests, &rule, victim.Node())
@@ -99,14 +112,27 @@ func (e *evictor) futile(job *sim.Job, scope scope) bool {
 	return !e.marks(job) && e.hopeless(job, scope)
 }
 
-// dropHopeless leaves only the jobs that get marks, if all are hopeless: no attempt then changes
-// what another finds.
+// dropHopeless drops the hopeless jobs that get no marks, unless some job may evict. Until one does,
+// no attempt gives another hope.
 func (e *evictor) dropHopeless(q *starvingQueue, scope scope) {
+	if !e.Cluster.Shortcuts.On(shortcut.HopelessJobs) {
+		return
+	}
+	e.kept = e.kept[:0]
 	for _, job := range q.jobs {
 		// With no pod placed, a job can find inside itself only the room that it has not found outside.
-		if !e.hopeless(job, scope) || scope == ownQueue && job.Placed() > 0 && !e.hopeless(job, ownJob) {
+		switch hopeful := !e.hopeless(job, scope) || scope == ownQueue && job.Placed() > 0 && !e.hopeless(job, ownJob); {
+		case hopeful && e.mayEvict(job, scope):
 			return
+		case hopeful || e.marks(job):
+			e.kept = append(e.kept, job)
 		}
 	}
-	q.jobs = slices.DeleteFunc(q.jobs, func(job *sim.Job) bool { return !e.marks(job) })
+	q.jobs = append(q.jobs[:0], e.kept...)
+}
+
+// mayEvict is false of a job for which no pod could be a victim.
+func (e *evictor) mayEvict(job *sim.Job, scope scope) bool {
+	outside, inside := e.candidates.ruleFor(job, scope), e.candidates.ruleFor(job, ownJob)
+	return !outside.allowsNone() || !inside.allowsNone()
 }
