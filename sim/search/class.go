@@ -141,6 +141,9 @@ func (x *Search) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) c
 	if term.Alike != nil && x.c.Shortcuts.On(shortcut.Classes) {
 		alike = term.Alike(pod)
 	}
+	if alike != nil && alike.Parts() == 1 {
+		suited = nil // the fleet's first node will do, and is in the CPU's cache
+	}
 	for i := range x.Members(suited).All() {
 		node := x.c.Nodes[i]
 		switch {
