@@ -1,7 +1,8 @@
 // Package search finds the node for a pod: it filters the nodes, scores them, and picks one.
 //
 // It has two ways. A scan asks every filter and term about every node, and is the reference.
-// A ranking keeps a shape's totals, and rescores only the nodes that have changed.
+// A ranking keeps a shape's totals, and rescores only the nodes that have changed. Where totals
+// cannot be kept, the parts of them that can still are: see domains.go.
 //
 // Invariants: both ways give the same node, and leave the random state the same. A search changes
 // nothing else in the cluster. All that is kept follows from specs, or from the feed NodeUsage.

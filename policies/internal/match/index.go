@@ -29,10 +29,12 @@ type Index struct {
 }
 
 // NewIndex returns an index that does nothing until it is asked.
-func NewIndex(s *sim.Session) *Index {
-	n := len(s.World().Nodes)
+func NewIndex(s *sim.Session) *Index { return newIndex(s.World().Nodes, s.Shortcuts()) }
+
+func newIndex(nodes []sim.NodeSpec, shortcuts *shortcut.Set) *Index {
+	n := len(nodes)
 	return &Index{
-		nodes: s.World().Nodes, shortcuts: s.Shortcuts(), byKey: map[string]map[string][]int32{}, judged: map[string]bitset.Set{},
+		nodes: nodes, shortcuts: shortcuts, byKey: map[string]map[string][]int32{}, judged: map[string]bitset.Set{},
 		all: bitset.Full(n), matches: bitset.New(n), term: bitset.New(n), named: bitset.New(n),
 	}
 }

@@ -70,7 +70,6 @@ type candidateIndex struct {
 	// recent is a ring of the nodes that the feeds gave, of which changes counts the entries ever written.
 	recent  []int32
 	changes int64
-	room    sim.Vector // scratch space
 }
 
 // ofKind is what the pods of one kind share, whatever their queue.
@@ -93,7 +92,7 @@ func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 		Parts: parts, donors: donors{tiers: tiers}, offersNone: len(tiers) == 0, onlyLower: true, lowestPriority: math.MaxInt32,
 		tenancies: make([]tenancy, len(c.Nodes)), byKey: map[candidateKey]*candidates{}, byJob: make([]*candidates, len(c.World.Jobs)),
 		feeds:  [...]*cluster.Feed{c.Watch(cluster.NodeFreed), c.Watch(cluster.NodeFilled)},
-		recent: make([]int32, ringSize), room: c.World.Vector(nil),
+		recent: make([]int32, ringSize),
 	}
 	for _, tier := range tiers {
 		x.onlyLower = x.onlyLower && slices.ContainsFunc(tier, func(p sim.Promises) bool { return p.PreemptsLower })
@@ -225,8 +224,7 @@ func (x *candidateIndex) update(c *candidates, i int) {
 	if c.rule.allowsNone() {
 		fits = c.requests.Fits(t.free) && x.Cluster.Nodes[i].Present()
 	} else if t.queues&c.queues != 0 {
-		copy(x.room, t.free)
-		fits = t.yield(&c.rule, x.room, false) && c.requests.Fits(x.room)
+		fits = t.makesRoom(c.requests, t.free, &c.rule, false) && t.yields(&c.rule)
 	}
 	if fits == c.has.Has(i) {
 		return
@@ -258,9 +256,7 @@ func (x *candidateIndex) fitsNow(requests sim.Vector, rule *victimRule, node *si
 	if rule.allowsNone() {
 		return requests.Fits(node.Free())
 	}
-	copy(x.room, node.Free())
-	x.tenancyOf(node.Index).yield(rule, x.room, node.Releasing())
-	return requests.Fits(x.room)
+	return x.tenancyOf(node.Index).makesRoom(requests, node.Free(), rule, node.Releasing())
 }
 
 // allTaken reports whether every member is taken.

@@ -1,6 +1,8 @@
 package evict
 
 import (
+	"slices"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/cluster"
 )
@@ -73,14 +75,24 @@ func (t *tenancy) read(node *sim.Node) {
 	}
 }
 
-// yield adds to room what the rule's victims hold, and reports whether there are any. With
+// yields reports whether the rule allows any victim.
+func (t *tenancy) yields(rule *victimRule) bool {
+	return slices.ContainsFunc(t.tenants, func(victim tenant) bool { return rule.allows(victim.Standing) })
+}
+
+// makesRoom reports whether the requests fit in free and in what the rule's victims hold. With
 // evicting set, it leaves out those that are evicted already.
-func (t *tenancy) yield(rule *victimRule, room sim.Vector, evicting bool) (found bool) {
-	for i := range t.tenants {
-		if victim := &t.tenants[i]; rule.allows(victim.Standing) && (!evicting || victim.pod.Status() != sim.PodEvicted) {
-			room.Add(victim.requests, 1)
-			found = true
+func (t *tenancy) makesRoom(requests, free sim.Vector, rule *victimRule, evicting bool) bool {
+	for r, amount := range requests {
+		lack := amount - free[r]
+		for i := 0; lack > 0 && amount > 0; i++ {
+			if i == len(t.tenants) {
+				return false
+			}
+			if victim := &t.tenants[i]; rule.allows(victim.Standing) && (!evicting || victim.pod.Status() != sim.PodEvicted) {
+				lack -= victim.requests[r]
+			}
 		}
 	}
-	return found
+	return true
 }
