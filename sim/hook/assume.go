@@ -57,9 +57,9 @@ func Assume(plugins []Plugin, shortcuts *shortcut.Set) Assumptions {
 }
 
 // steersPlacement reports whether the plugin has any hook but those known not to: the ones that
-// are only told, the ones on admission, and filters and terms, which declare what they read.
+// are only told, the ones on admission and speed, and filters and terms, which declare what they read.
 func steersPlacement(h Hooks) bool {
-	h.BeginCycle, h.Admitted, h.Placed, h.Removed, h.Supposed, h.HoldsBack = nil, nil, nil, nil, nil, nil
+	h.BeginCycle, h.Admitted, h.Placed, h.Removed, h.Supposed, h.HoldsBack, h.Speed = nil, nil, nil, nil, nil, nil, nil
 	h.Admit, h.Deadline, h.BestDevice, h.Filters, h.Terms, h.Promises = nil, nil, nil, nil, nil, Promises{}
 	return !reflect.ValueOf(h).IsZero()
 }
