@@ -66,11 +66,23 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 	}
 	sample := x.sampleOf(pod, totals)
 	wholes := x.run(&p.split.wholes, x.wholes)
+	alike, scores := x.eachAlone(), []float64(nil)
 	for _, t := range p.split.others {
-		x.addByDomain(t, pod, sample, totals, wholes)
+		for i := 0; i < len(wholes) && scores != nil; i++ {
+			wholes[i] += scores[alike.Domain[i]+1]
+		}
+		alike, scores = x.scoreDomains(t, pod, sample, totals)
 	}
+	// The last term, which is most often the only one, is added on the way.
 	for _, span := range sample {
-		vec.Add(totals[span[0]:span[1]], wholes[span[0]:])
+		totals, wholes := totals[span[0]:span[1]], wholes[span[0]:span[1]]
+		if scores == nil {
+			vec.Add(totals, wholes)
+			continue
+		}
+		for i, domain := range alike.Domain[span[0]:span[1]] {
+			totals[i] += wholes[i] + scores[domain+1]
+		}
 	}
 	x.c.Shortcuts.Hit(shortcut.Domains)
 	if best := sample.max(totals); best != absent {
@@ -79,8 +91,9 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 	return nil, !releasing
 }
 
-// addByDomain adds a term's weighted scores to the sums of the sample's candidates.
-func (x *Search) addByDomain(t plannedTerm, pod *cluster.Pod, sample spans, totals, sums []float64) {
+// scoreDomains returns a term's weighted score in each domain that has a candidate of the sample, or
+// no scores if none has. They are valid until the next call.
+func (x *Search) scoreDomains(t plannedTerm, pod *cluster.Pod, sample spans, totals []float64) (*hook.Topology, []float64) {
 	alike := t.alike
 	if alike == nil && t.Alike != nil {
 		alike = t.Alike(pod)
@@ -102,21 +115,12 @@ func (x *Search) addByDomain(t plannedTerm, pod *cluster.Pod, sample spans, tota
 	}
 	x.seen, x.byDomain, x.nodes = seen, scores, nodes
 	if len(nodes) == 0 {
-		return
+		return alike, nil
 	}
-	weighted := x.scoreTerm(t.NamedTerm, pod, nodes, nil)
-	if slices.Min(weighted) == 0 && slices.Max(weighted) == 0 {
-		return
-	}
-	for i, score := range weighted {
+	for i, score := range x.scoreTerm(t.NamedTerm, pod, nodes, nil) {
 		scores[alike.Domain[nodes[i].Index]+1] = score
 	}
-	for _, span := range sample {
-		sums := sums[span[0]:span[1]]
-		for i, domain := range alike.Domain[span[0]:span[1]] {
-			sums[i] += scores[domain+1]
-		}
-	}
+	return alike, scores
 }
 
 // eachAlone returns the topology in which each node is a domain.

@@ -68,23 +68,25 @@ func open(s *sim.Session, nested bool, levels int) sim.Hooks {
 
 // order compares the two branches of the tree that lead to the queues.
 func (p *plugin) order(a, b *sim.Queue) int {
-	if a.Spec.Priority != b.Spec.Priority {
-		return cmp.Compare(b.Spec.Priority, a.Spec.Priority)
-	}
 	left, right := p.of(a), p.of(b)
-	if left.parent != right.parent {
+	switch {
+	case left.priority != right.priority:
+		return cmp.Compare(right.priority, left.priority)
+	case left.parent == right.parent:
+	case left.parent != nil && right.parent != nil && left.parent.parent == right.parent.parent:
+		left, right = left.parent, right.parent
+	default:
 		depth := left.kinship(right) + 1
 		left, right = left.branchAt(depth), right.branchAt(depth)
 	}
-	if order := cmp.Compare(left.share(), right.share()); order != 0 {
-		return order
-	}
-	if left.entitled == right.entitled {
-		return 0
-	} else if left.entitled {
+	switch ours, theirs := left.share(), right.share(); {
+	case ours < theirs, ours == theirs && left.entitled && !right.entitled:
 		return -1
+	case ours > theirs, right.entitled && !left.entitled:
+		return 1
+	default:
+		return 0
 	}
-	return 1
 }
 
 func (p *plugin) admitRoom(a *account) sim.Vector {

@@ -10,7 +10,10 @@ import (
 
 // An account is what a queue may have and has, with its descendants.
 type account struct {
-	queue *sim.Queue
+	queue    *sim.Queue
+	priority int32 // the queue's
+	// knownShare is its share, or unknown.
+	knownShare float64
 	// parent is nil for the root, and for every queue without a hierarchy.
 	parent    *account
 	children  []*account
@@ -29,8 +32,6 @@ type account struct {
 	reserved, opening sim.Vector
 	// ownReserved and ownOpening are the parts of those that its own jobs make up.
 	ownReserved, ownOpening sim.Vector
-	// knownShare is its share, or unknown.
-	knownShare float64
 }
 
 const unknown = -1
@@ -51,7 +52,7 @@ func newTree(s *sim.Session, nested bool) *tree {
 	t, w := &tree{s: s, nested: nested, changed: s.Parts().Cluster.Watch(cluster.QueueTotals)}, s.World()
 	for _, queue := range s.Queues() {
 		a := &account{
-			queue: queue, limit: w.Vector(nil), guarantee: w.Vector(queue.Spec.Guarantee),
+			queue: queue, priority: queue.Spec.Priority, limit: w.Vector(nil), guarantee: w.Vector(queue.Spec.Guarantee),
 			allocated: w.Vector(nil), offered: w.Vector(nil), reserved: w.Vector(nil), opening: w.Vector(nil),
 			ownReserved: w.Vector(nil), ownOpening: w.Vector(nil),
 		}
@@ -196,21 +197,21 @@ func (t *tree) count(pod *sim.Pod, sign int64) {
 // or 1 if it deserves nothing. A parent's is fixed when the cycle begins.
 func (a *account) share() float64 {
 	if a.knownShare == unknown {
-		a.knownShare = a.measure()
+		a.measure()
 	}
 	return a.knownShare
 }
 
-func (a *account) measure() float64 {
+func (a *account) measure() {
 	if !a.entitled {
-		return 1
+		a.knownShare = 1
+		return
 	}
 	allocated := a.allocated
 	if len(a.children) > 0 {
 		allocated = a.opening
 	}
-	share, _ := allocated.DominantShare(a.deserved)
-	return share
+	a.knownShare, _ = allocated.DominantShare(a.deserved)
 }
 
 // kinship returns the depth of the deepest ancestor that two queues share.
