@@ -103,6 +103,20 @@ func TestExamplesFromAnotherModule(t *testing.T) {
 		t.Errorf("the library saves\n%s", summary)
 	}
 
+	crowded := t.TempDir()
+	for name, text := range map[string]string{
+		"node.csv": "name,cpu\nn,2\n", "pair.csv": "job,submit,duration,cpu,replicas\npair,0,10m,1,2\n",
+		"crowding.conf": "actions: allocate\ntiers:\n- plugins:\n  - name: crowding\n",
+	} {
+		if err := os.WriteFile(filepath.Join(crowded, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	slowed := output("plugin", "run", "--fleet", crowded+"/node.csv", "--trace", crowded+"/pair.csv", "--config", crowded+"/crowding.conf")
+	if !strings.Contains(slowed, "over 11m,") {
+		t.Errorf("a neighbour should cost a tenth:\n%s", slowed)
+	}
+
 	idle := filepath.Join(t.TempDir(), "idle.csv")
 	if err := os.WriteFile(idle, []byte("job,submit,duration,cpu\nidle,0,60,0\n"), 0o600); err != nil {
 		t.Fatal(err)

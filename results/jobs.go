@@ -98,9 +98,23 @@ func (r *run) jct(job int) sim.Time { return r.sinceRelease(job, r.Jobs[job].End
 
 func (r *run) recordedWait(job int) sim.Time {
 	if spec := &r.World.Jobs[job]; spec.HasRecordedWait {
-		return spec.RecordedWait
+		return max(spec.RecordedWait-r.recordedHolds[job], 0)
 	}
 	return sim.Never
+}
+
+// recordedHolds returns for how long after its submit time each job really waited for others. Its
+// recorded wait leaves that out, as the replayed one does.
+func recordedHolds(w *sim.World) map[int]sim.Time {
+	holds := map[int]sim.Time{}
+	for job := 0; w.HasDependencies() && job < len(w.Jobs); job++ {
+		first := &w.Jobs[job]
+		for _, next := range w.Dependents(job) {
+			released := first.Submit + first.RecordedWait + first.Length() + w.Jobs[next].OwnTraits().Pause
+			holds[int(next)] = max(holds[int(next)], released-w.Jobs[next].Submit)
+		}
+	}
+	return holds
 }
 
 func (r *run) replayedWait(job int) sim.Time {

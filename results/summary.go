@@ -160,6 +160,7 @@ type run struct {
 	measuredFrom            sim.Time
 	services                int
 	priced                  bool
+	recordedHolds           map[int]sim.Time
 	unrecorded              []bool // by resource
 	queues, users, accounts partition
 	attributes              []attribute
@@ -170,7 +171,7 @@ func newRun(record *sim.Record, options Options) *run {
 	due := newShares(record.World)
 	r := &run{Record: record, queues: byQueue(record.World, due), users: byUser(record.World, due), accounts: byAccount(record.World, due)}
 	r.priced = options.Priced || isPriced(record.World)
-	r.own = options.Own
+	r.own, r.recordedHolds = options.Own, recordedHolds(record.World)
 	if jobs := record.World.Jobs; len(jobs) > 0 {
 		r.services = world.CountServices(jobs)
 		r.span = sim.Span{Start: jobs[r.services].Submit, End: jobs[r.services].Submit}

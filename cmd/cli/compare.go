@@ -44,7 +44,7 @@ Given folders that 'scoria run' saved, compare those runs instead.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&configs, "config", nil, "a configuration's `FILE` or a recipe's name, the baseline first; repeat it")
-	cmd.Flags().StringArrayVar(&metrics, "metric", nil, "compare only this `METRIC`; may be repeated (default all, led by wait.mean, or by jct.mean if pods are evicted)")
+	cmd.Flags().StringArrayVar(&metrics, "metric", nil, "compare only this `METRIC`; may be repeated (default all, led by wait.mean, or by jct.mean if pods are interrupted or have speeds)")
 	c.register(cmd)
 	return cmd
 }

@@ -34,7 +34,7 @@ checkpoint, grace, restore, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or
 	vary := cmd.Flags().StringArray("vary", nil, "`KEY=VALUES` to try; may be repeated")
 	cmd.Flags().IntVar(&c.design.Samples, "samples", 0, "try `N` settings from a Latin hypercube, in place of the whole grid")
 	metrics := cmd.Flags().StringArray("metric", nil, "a `METRIC` to judge by, or min:NAME or max:NAME, which may be a key; the first ranks "+
-		"(default wait.mean and wait.p95, or those of jct if pods are evicted)")
+		"(default wait.mean and wait.p95, or those of jct if pods are interrupted or have speeds)")
 	configs := cmd.Flags().StringArray("config", nil, configHelp+"; repeat it to sweep each")
 	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

@@ -123,6 +123,7 @@ func (t *Speeds) Levels(profile string, gpus int64, model int) (levels []Level) 
 				for _, g := range [...]int64{gpus, 0} {
 					for _, s := range [...]string{spread, ""} {
 						speed, found := t.rows[speedKey{p, m, g}][s]
+						found = found && (gpus > 0 || m == "" || p != "") // a model is nothing to a job with no GPU, unless the row is its own
 						named = named || found && s != ""
 						if fields := count(p != "", m != "", g != 0, s != ""); found && fields > best {
 							level.Speed, best = speed, fields
@@ -191,6 +192,7 @@ func (t *Speeds) reaches() func(job *JobSpec, pods int32) *Reach {
 		sizes := []int64{k.gpus}
 		if k.shared && k.several { // it must be able to run at any size
 			sizes = slices.DeleteFunc(slices.Clone(t.sizes), func(gpus int64) bool { return gpus > k.gpus })
+			sizes[0] = min(k.gpus, 1) // which stands for the sizes that no row names
 		}
 		reach := &Reach{}
 		for model := range t.models {

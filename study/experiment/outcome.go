@@ -43,6 +43,8 @@ type Outcome struct {
 	// when a fleet is filled, which is meant to leave jobs over.
 	Unrun   int               `json:"unrun,omitzero"`
 	Caveats []evidence.Caveat `json:"caveats,omitempty"`
+	// Paced is set if how long a job runs depends on where, or on how many pods.
+	Paced bool `json:"paced,omitzero"`
 }
 
 // A Figure is a metric. Its value is nil if it is not defined, since JSON has no NaN.

@@ -54,6 +54,7 @@ func ReadRun(path string, named ...string) (StoredRun, error) {
 		o.Metrics = append(o.Metrics, NewFigure(tables["summary"].Texts("metric")(row), tables["summary"].Numbers("value")(row)))
 	}
 	tableOf := func(by string) table.Table { return tables["by_"+by] }
+	o.Paced = len(run.Spec.Source.Speeds) > 0
 	o.AddGroups(tableOf)
 	if err := o.AddNamed(tableOf, named); err != nil {
 		return run, fmt.Errorf("%s: %w", path, err)

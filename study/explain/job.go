@@ -21,6 +21,9 @@ type Job struct {
 	After *After `json:"after,omitempty"`
 	// Suspensions counts the times that it was suspended or moved.
 	Suspensions int `json:"suspensions,omitempty"`
+	// Work is its length at speed 1 and Took the time from its start to its end, if there are speeds and it completed.
+	Work float64 `json:"work,omitzero"`
+	Took float64 `json:"took,omitzero"`
 	// Drained counts the times that the autoscaler removed the node of one of its pods, and NodeLost those that one left otherwise.
 	Drained  int `json:"drained,omitempty"`
 	NodeLost int `json:"node_lost,omitempty"`
@@ -191,6 +194,9 @@ func (r *Replay) newJobWatch(index int) *jobWatch {
 	}
 	w.report.Suspensions = len(suspendedAt)
 	if r.ends[index] != sim.Never && len(rows) > 0 {
+		if r.world.Speeds != nil {
+			w.report.Work, w.report.Took = spec.Length().Seconds(), r.ends[index].Seconds()-r.stored.start(rows[0])
+		}
 		w.until = scenario.Instant(r.stored.start(rows[len(rows)-1]))
 	}
 	// One job may have what the waits of a whole run get several times over.

@@ -69,7 +69,7 @@ func (s *session) tooIdle(samples []sample) (experiment.Recommendation, bool) {
 	}
 	switch {
 	case metric.Of(lead).Unit != metric.Seconds:
-	case isZero(metric.WaitMax) && isZero(metric.Evictions):
+	case isZero(metric.WaitMax) && isZero(metric.Evictions) && (strings.HasPrefix(metric.Base(lead), "wait.") || !slices.ContainsFunc(s.Outcomes, paced)):
 		return decline(experiment.Withheld, "no job waits on this fleet, so there is no wait to cut", "Supply a busier trace, a higher --load or fewer --nodes."), true
 	case isZero(lead):
 		return decline(experiment.Withheld, fmt.Sprintf("so few jobs wait that %s is 0s under every setting", the(lead)),
@@ -77,6 +77,8 @@ func (s *session) tooIdle(samples []sample) (experiment.Recommendation, bool) {
 	}
 	return experiment.Recommendation{}, false
 }
+
+func paced(o *experiment.Outcome) bool { return o.Paced }
 
 // the names a metric in a sentence. A key keeps its name.
 func the(name string) string {

@@ -218,12 +218,15 @@ func (s *session) drawbacks(like experiment.Difference) string {
 	return ""
 }
 
-// chooseLead goes by completion time if any run takes pods off their nodes. A wait
-// ends at the first start, so it flatters a policy that starts jobs by stopping others.
+// chooseLead goes by completion time if any run takes pods off their nodes, or has run times that
+// are not fixed. A wait ends at the first start, so it flatters a policy that starts jobs by stopping
+// others, or where they run slowly.
 func (s *session) chooseLead() {
 	s.nameMetrics()
 	interrupts := func(o *experiment.Outcome) bool {
-		return experiment.ValueOf(o.Metrics, metric.Evictions)+experiment.ValueOf(o.Metrics, "pods.node_lost") > 0
+		return o.Paced || slices.ContainsFunc([]string{metric.Evictions, "pods.node_lost", "pods.suspended"}, func(name string) bool {
+			return experiment.ValueOf(o.Metrics, name) > 0
+		})
 	}
 	if slices.ContainsFunc(s.Outcomes, interrupts) {
 		s.Recommendation.Metric = metric.JCTMean

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/stats"
@@ -14,6 +15,7 @@ import (
 func (s *session) measure(t experiment.Trial, run scenario.Run, record *sim.Record) *experiment.Outcome {
 	summary := run.Summarize(record)
 	o := &experiment.Outcome{Trial: t, Caveats: run.Caveats(summary, s.question())}
+	o.Paced = record.World.Speeds != nil || slices.ContainsFunc(record.World.Jobs, func(job sim.JobSpec) bool { return job.SharesWork })
 	for _, m := range summary.Metrics() {
 		o.Metrics = append(o.Metrics, experiment.NewFigure(m.Name, m.Value))
 	}

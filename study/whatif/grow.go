@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
@@ -100,8 +101,14 @@ func (c Changes) grow(jobs []sim.JobSpec, queues []sim.QueueSpec, account *Accou
 	if total == 0 || total > maxGrown {
 		return nil, fmt.Errorf("--grow makes %s, and there may be from 1 to %s", text.Plural(total, "job"), text.Count(maxGrown))
 	}
-	grown, days := make([]sim.JobSpec, 0, total), newCalendar(jobs)
+	grown, days, chains := make([]sim.JobSpec, 0, total), newCalendar(jobs), dropped{}
+	for i := range jobs {
+		if times[i] == 0 && jobs[i].After() != nil {
+			chains[jobs[i].Name] = jobs[i].After()
+		}
+	}
 	for i, job := range jobs {
+		job.SetAfter(chains.bypass(job.After()))
 		for n := range times[i] {
 			again := job
 			if n > 0 {
@@ -116,6 +123,22 @@ func (c Changes) grow(jobs []sim.JobSpec, queues []sim.QueueSpec, account *Accou
 	})
 	account.note("--grow %s makes %s of %s.", strings.Join(c.Grow, ", "), text.Plural(total, "job"), text.Count(len(jobs)))
 	return world.Detach(grown), nil
+}
+
+// dropped has what each job that is left out came after.
+type dropped map[string][]string
+
+// bypass keeps a chain whole: a job that came after one that is left out comes after what that did.
+func (d dropped) bypass(after []string) (kept []string) {
+	for _, name := range after {
+		if earlier, gone := d[name]; gone {
+			d[name] = d.bypass(earlier) // so that each is followed once
+			kept = append(kept, d[name]...)
+		} else {
+			kept = append(kept, name)
+		}
+	}
+	return list.Unique(kept)
 }
 
 // sampleOrder orders some of the jobs so that any number of the first are a fair sample: it ranks

@@ -39,6 +39,9 @@ func jobText(j *explain.Job) string {
 	if j.Suspensions > 0 {
 		p.say("It was suspended or moved %s.", either(j.Suspensions, "once", text.Count(j.Suspensions)+" times"))
 	}
+	if j.Took != j.Work {
+		p.say("Its work is %s at speed 1, and took %s from its first placement.", text.Duration(j.Work), text.Duration(j.Took))
+	}
 	if j.Drained > 0 {
 		p.say("The autoscaler removed a node under it %s, and work had to begin again.", either(j.Drained, "once", text.Count(j.Drained)+" times"))
 	}

@@ -15,7 +15,7 @@ import (
 
 // SpeedsHeader recognises speeds.csv, even with a column misspelt. Try [JobsHeader] first.
 func SpeedsHeader() table.Signature {
-	return table.Signature{Columns: []string{"profile", "gpu_model", "spread", "speed"}, Need: 2}
+	return table.Signature{Columns: []string{"profile", "gpu_model", "gpus", "spread", "speed"}, Need: 2}
 }
 
 // ReadSpeeds reads the rows of speeds.csv.
