@@ -40,7 +40,7 @@ func buildOutside(t *testing.T) string {
 	}
 	for _, args := range [][]string{
 		{"mod", "edit", "-require", scoria + "@v0.0.0", "-replace", scoria + "=" + root},
-		{"build", "-ldflags", "-s -w", "-o", bin, "./plugin", "./wrapper", "./action", "./library", "./testdata/promised"},
+		{"build", "-ldflags", "-s -w", "-o", bin, "./plugin", "./wrapper", "./action", "./library", "./speed", "./testdata/promised"},
 	} {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
 		cmd.Dir = module
@@ -53,7 +53,7 @@ func buildOutside(t *testing.T) string {
 
 func TestExamplesFromAnotherModule(t *testing.T) {
 	if testing.Short() {
-		t.Skip("builds five programs")
+		t.Skip("builds six programs")
 	}
 	bin := buildOutside(t)
 	output := func(program string, args ...string) string {
@@ -112,7 +112,7 @@ func TestExamplesFromAnotherModule(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	slowed := output("plugin", "run", "--fleet", crowded+"/node.csv", "--trace", crowded+"/pair.csv", "--config", crowded+"/crowding.conf")
+	slowed := output("speed", "run", "--fleet", crowded+"/node.csv", "--trace", crowded+"/pair.csv", "--config", crowded+"/crowding.conf")
 	if !strings.Contains(slowed, "over 11m,") {
 		t.Errorf("a neighbour should cost a tenth:\n%s", slowed)
 	}

@@ -1,4 +1,4 @@
-// This is Scoria with two more plugins: one keeps a job's pods in one rack, and one has neighbours slow each other.
+// This is Scoria with one more plugin, which keeps a job's pods in one rack.
 package main
 
 import (
@@ -18,14 +18,8 @@ func main() {
 			{Name: "label", Kind: policies.String, Default: "rack"},
 		},
 		New: sameRack,
-	}, policies.Plugin{Name: "crowding", Summary: "slows a pod for each other on its node", New: policies.Fixed(crowding)})
+	})
 	cli.Main(registry)
-}
-
-func crowding(*sim.Session) sim.Hooks {
-	return sim.Hooks{Speed: func(pod *sim.Pod, speed float64) float64 {
-		return speed / (0.9 + 0.1*float64(len(pod.Node().Pods())))
-	}}
 }
 
 func sameRack(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
