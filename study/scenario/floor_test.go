@@ -11,9 +11,10 @@ import (
 	"github.com/scoria-sim/scoria/traces"
 )
 
+// These are not named as in the command, since go test takes -trace for a file to overwrite.
 var (
-	floorFleet = flag.String("fleet", sharedData+"openb/openb_node_list_all_node.csv", "the nodes of BenchmarkFloor")
-	floorTrace = flag.String("trace", sharedData+"openb/openb_pod_list_default.csv", "the jobs of BenchmarkFloor")
+	floorFleet = flag.String("nodes", sharedData+"openb/openb_node_list_all_node.csv", "the nodes of BenchmarkFloor")
+	floorTrace = flag.String("jobs", sharedData+"openb/openb_pod_list_default.csv", "the jobs of BenchmarkFloor")
 )
 
 // BenchmarkFloor is a run without its engine: it reads the inputs, works out the metrics and writes every table.
