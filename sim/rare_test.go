@@ -418,3 +418,18 @@ func TestAHalfPlacedJobIsNotDroppedWhileItsPodReleases(t *testing.T) {
 		t.Errorf("got %q", fates(record))
 	}
 }
+
+// At 180 s, j2 resumes a pod that was suspended at 160 s before one that has only just left the same node.
+// The node has slots for only one of them.
+func TestAResumedPodDoesNotTakeItsSiblingsSlot(t *testing.T) {
+	requireSound(t, sketch{actions: "preemptive", tiers: [][]string{{"srtf", "predicates", "drf"}},
+		nodes: []node{{cpu: 16, pods: 3}, {cpu: 16, gpu: 4000, pods: 3}},
+		jobs: []job{
+			{roles: []role{{n: 1, duration: 180}}},
+			{submit: 150, spare: 1, distinct: true, roles: []role{{n: 1, duration: 110}, {n: 2, duration: 100, cpu: 8}}},
+			{spare: 1, roles: []role{{n: 3, duration: 290}}},
+			{submit: 130, roles: []role{{n: 1, duration: 30, cpu: 1}}},
+			{submit: 120, roles: []role{{n: 1, duration: 140, cpu: 8, gpu: 4000}}},
+		},
+	}, 0)
+}

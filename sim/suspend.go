@@ -43,17 +43,18 @@ func (s *Session) SuspendPod(pod *Pod) {
 // Resume binds the job's suspended pods to the nodes that they had, and reports whether it could.
 // If one cannot go there now, it binds none. A suspended job may also be placed like any other.
 func (s *Session) Resume(job *Job) bool {
-	st, resumed := s.Begin(), false
+	st, resumed, asItWas := s.Begin(), false, true
 	for i := range job.Pods {
 		pod := &job.Pods[i]
 		stay := s.lastStay(pod)
 		if pod.Status() != PodPending || stay == nil || stay.End != Never && stay.Outcome != Suspended {
 			continue
 		}
-		// The filters need not agree to a state that there already was.
+		// The filters need not agree to a state that there already was. A pod from an earlier one makes it new.
 		then, away := s.suspensions.since[pod]
 		node := s.Nodes()[stay.Node]
-		if !s.canStart(pod, node, away && then == s.newcomers()) {
+		asItWas = asItWas && away && then == s.newcomers()
+		if !s.canStart(pod, node, asItWas) {
 			st.Discard()
 			return false
 		}
