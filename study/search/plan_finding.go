@@ -52,7 +52,11 @@ func (p *planner) chooseFleet(present, answer *fleet, curve []*fleet, assurance 
 // jobs together. For a time, it must also be over a minute more.
 func (p *planner) farWorse(f *fleet) string {
 	var sentences []string
+	spread := p.spreadMetrics()
 	for _, limit := range p.Limits {
+		if !slices.Contains(spread, limit.Metric) {
+			continue
+		}
 		var cases, targets []string
 		for _, by := range []string{"queue", "size"} {
 			worst, highest := "", 2*limit.Value
@@ -60,7 +64,7 @@ func (p *planner) farWorse(f *fleet) string {
 				highest = max(highest, limit.Value+60)
 			}
 			for _, of := range slicesOf([]sample{f.sample}) {
-				if value := stats.Mean(f.values(of, limit.Metric)); of.By == by && value > highest && slices.Contains(p.spreadMetrics(), limit.Metric) {
+				if value := stats.Mean(f.values(of, limit.Metric)); of.By == by && value > highest {
 					worst, highest = describeSlice(of), value
 				}
 			}
@@ -157,11 +161,11 @@ func (p *planner) composition(f *fleet) string {
 
 // unvaried tells of the nodes that the answer's counts and costs leave out.
 func (p *planner) unvaried(f *fleet) string {
-	switch others := p.others; {
-	case others == 0:
+	switch {
+	case p.others == 0:
 		return ""
 	case len(p.Prices) > 0:
-		return fmt.Sprintf("Both costs leave out %s with no --price, which the plan does not change.", text.Plural(others, "other node"))
+		return fmt.Sprintf("Both costs leave out %s with no --price, which the plan does not change.", text.Plural(p.others, "other node"))
 	}
 	return fmt.Sprintf("With %s, the fleet has %s.", text.Plural(p.others, "other node"), text.Count(f.nodes))
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -71,7 +72,7 @@ func TestAPartOfANameFindsItsKind(t *testing.T) {
 
 func TestANewKindServesTheJobsThatSelectItsModel(t *testing.T) {
 	const resources = "=1:cpu=4,nvidia.com/gpu=4"
-	selector := labels.SelectorFromSet(labels.Set{modelLabel: h100, corev1.LabelOSStable: "linux"})
+	selector := labels.SelectorFromSet(labels.Set{world.ModelLabel: h100, corev1.LabelOSStable: "linux"})
 	train := job("train", 0, sim.Hour)
 	train.Roles[0].Template = &sim.Template{Constraints: &sim.Constraints{NodeSelector: selector}}
 	fleet := []sim.NodeSpec{node("a", "T4", 1), tainted(node("b", h100, 8), "gpu")}

@@ -10,15 +10,13 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // All stands for every kind of node at once.
 const All = "all"
 
-const (
-	modelLabel = "nvidia.com/gpu.product"
-	shownKinds = 40
-)
+const shownKinds = 40
 
 // A Kind is the nodes with equal resources and GPU model, or with one value of a label.
 type Kind struct {
@@ -83,7 +81,7 @@ func classify(nodes []sim.NodeSpec, label string) (Kinds, error) {
 		if label == "" {
 			byName := func(a, b sim.Amount) int { return strings.Compare(a.Resource, b.Resource) }
 			amounts := slices.DeleteFunc(slices.Clone(node.Capacity), func(a sim.Amount) bool { return a.Value == 0 })
-			key = fmt.Sprint(node.Labels[modelLabel], slices.SortedFunc(slices.Values(amounts), byName))
+			key = fmt.Sprint(node.Labels[world.ModelLabel], slices.SortedFunc(slices.Values(amounts), byName))
 		}
 		if _, known := index[key]; !known {
 			index[key], kinds = len(kinds), append(kinds, Kind{Name: key})
@@ -122,7 +120,7 @@ func (kinds Kinds) name() {
 // namesOf returns ever longer names, such as T4, T4-2gpu, T4-2gpu-96cpu and T4-2gpu-96cpu-384Gi.
 func namesOf(node *sim.NodeSpec) []string {
 	var names []string
-	name := node.Labels[modelLabel]
+	name := node.Labels[world.ModelLabel]
 	if name != "" {
 		names = append(names, name)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 )
 
 const (
@@ -50,7 +51,7 @@ func (kinds *Kinds) define(name, fields, label string) error {
 	} else {
 		pattern.Labels = kinds.sharedLabels()
 		if gpus, _ := capacity.Of(sim.GPU); gpus > 0 {
-			pattern.Labels[modelLabel] = name
+			pattern.Labels[world.ModelLabel] = name
 		}
 	}
 	if label != "" && (like == "" || pattern.Labels[label] == "") {
@@ -89,7 +90,7 @@ func parseNewKind(fields string) (capacity sim.Amounts, like string, err error) 
 
 // shareModel reports whether some kinds all have one GPU model.
 func (kinds Kinds) shareModel(some []int) bool {
-	model := func(i int) string { return kinds[i].members[0].Labels[modelLabel] }
+	model := func(i int) string { return kinds[i].members[0].Labels[world.ModelLabel] }
 	return model(some[0]) != "" && !slices.ContainsFunc(some, func(i int) bool { return model(i) != model(some[0]) })
 }
 
@@ -118,10 +119,10 @@ func (k *Kind) introduce(jobs []sim.JobSpec, account *Account) {
 		account.note("The new kind %s has the labels and taints of %s.", k.Name, k.like)
 		return
 	}
-	if pattern.Labels[modelLabel] != "" {
+	if pattern.Labels[world.ModelLabel] != "" {
 		models := selectedModels(jobs)
 		if short := abbreviated(k.Name, models); len(short) == 1 && models[short[0]] != k.Name {
-			pattern.Labels[modelLabel] = models[short[0]]
+			pattern.Labels[world.ModelLabel] = models[short[0]]
 			account.note("The new kind %s has the GPU model %s, which jobs select.", k.Name, models[short[0]])
 		}
 	}
@@ -176,7 +177,7 @@ func modelsNamedBy(c *sim.Constraints) (models []string) {
 	if c.NodeSelector != nil {
 		requirements, _ := c.NodeSelector.Requirements()
 		for _, requirement := range requirements {
-			if requirement.Key() == modelLabel {
+			if requirement.Key() == world.ModelLabel {
 				models = append(models, requirement.ValuesUnsorted()...)
 			}
 		}
@@ -186,7 +187,7 @@ func modelsNamedBy(c *sim.Constraints) (models []string) {
 	}
 	for _, term := range c.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
 		for _, expression := range term.MatchExpressions {
-			if expression.Key == modelLabel {
+			if expression.Key == world.ModelLabel {
 				models = append(models, expression.Values...)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -23,7 +24,7 @@ func job(name string, submit, duration sim.Time) sim.JobSpec {
 
 func node(name, model string, gpus int64) sim.NodeSpec {
 	return sim.NodeSpec{
-		Name: name, Labels: map[string]string{modelLabel: model, "zone": name[:1]},
+		Name: name, Labels: map[string]string{world.ModelLabel: model, "zone": name[:1]},
 		Capacity: sim.Amounts{{Resource: "cpu", Value: 8000}, {Resource: sim.GPU, Value: 1000 * gpus}},
 	}
 }

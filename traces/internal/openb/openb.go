@@ -11,13 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/table"
 )
-
-const modelLabel = "nvidia.com/gpu.product"
 
 // NodesHeader recognises a node list.
 func NodesHeader() table.Signature {
@@ -55,7 +54,7 @@ func ReadNodes(t *table.Table, set *build.Set) error {
 		return err
 	}
 	labels := table.Cached(t, model, func(string) (map[string]string, error) {
-		return map[string]string{modelLabel: t.Name(model, "")}, nil
+		return map[string]string{world.ModelLabel: t.Name(model, "")}, nil
 	})
 	set.ExpectNodes(t.ExpectedRows)
 	var capacity sim.Amounts
@@ -167,7 +166,7 @@ func (r *podReader) readShare() {
 // selectModels keeps a pod to the GPU models that a cell names, with bars between them.
 func (r *podReader) selectModels(written string) (*sim.Constraints, error) {
 	models := slices.Compact(slices.Sorted(strings.SplitSeq(written, "|")))
-	requirement, err := labels.NewRequirement(modelLabel, selection.In, models)
+	requirement, err := labels.NewRequirement(world.ModelLabel, selection.In, models)
 	if err != nil {
 		return nil, errors.New("expected GPU models, such as V100M16|V100M32")
 	}

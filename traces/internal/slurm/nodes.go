@@ -216,7 +216,7 @@ func (n *nodeRecord) labels(gpuTypes gresList) map[string]string {
 		mark(gpuLabel, g.typ)
 	}
 	if len(gpuTypes) == 1 && len(validation.IsValidLabelValue(gpuTypes[0].typ)) == 0 {
-		labels["nvidia.com/gpu.product"] = gpuTypes[0].typ
+		labels[world.ModelLabel] = gpuTypes[0].typ
 	}
 	return labels
 }
