@@ -137,7 +137,7 @@ func (d *document) checkWeights() {
 		}
 		return why != ""
 	})
-	if p.FairShare > 0 && p.HalfLife == 0 && d.pair("PriorityUsageResetPeriod").Value == "" {
+	if p.FairShare > 0 && d.Accounting.HalfLife == 0 && d.pair("PriorityUsageResetPeriod").Value == "" {
 		d.say(config.Error, d.pair("PriorityDecayHalfLife").Place, "with a PriorityDecayHalfLife of 0, Slurm needs a PriorityUsageResetPeriod")
 	}
 	d.checkSwamping(factors)

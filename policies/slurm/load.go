@@ -10,6 +10,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/slurmconf"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/policies/internal/slurm"
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -57,15 +58,15 @@ func (d *document) readPlugins() {
 	d.keep("AccountingStorageType", "")
 	d.keep("AccountingStorageTRES", "")
 	has = d.flags("AccountingStorageEnforce", "", "associations limits nojobs nosteps qos safe wckeys tres all none 0 1 2")
-	d.SafeLimits = has("safe") || has("all")
-	d.Limits = d.SafeLimits || has("limits") || has("2")
+	d.Accounting.SafeLimits = has("safe") || has("all")
+	d.Accounting.Limits = d.Accounting.SafeLimits || has("limits") || has("2")
 
 	p.Multifactor = d.choice("PriorityType", "priority/basic", "priority/multifactor") == "priority/multifactor"
 	p.FavorSmall = isYes(d.keep("PriorityFavorSmall", "NO"))
-	p.Reset = d.choice("PriorityUsageResetPeriod", "none", "now", "daily", "weekly", "monthly", "quarterly", "yearly")
+	d.Accounting.Reset = d.choice("PriorityUsageResetPeriod", "none", "now", "daily", "weekly", "monthly", "quarterly", "yearly")
 	has = d.flags("PriorityFlags", "", `accrue_always calculate_running depth_oblivious fair_tree no_fair_tree incr_only max_tres max_tres_gres
 		no_normal_all no_normal_assoc no_normal_part no_normal_qos no_normal_tres small_relative_to_time`)
-	p.AccrueHeld, p.Classic, p.MaxTRES, p.RelativeToTime = has("accrue_always"), has("no_fair_tree") || has("depth_oblivious"), has("max_tres"), has("small_relative_to_time")
+	p.AccrueHeld, d.Accounting.Classic, d.Accounting.MaxTRES, p.RelativeToTime = has("accrue_always"), has("no_fair_tree") || has("depth_oblivious"), has("max_tres"), has("small_relative_to_time")
 	raw := func(factor string) bool { return has("no_normal_all") || has("no_normal_"+factor) }
 	p.RawAssoc, p.RawPartition, p.RawQOS, p.RawTRES = raw("assoc"), raw("part"), raw("qos"), raw("tres")
 }
@@ -108,7 +109,7 @@ func (d *document) timeLimit(line slurmconf.Line, key string) sim.Time {
 }
 
 // weights reads a list such as CPU=1.0,Mem=0.25G, where a unit says for how much the weight is.
-func (d *document) weights(p slurmconf.Pair) (weights []slurm.Weight) {
+func (d *document) weights(p slurmconf.Pair) (weights []accounting.Weight) {
 	for _, item := range slurmconf.List(p.Value) {
 		name, text, _ := strings.Cut(strings.ToLower(item), "=")
 		digits := strings.TrimRight(text, "kmgtp")
@@ -124,7 +125,7 @@ func (d *document) weights(p slurmconf.Pair) (weights []slurm.Weight) {
 			}
 			value = math.Ldexp(value, -10*power)
 		}
-		weights = append(weights, slurm.Weight{TRES: name, Value: value})
+		weights = append(weights, accounting.Weight{Name: name, Value: value})
 	}
 	return weights
 }

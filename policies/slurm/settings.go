@@ -96,14 +96,14 @@ func (d *document) readSettings() {
 	p.JobSize, p.Partition, p.QOS = weight("JobSize"), weight("Partition"), weight("QOS")
 	p.TRES = d.weights(d.pair(tresWeights))
 	for _, w := range p.TRES {
-		d.settings = append(d.settings, tresSetting(w.TRES, w.Value, true))
+		d.settings = append(d.settings, tresSetting(w.Name, w.Value, true))
 	}
-	p.HalfLife = d.duration("PriorityDecayHalfLife", 7*sim.Day, "1-0,3-0,7-0,14-0,30-0")
+	d.Accounting.HalfLife = d.duration("PriorityDecayHalfLife", 7*sim.Day, "1-0,3-0,7-0,14-0,30-0")
 	p.MaxAge = d.duration("PriorityMaxAge", 7*sim.Day, "1-0,3-0,7-0,14-0")
-	if p.Period = d.duration("PriorityCalcPeriod", 5*sim.Minute, ""); p.Period == 0 {
+	if d.Accounting.Period = d.duration("PriorityCalcPeriod", 5*sim.Minute, ""); d.Accounting.Period == 0 {
 		d.say(config.Error, d.pair("PriorityCalcPeriod").Place, "PriorityCalcPeriod must be at least a minute")
 	}
-	p.Dampening = float64(d.integer("FairShareDampeningFactor", 1, 1, math.MaxUint16, ""))
+	d.Accounting.Dampening = float64(d.integer("FairShareDampeningFactor", 1, 1, math.MaxUint16, ""))
 
 	d.QueueDepth, d.PartitionDepth = d.integer("default_queue_depth", 100, 0, math.MaxInt32, "10,100,1000"), d.integer("partition_job_depth", 0, 0, math.MaxInt32, "")
 	b.Window = sim.Time(d.integer("bf_window", 1440, 1, 43200, "720,1440,2880,4320,10080,20160")) * sim.Minute

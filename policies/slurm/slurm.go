@@ -102,10 +102,10 @@ func (d *document) Outline() []config.Line {
 	}
 	lines := []config.Line{
 		line("schedulers", "main", when(d.Backfill.On, "backfill")),
-		line("priority", priority, when(p.FairShare > 0 && !p.Classic, "Fair Tree"), strings.ToUpper(d.pair("PriorityFlags").Value),
-			when(p.FavorSmall, "small jobs first"), when(p.Reset != "none", p.Reset+" reset")),
+		line("priority", priority, when(p.FairShare > 0 && !d.Accounting.Classic, "Fair Tree"), strings.ToUpper(d.pair("PriorityFlags").Value),
+			when(p.FavorSmall, "small jobs first"), when(d.Accounting.Reset != "none", d.Accounting.Reset+" reset")),
 		line("nodes", when(d.WholeNodes, "whole"), when(!d.WholeNodes, "shared by CPU"), when(d.CountsMemory, "memory counts"), when(d.LeastLoaded, "least loaded first")),
-		line("limits", when(d.Limits, "enforced"), when(!d.Limits, "not enforced"), when(d.SafeLimits, "safe")),
+		line("limits", when(d.Accounting.Limits, "enforced"), when(!d.Accounting.Limits, "not enforced"), when(d.Accounting.SafeLimits, "safe")),
 	}
 	for i, part := range d.Config.Partitions {
 		g := d.File.Partitions[i]

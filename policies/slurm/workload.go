@@ -9,6 +9,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/policies/internal/slurm"
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -35,7 +36,7 @@ func survey(w *sim.World) workload {
 	users := map[[2]string]bool{}
 	for i := range w.Jobs {
 		job := &w.Jobs[i]
-		users[[2]string{slurm.AccountOf(job), job.User}], work.longest = true, max(work.longest, job.Estimate)
+		users[[2]string{accounting.AccountOf(job), job.User}], work.longest = true, max(work.longest, job.Estimate)
 		if job.Estimate == 0 {
 			work.unlimited++
 		}
@@ -129,7 +130,7 @@ func (d *document) adviseOnAccounts(s *config.Source, work *workload) {
 		work.jobQOS[part.QOS] = work.jobQOS[part.QOS] || work.partitions[part.Name]
 	}
 	maps.DeleteFunc(work.jobQOS, func(_ string, used bool) bool { return !used })
-	if names := lacking(work.jobQOS, func(name string) bool { return work.qos[name] || name == "normal" }); names != "" && (d.Limits || p.QOS > 0) {
+	if names := lacking(work.jobQOS, func(name string) bool { return work.qos[name] || name == "normal" }); names != "" && (d.Accounting.Limits || p.QOS > 0) {
 		say(s, config.Note, qos.Place, "no file defines some QOS (%s), so they have no priority and no limits; give --queues the output of sacctmgr -P show qos", names)
 	}
 	if p.Multifactor && p.QOS > 0 && len(work.qos) > 0 && !work.qosDiffer {
@@ -139,14 +140,14 @@ func (d *document) adviseOnAccounts(s *config.Source, work *workload) {
 		say(s, config.Warning, assoc.Place, "%s has no effect: no association has a priority", assoc.Key)
 	}
 	enforce := d.pair("AccountingStorageEnforce")
-	if len(work.limits) > 0 && !d.Limits {
+	if len(work.limits) > 0 && !d.Accounting.Limits {
 		say(s, config.Warning, enforce.Place, "the accounts or QOS have limits, which do not hold unless AccountingStorageEnforce has limits")
 		s.MarkUnlimited()
 	}
 	modelled := func(column string) bool {
 		return !strings.Contains(column, "Submit") && !strings.Contains(column, "Accrue")
 	}
-	if names := lacking(work.limits, modelled); names != "" && d.Limits {
+	if names := lacking(work.limits, modelled); names != "" && d.Accounting.Limits {
 		say(s, config.Note, enforce.Place, "Scoria does not model %s: every job of the trace is accepted, and ages", names)
 	}
 }

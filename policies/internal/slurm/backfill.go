@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -23,7 +24,7 @@ type backfill struct {
 
 type trialKey struct {
 	user        string
-	association *association
+	association *accounting.Association
 	partition   *partition
 }
 
@@ -70,7 +71,7 @@ func (c *controller) backfillPass() (startedAny bool) {
 			}
 		}
 		j := c.queue[i]
-		if c.brokenJobRule(j) != nil || j.array != nil && j.array == refused || j.array.throttled() {
+		if j.BrokenJobRule() != nil || j.array != nil && j.array == refused || j.array.throttled() {
 			continue
 		}
 		if j.array != nil && j.array != last {
@@ -111,7 +112,7 @@ func (c *controller) lookAhead(at, from int) int {
 	end := min(len(c.queue), at+c.Backfill.MaxTest)
 	for i := from; i < end; i++ {
 		j := c.queue[i]
-		if (c.unsized(j) || c.fitsUnreserved(j) && !c.surelyOverLimit(j)) && !j.array.throttled() && c.brokenJobRule(j) == nil {
+		if (c.unsized(j) || c.fitsUnreserved(j) && !j.SurelyOverLimit()) && !j.array.throttled() && j.BrokenJobRule() == nil {
 			return i
 		}
 	}
@@ -124,7 +125,7 @@ func (c *controller) fitsUnreserved(j *job) bool {
 	if !c.fitsNow(j, c.up) {
 		return false
 	}
-	b.narrow(b.free, c.up, c.suiting(j), now, now+j.limit, false)
+	b.narrow(b.free, c.up, c.suiting(j), now, now+j.Limit, false)
 	return c.fitsNow(j, b.free)
 }
 
@@ -138,7 +139,7 @@ func (c *controller) endsAreDistant() bool {
 
 // admits counts a job against bf_max_job_user and its like, unless it is over one.
 func (b *backfill) admits(j *job) bool {
-	a := j.policy.association
+	a := j.Policy.Association
 	keys := [...]trialKey{{user: a.User}, {association: a}, {user: a.User, partition: j.partition}}
 	for i, most := range [...]int{b.MaxUser, b.MaxAssoc, b.MaxUserPartition} {
 		if most > 0 && b.tried[keys[i]] >= most {
@@ -160,7 +161,7 @@ func (c *controller) place(j *job) outcome {
 	b, now := &c.backfill, c.s.Now()
 	if c.endsAreDistant() && !j.partial && !j.heterogeneous && !c.fitsNow(j, c.up) && !c.unsized(j) {
 		c.shortcuts.Hit(shortcut.SlurmDistantEnds)
-		if j.partition.up >= j.width {
+		if j.partition.up >= j.Width {
 			b.tested++
 		}
 		return passedOver
@@ -170,8 +171,8 @@ func (c *controller) place(j *job) outcome {
 	nodes, tested := c.within(j, c.up), b.tested
 	b.last.valid = false
 	for from, wanted := now, nodes; ; {
-		later, start := b.narrow(b.free, nodes, wanted, from, from+j.limit, from > now && c.shortcuts.On(shortcut.SlurmForecasts)), sim.Never
-		if b.free.shared(nodes) >= j.width {
+		later, start := b.narrow(b.free, nodes, wanted, from, from+j.Limit, from > now && c.shortcuts.On(shortcut.SlurmForecasts)), sim.Never
+		if b.free.shared(nodes) >= j.Width {
 			// Any nodes make the job count as tested. After that, only those that suit it matter.
 			if c.shortcuts.On(shortcut.SlurmForecasts) {
 				wanted = c.suiting(j)
@@ -184,7 +185,7 @@ func (c *controller) place(j *job) outcome {
 				start = max(from, c.forecast(j, b.free, later))
 			}
 		}
-		span := sim.Span{Start: b.round(start), End: b.round(min(start, now+b.Window) + j.limit)}
+		span := sim.Span{Start: b.round(start), End: b.round(min(start, now+b.Window) + j.Limit)}
 		switch {
 		case start == now || !reserves: // in the first case, a limit kept it from starting
 			return passedOver
@@ -203,7 +204,7 @@ func (c *controller) place(j *job) outcome {
 func (c *controller) reserveFor(j *job, span sim.Span) outcome {
 	b := &c.backfill
 	switch {
-	case c.brokenRule(j, j.counted, nil) != nil || j.policy.noReserve:
+	case j.BrokenRule(j.Counted, nil) != nil || j.Policy.NoReserve:
 		return passedOver
 	case b.made >= b.MaxSlots:
 		return planFull

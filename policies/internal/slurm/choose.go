@@ -144,18 +144,16 @@ func (c *controller) takeLeastLoaded(count int, horizon release) {
 // weightsFor makes a job under a limit on nodes prefer those that count already, to others of
 // their weight and size. It returns nil for any other job.
 func (c *controller) weightsFor(j *job) []int64 {
-	if len(j.policy.nodeTallies) == 0 {
+	if !j.Policy.LimitsNodes() {
 		return nil
 	}
 	type kind struct{ weight, cpus, memory int64 }
 	kindOf := func(n int) kind { return kind{c.weights[n], c.nodes[n].size[sim.CPU], c.nodes[n].size[sim.Memory]} }
 	held, kinds := c.newSet(), map[kind]bool{}
-	for _, t := range j.policy.nodeTallies {
-		for n := range t.nodes {
-			if j.partition.nodes.has(n) {
-				held.add(n)
-				kinds[kindOf(n)] = true
-			}
+	for n := range j.Policy.CountedNodes {
+		if j.partition.nodes.has(n) {
+			held.add(n)
+			kinds[kindOf(n)] = true
 		}
 	}
 	weights := slices.Clone(c.weights)

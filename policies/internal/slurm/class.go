@@ -78,11 +78,11 @@ func (c *controller) classOf(key classKey) *class {
 	if key.asked[0] > 0 {
 		k.each[sim.CPU], k.each[sim.Memory] = key.asked[0], key.asked[1]
 	}
-	if gpu := c.tres.gpu; gpu > 0 {
+	if gpu := c.tres.GPU; gpu > 0 {
 		if key.asked[0] > 0 {
 			k.each[gpu] = key.asked[2]
 		}
-		k.each[gpu] = ceilDiv(k.each[gpu], c.tres.units[gpu]) * c.tres.units[gpu] // Slurm has no parts of a GPU
+		k.each[gpu] = ceilDiv(k.each[gpu], c.tres.Units[gpu]) * c.tres.Units[gpu] // Slurm has no parts of a GPU
 		k.flat = k.each[gpu] > 0 && !k.exclusive
 	}
 	if !c.CountsMemory {

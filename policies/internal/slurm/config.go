@@ -1,11 +1,14 @@
 // Package slurm decides as slurmctld 22.05 does: the main scheduler, sched/backfill,
-// select/cons_tres, priority/multifactor, and the limits of associations and QOS.
+// select/cons_tres and priority/multifactor. Package accounting keeps its usage and limits.
 //
 // It is one action, which keeps its own account of the nodes and asks no plugin. A pod stands for
 // one of a job's nodes. It reads a job's run time only through the event that ends it.
 package slurm
 
-import "github.com/scoria-sim/scoria/sim"
+import (
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
+	"github.com/scoria-sim/scoria/sim"
+)
 
 // Name is the action's.
 const Name = "slurm"
@@ -16,11 +19,10 @@ type Config struct {
 	QueueDepth, PartitionDepth int
 	Backfill                   Backfill
 	Priority                   Priority
+	Accounting                 accounting.Config
 
 	// WholeNodes is select/linear. Without CountsMemory, jobs may share more than a node has.
 	WholeNodes, CountsMemory, LeastLoaded bool
-	// Limits and SafeLimits are AccountingStorageEnforce's limits and safe.
-	Limits, SafeLimits bool
 
 	Partitions []Partition
 	// Undefined has the values for a partition that only the trace names.
@@ -44,25 +46,15 @@ type Backfill struct {
 	MinPriority                                           int64
 }
 
-// Priority has the keys whose names start with Priority.
+// Priority has the keys that weigh the factors of a job's priority.
 type Priority struct {
 	Multifactor                                    bool
 	Age, Assoc, FairShare, JobSize, Partition, QOS float64
-	TRES                                           []Weight
-	Period, HalfLife, MaxAge                       sim.Time
-	// Reset is PriorityUsageResetPeriod, in lower case.
-	Reset string
-	// Dampening is FairShareDampeningFactor, which only the Classic algorithm has.
-	Dampening                                                float64
-	FavorSmall, RelativeToTime, Classic, MaxTRES, AccrueHeld bool
+	TRES                                           []accounting.Weight
+	MaxAge                                         sim.Time
+	FavorSmall, RelativeToTime, AccrueHeld         bool
 	// The raw factors are not divided by the greatest: NO_NORMAL_ASSOC and the like.
 	RawAssoc, RawPartition, RawQOS, RawTRES bool
-}
-
-// A Weight is for one TRES, named in lower case. For memory it is per MiB.
-type Weight struct {
-	TRES  string
-	Value float64
 }
 
 // A Partition is one PartitionName line.
@@ -73,7 +65,7 @@ type Partition struct {
 	AllNodes, Default, Exclusive, LeastLoaded bool
 	Tier, JobFactor, MinNodes, MaxNodes       int
 	MaxTime, DefaultTime                      sim.Time
-	Billing                                   []Weight
+	Billing                                   []accounting.Weight
 }
 
 // Scheduler returns the scheduler. The configuration must not change afterwards.

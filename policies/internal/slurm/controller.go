@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -14,8 +15,8 @@ type controller struct {
 	shortcuts *shortcut.Set
 	fleet
 	chooser
-	tres     tresTable
-	accounts *accounts
+	ledger   *accounting.Ledger
+	tres     *accounting.TRESTable
 	factors  factors
 	backfill backfill
 
@@ -26,10 +27,6 @@ type controller struct {
 	filters         map[filter]nodeSet
 	features        map[string]bool
 	arrays          map[string]*array
-	policies        map[policyKey]*policy
-	tallies         map[tallyKey]*tally
-	// metered has the tallies whose limits are on usage over time.
-	metered []*tally
 
 	// queue has the waiting jobs in order, less those that can never start. waiting has all, by index.
 	queue, waiting []*job
@@ -58,13 +55,13 @@ type controller struct {
 
 func newController(config *Config, s *sim.Session) *controller {
 	w := s.World()
+	ledger := accounting.NewLedger(w, &config.Accounting)
 	c := &controller{
-		Config: config, s: s, shortcuts: s.Shortcuts(), fleet: newFleet(config, s.Nodes()), tres: newTRESTable(w), accounts: newAccounts(w, &config.Priority),
+		Config: config, s: s, shortcuts: s.Shortcuts(), fleet: newFleet(config, s.Nodes()), ledger: ledger, tres: &ledger.TRES,
 		partitionByName: map[string]*partition{}, classes: map[classKey]*class{}, filters: map[filter]nodeSet{}, features: map[string]bool{},
-		arrays: map[string]*array{}, policies: map[policyKey]*policy{}, tallies: map[tallyKey]*tally{},
-		waiting: make([]*job, len(w.Jobs)), passedAt: -1, nextPeriod: sim.Never,
+		arrays: map[string]*array{}, waiting: make([]*job, len(w.Jobs)), passedAt: -1, nextPeriod: sim.Never,
 	}
-	c.open, c.usable, c.candidates, c.offers, c.trial = c.newSet(), c.newSet(), c.newSet(), make([]int64, len(c.nodes)), c.tres.vector()
+	c.open, c.usable, c.candidates, c.offers, c.trial = c.newSet(), c.newSet(), c.newSet(), make([]int64, len(c.nodes)), c.tres.Vector()
 	c.factors, c.backfill = c.newFactors(), c.newBackfill()
 	if len(w.Jobs) > 0 {
 		c.nextPeriod = w.Jobs[0].Submit
@@ -121,7 +118,7 @@ func (c *controller) setTimers() {
 	if b := &c.backfill; b.On && b.passedAt < c.s.Now() {
 		c.s.WakeAt(b.passedAt + b.Interval)
 	}
-	if len(c.running) == 0 && slices.ContainsFunc(c.queue, c.awaitsDecay) {
+	if len(c.running) == 0 && slices.ContainsFunc(c.queue, func(j *job) bool { return c.ledger.AwaitsDecay(&j.Job, j.exclusive) }) {
 		c.s.WakeAt(c.nextPeriod)
 	}
 }
@@ -208,14 +205,14 @@ const (
 // try starts a job on some of the given nodes, if they have room and its limits allow.
 func (c *controller) try(j *job, among nodeSet) attempt {
 	if !c.fitsNow(j, among) || !c.choose(j, among, atPresent, c.weightsFor(j)) {
-		if c.brokenRule(j, j.counted, nil) != nil {
+		if j.BrokenRule(j.Counted, nil) != nil {
 			return overLimit
 		}
 		return nodesBusy
 	}
 	c.size(j)
 	cost := c.tresOn(j, c.trial)
-	if c.brokenRule(j, c.trial, c.chosen) != nil {
+	if j.BrokenRule(c.trial, c.chosen) != nil {
 		return overLimit
 	}
 	c.start(j, cost)
@@ -225,8 +222,9 @@ func (c *controller) try(j *job, among nodeSet) attempt {
 // start binds a job to the chosen nodes.
 func (c *controller) start(j *job, cost float64) {
 	now := c.s.Now()
-	j.release, j.nodes, j.held, j.cost, j.charged = release{now + j.limit, int32(j.index), c.starts}, slices.Clone(c.chosen), slices.Clone(c.trial), cost, now
-	statement, nodes := c.s.Begin(), j.nodes
+	j.Nodes, j.Held, j.Cost, j.Charged, j.End = slices.Clone(c.chosen), slices.Clone(c.trial), cost, now, now+j.Limit
+	j.release = release{j.End, int32(j.index), c.starts}
+	statement, nodes := c.s.Begin(), j.Nodes
 	for _, part := range j.parts {
 		for i, pod := range part.pods {
 			n := nodes[i/(len(part.pods)/part.nodes)]
@@ -240,7 +238,7 @@ func (c *controller) start(j *job, cost float64) {
 	statement.Commit()
 	c.leave(j)
 	c.waiting[j.index], j.position, c.running = nil, len(c.running), append(c.running, j)
-	c.count(j, +1)
+	j.count(+1)
 	c.backfill.noteStart(j)
 }
 
@@ -260,19 +258,19 @@ func (c *controller) removed(pod *sim.Pod) {
 // recount books the usage of the jobs that have ended, or have given up some of their nodes.
 func (c *controller) recount() {
 	for _, j := range c.shrunk {
-		if j.nodes == nil {
+		if j.Nodes == nil {
 			continue
 		}
-		c.charge(j, c.s.Now(), false)
-		c.count(j, -1)
+		c.ledger.Charge(&j.Job, c.s.Now(), false)
+		j.count(-1)
 		if j.pods > 0 {
 			c.shrink(j)
-			c.count(j, +1)
+			j.count(+1)
 			continue
 		}
 		last := c.running[len(c.running)-1]
 		c.running[j.position], last.position = last, j.position
-		c.running, j.nodes, j.parts = c.running[:len(c.running)-1], nil, nil
+		c.running, j.Nodes, j.parts = c.running[:len(c.running)-1], nil, nil
 		c.backfill.ended = true
 	}
 	c.shrunk = c.shrunk[:0]
@@ -280,12 +278,12 @@ func (c *controller) recount() {
 
 // shrink leaves a job the nodes that it still holds, and their part of its TRES.
 func (c *controller) shrink(j *job) {
-	before := int64(len(j.nodes))
-	j.nodes = slices.DeleteFunc(j.nodes, func(n int) bool {
+	before := int64(len(j.Nodes))
+	j.Nodes = slices.DeleteFunc(j.Nodes, func(n int) bool {
 		return !slices.ContainsFunc(c.nodes[n].holds, func(h hold) bool { return h.job == j })
 	})
-	for t := range j.held {
-		j.held[t] = j.held[t] / before * int64(len(j.nodes))
+	for t := range j.Held {
+		j.Held[t] = j.Held[t] / before * int64(len(j.Nodes))
 	}
-	j.cost = c.bill(j.held, j.partition)
+	j.Cost = c.ledger.Bill(j.Held, j.partition.billing)
 }

@@ -34,8 +34,8 @@ func (c *controller) view() View {
 		}
 		v.Jobs[j.of.Spec.Name] = factors
 	}
-	for _, a := range c.accounts.all {
-		v.Shares[a.account+"/"+a.User] = map[string]float64{"RawUsage": c.accounts.usage[a.index], "FairShare": c.accounts.fairShare(a)}
-	}
+	c.ledger.Shares(func(account, user string, usage, factor float64) {
+		v.Shares[account+"/"+user] = map[string]float64{"RawUsage": usage, "FairShare": factor}
+	})
 	return v
 }

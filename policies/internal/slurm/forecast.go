@@ -32,10 +32,10 @@ func (e *ending) on(nodes nodeSet) bool {
 	if e.only >= 0 {
 		return nodes.has(e.only)
 	}
-	return nodes.hasAny(e.job.nodes)
+	return nodes.hasAny(e.job.Nodes)
 }
 
-func (e ending) over() bool { return e.job.nodes == nil }
+func (e ending) over() bool { return e.job.Nodes == nil }
 
 func (e *endings) noteStart(j *job) {
 	if len(e.added) == cap(e.added) { // so that jobs do not pile up while no one reads
@@ -43,8 +43,8 @@ func (e *endings) noteStart(j *job) {
 		e.added = slices.Grow(e.added, len(e.added))
 	}
 	only := -1
-	if len(j.nodes) == 1 {
-		only = j.nodes[0]
+	if len(j.Nodes) == 1 {
+		only = j.Nodes[0]
 	}
 	e.added, e.soonest = append(e.added, ending{j.release, j, only}), min(e.soonest, j.release.end)
 }

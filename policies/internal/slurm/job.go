@@ -6,11 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 )
-
-// unlimited is the time limit that Slurm plans with for a job that has none.
-const unlimited = 365 * sim.Day
 
 // A job is a request to start pods together: all of a job's, or those that lost their node.
 type job struct {
@@ -21,33 +19,26 @@ type job struct {
 	parts   []part
 	// firstPart is the memory of parts, since most jobs have one.
 	firstPart [1]part
-	// width is how many nodes it needs.
-	width     int
 	partition *partition
-	policy    *policy
 	array     *array
+	accounting.Job
 
 	rank
-	// eligible is when it began to age, and limit its time limit.
-	eligible, limit sim.Time
+	// eligible is when it began to age.
+	eligible sim.Time
 	// steady has the terms of its priority that change only with its size, or is nil.
 	steady      []float64
 	firstSteady [3]float64
-	// asked is its TRES as requested, and counted as its size and the limits count them. Once
-	// nodes have been found for an exclusive job, that has their CPUs, and sized is set.
-	asked, counted []int64
-	sized          bool
+	// asked is its TRES as requested. Once nodes have been found for an exclusive job,
+	// Counted has their CPUs instead, and sized is set.
+	asked []int64
+	sized bool
 	// refusal is why it can never start, if it cannot.
 	refusal sim.Blocker
 	of      *sim.Job
 
 	// The rest is for when it runs.
 	release release
-	nodes   []int
-	// held is its TRES, cost their billing, and charged the time up to which that is booked.
-	held    []int64
-	cost    float64
-	charged sim.Time
 	pods    int
 	// position is its place among the running jobs.
 	position int
@@ -67,6 +58,13 @@ type array struct {
 }
 
 func (a *array) throttled() bool { return a != nil && a.throttle > 0 && a.running >= a.throttle }
+
+// count adds a running job to its limits and its array, or with a sign of −1 takes it off.
+func (j *job) count(sign int) {
+	if j.Count(sign); j.array != nil {
+		j.array.running += sign
+	}
+}
 
 // A rank is what gives a job its place in the queue.
 type rank struct {
@@ -99,15 +97,15 @@ func (c *controller) newJob(of *sim.Job) *job {
 	p := c.partitionOf(spec)
 	j := &job{
 		of: of, rank: rank{tier: p.Tier, submitted: spec.Submit - batch.Held, index: of.Index}, partition: p, eligible: c.s.Released(of),
-		heterogeneous: batch.Heterogeneous, partial: of.Count(sim.PodPending) < len(of.Pods), asked: c.tres.vector(),
+		heterogeneous: batch.Heterogeneous, partial: of.Count(sim.PodPending) < len(of.Pods), asked: c.tres.Vector(),
 	}
-	j.policy = c.policyOf(c.accounts.of[of.Index], batch.QOS, p)
+	j.Policy = c.ledger.PolicyOf(of.Index, batch.QOS, p.QOS)
 	if c.Priority.AccrueHeld {
 		j.eligible = j.submitted
 	}
 	// A job that states no limit gets its partition's, within what its QOS and association allow.
-	j.limit = cmp.Or(spec.Estimate, p.DefaultTime, min(cmp.Or(p.MaxTime, unlimited), cmp.Or(j.policy.maxWall, unlimited)))
-	j.limit = min(ceilDiv(j.limit, sim.Minute)*sim.Minute, unlimited)
+	j.Limit = cmp.Or(spec.Estimate, p.DefaultTime, min(cmp.Or(p.MaxTime, accounting.Unlimited), cmp.Or(j.Policy.MaxWall, accounting.Unlimited)))
+	j.Limit = min(ceilDiv(j.Limit, sim.Minute)*sim.Minute, accounting.Unlimited)
 	if batch.Array != "" {
 		if c.arrays[batch.Array] == nil {
 			c.arrays[batch.Array] = &array{throttle: int(batch.Throttle)}
@@ -124,8 +122,8 @@ func (c *controller) newJob(of *sim.Job) *job {
 	key.exclusive = j.exclusive
 	j.parts = j.firstPart[:0]
 	c.divide(j, key)
-	c.bill(j.asked, p)
-	j.counted = j.asked
+	c.ledger.Bill(j.asked, p.billing)
+	j.Counted = j.asked
 	j.refusal = c.refusalOf(j)
 	return j
 }
@@ -169,21 +167,21 @@ func (c *controller) divide(j *job, key classKey) {
 			key.pods = min(key.pods, len(pods))
 			k, nodes := c.classOf(key), len(pods)/key.pods
 			k.waiting++
-			j.parts, j.width = append(j.parts, part{k, nodes, pods[:nodes*key.pods]}), j.width+nodes
+			j.parts, j.Width = append(j.parts, part{k, nodes, pods[:nodes*key.pods]}), j.Width+nodes
 			pods = pods[nodes*key.pods:]
 			c.addRequest(j.asked, k, nodes, key.constraints)
 		}
 	}
-	j.asked[nodeTRES] = int64(j.width)
+	j.asked[accounting.NodeTRES] = int64(j.Width)
 	// The parts with the fewest nodes to choose from go first, so that no other takes those.
 	slices.SortStableFunc(j.parts, func(a, b part) int { return a.class.count - b.class.count })
 }
 
 func (c *controller) addRequest(total []int64, k *class, nodes int, constraints *sim.Constraints) {
 	sim.Vector(total[:len(k.need)]).Add(k.need, int64(nodes))
-	for i, label := range c.tres.typeLabels {
+	for i, label := range c.tres.TypeLabels {
 		if _, typed := cmp.Or(constraints.NodeSelector, labels.Everything()).RequiresExactMatch(label); typed {
-			total[len(k.need)+i] += k.need[c.tres.gpu] * int64(nodes)
+			total[len(k.need)+i] += k.need[c.tres.GPU] * int64(nodes)
 		}
 	}
 }
@@ -194,12 +192,12 @@ func (c *controller) tresOn(j *job, total []int64) (cost float64) {
 	chosen := c.chosen
 	for _, part := range j.parts {
 		for _, n := range chosen[:part.nodes] {
-			c.tres.add(total, c.heldOn(n, part.class), c.s.Nodes()[n].Spec.Labels)
+			c.tres.Add(total, c.heldOn(n, part.class), c.s.Nodes()[n].Spec.Labels)
 		}
 		chosen = chosen[part.nodes:]
 	}
-	total[nodeTRES] = int64(j.width)
-	return c.bill(total, j.partition)
+	total[accounting.NodeTRES] = int64(j.Width)
+	return c.ledger.Bill(total, j.partition.billing)
 }
 
 // heldOn is what accounting counts. An exclusive job has all of a node but the memory that it did not ask for.
@@ -217,15 +215,15 @@ func (c *controller) size(j *job) {
 	if !c.unsized(j) {
 		return
 	}
-	j.counted, j.sized, j.steady = slices.Clone(j.asked), true, nil
-	j.counted[sim.CPU] = 0
+	j.Counted, j.sized, j.steady = slices.Clone(j.asked), true, nil
+	j.Counted[sim.CPU] = 0
 	for _, n := range c.chosen {
-		j.counted[sim.CPU] += c.nodes[n].size[sim.CPU]
+		j.Counted[sim.CPU] += c.nodes[n].size[sim.CPU]
 	}
-	c.bill(j.counted, j.partition)
+	c.ledger.Bill(j.Counted, j.partition.billing)
 }
 
 // unsized reports whether finding nodes for the job could change its priority or what limits count of it.
 func (c *controller) unsized(j *job) bool {
-	return j.exclusive && (c.Priority.JobSize > 0 || len(j.policy.rules) > 0) && (!j.sized || len(j.parts) > 1 || j.parts[0].class.mixed)
+	return j.exclusive && (c.Priority.JobSize > 0 || j.Policy.Limited()) && (!j.sized || len(j.parts) > 1 || j.parts[0].class.mixed)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -14,7 +15,7 @@ type partition struct {
 	// total is its nodes' TRES, and fewestCPUs the CPU of the smallest.
 	total      []int64
 	fewestCPUs int64
-	billing    []tresWeight
+	billing    []accounting.TRESWeight
 	// up counts its nodes that are in service, and waiting its jobs in the queue.
 	up, waiting int
 
@@ -45,7 +46,7 @@ func (c *controller) partitionNamed(name string) *partition {
 	if p := c.partitionByName[name]; p != nil {
 		return p
 	}
-	p := &partition{Partition: c.Undefined, nodes: c.newSet(), total: c.tres.vector(), fewestCPUs: math.MaxInt64}
+	p := &partition{Partition: c.Undefined, nodes: c.newSet(), total: c.tres.Vector(), fewestCPUs: math.MaxInt64}
 	at := slices.IndexFunc(c.Partitions, func(p Partition) bool { return p.Name == name })
 	if at >= 0 {
 		p.Partition = c.Partitions[at]
@@ -64,11 +65,11 @@ func (c *controller) partitionNamed(name string) *partition {
 		copy(p.nodes, c.all)
 	}
 	for n := range p.nodes.all {
-		c.tres.add(p.total, c.nodes[n].size, c.s.Nodes()[n].Spec.Labels)
-		p.total[nodeTRES] += 1 - c.nodes[n].size[nodeTRES]
+		c.tres.Add(p.total, c.nodes[n].size, c.s.Nodes()[n].Spec.Labels)
+		p.total[accounting.NodeTRES] += 1 - c.nodes[n].size[accounting.NodeTRES]
 		p.fewestCPUs = min(p.fewestCPUs, c.nodes[n].size[sim.CPU])
 	}
-	p.billing, p.up = c.tres.weights(p.Billing), p.nodes.shared(c.up)
+	p.billing, p.up = c.tres.Weights(p.Billing), p.nodes.shared(c.up)
 	c.partitionByName[name], c.partitions = p, append(c.partitions, p)
 	return p
 }

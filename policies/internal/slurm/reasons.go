@@ -3,6 +3,7 @@ package slurm
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/policies/internal/slurm/accounting"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -10,13 +11,19 @@ func reason(cause sim.Cause, name string) sim.Blocker {
 	return sim.Blocker{Cause: cause, Plugin: Name, Detail: name}
 }
 
+func overLimitOf(r *accounting.Rule) sim.Blocker {
+	blocker := r.Blocker
+	blocker.Plugin = Name
+	return blocker
+}
+
 // refusalOf returns why a job can never start, or nothing. Such a job holds no other back.
 func (c *controller) refusalOf(j *job) sim.Blocker {
-	p, exempt := j.partition, func(flag string) bool { return slices.Contains(j.policy.flags, flag) }
+	p, exempt := j.partition, func(flag string) bool { return slices.Contains(j.Policy.Flags, flag) }
 	switch {
-	case p.MaxTime > 0 && j.limit > p.MaxTime && !exempt("partitiontimelimit"):
+	case p.MaxTime > 0 && j.Limit > p.MaxTime && !exempt("partitiontimelimit"):
 		return reason(sim.QueueLimit, "PartitionTimeLimit")
-	case !j.heterogeneous && !j.partial && (j.width < p.MinNodes && !exempt("partitionminnodes") || p.MaxNodes > 0 && j.width > p.MaxNodes && !exempt("partitionmaxnodes")):
+	case !j.heterogeneous && !j.partial && (j.Width < p.MinNodes && !exempt("partitionminnodes") || p.MaxNodes > 0 && j.Width > p.MaxNodes && !exempt("partitionmaxnodes")):
 		return reason(sim.QueueLimit, "PartitionNodeLimit")
 	case slices.ContainsFunc(j.parts, func(p part) bool { return p.class.count == 0 }):
 		return reason(sim.TooLarge, "BadConstraints")
@@ -25,8 +32,8 @@ func (c *controller) refusalOf(j *job) sim.Blocker {
 	case j.heterogeneous && !c.Backfill.On:
 		return reason(sim.PassedOver, "only sched/backfill starts heterogeneous jobs")
 	}
-	if r := c.lastingRule(j); r != nil {
-		return r.blocker
+	if r := c.ledger.LastingRule(&j.Job, j.exclusive); r != nil {
+		return overLimitOf(r)
 	}
 	return sim.Blocker{}
 }
@@ -42,8 +49,8 @@ func (c *controller) whyWaiting(of *sim.Job) sim.Blocker {
 	case j.array.throttled():
 		return reason(sim.QueueLimit, "JobArrayTaskLimit")
 	}
-	if r := c.firstBroken(j.policy.rules, j, j.counted, nil); r != nil {
-		return r.blocker
+	if r := j.FirstBrokenRule(); r != nil {
+		return overLimitOf(r)
 	}
 	switch {
 	case !j.couldRunOn(c.up):
@@ -79,7 +86,7 @@ func (c *controller) suits(pod *sim.Pod, on *sim.Node) bool {
 // priorityOf returns the factors as they were last calculated.
 func (c *controller) priorityOf(of *sim.Job) []sim.Factor {
 	if j := c.waiting[of.Index]; j != nil {
-		return c.termsAt(j, max(c.nextPeriod-c.Priority.Period, of.Spec.Submit))
+		return c.termsAt(j, max(c.nextPeriod-c.Accounting.Period, of.Spec.Submit))
 	}
 	return nil
 }

@@ -48,9 +48,9 @@ func (c *controller) turn(j *job) (blocks bool) {
 	switch {
 	case j.heterogeneous: // only backfill starts these
 		return true
-	case c.brokenJobRule(j) != nil:
+	case j.BrokenJobRule() != nil:
 		return false
-	case c.open.shared(j.partition.nodes) < j.width:
+	case c.open.shared(j.partition.nodes) < j.Width:
 		return true
 	}
 	among := c.within(j, c.open)

@@ -1,4 +1,4 @@
-package slurm
+package accounting
 
 import (
 	"cmp"
@@ -92,60 +92,64 @@ func (k limitKind) reasonFor(ofQOS bool, tres string) string {
 	return cmp.Or(irregularReasons[reason], reason)
 }
 
-// A rule is one limit as it bears on a job.
-type rule struct {
+// A Rule is one limit as it bears on a job.
+type Rule struct {
 	measure measure
 	tres    int
 	// limit is in the engine's units, and in minutes.
-	limit   float64
-	tally   *tally
-	blocker sim.Blocker
+	limit float64
+	tally *tally
+	// Blocker names no plugin.
+	Blocker sim.Blocker
 }
 
-// A policy is what holds for the jobs of one association, QOS and partition.
-type policy struct {
-	association *association
+// A Policy is what holds for the jobs of one association and QOS, under one partition's QOS.
+type Policy struct {
+	Association *Association
+	MaxWall     sim.Time
+	QOSPriority int64
+	Flags       []string
+	NoReserve   bool
+
+	ledger *Ledger
 	// The first jobRules of the rules are on jobs and time alone.
-	rules    []rule
+	rules    []Rule
 	jobRules int
 	// tallies count its jobs, and nodeTallies are those whose nodes are limited.
 	tallies, nodeTallies []*tally
-	maxWall              sim.Time
 	usageFactor          float64
-	qosPriority          int64
-	flags                []string
-	noReserve            bool
 }
 
 type policyKey struct {
-	association *association
-	qos         string
-	partition   *partition
+	association       *Association
+	qos, partitionQOS string
 }
 
-func (c *controller) policyOf(a *association, qosName string, part *partition) *policy {
-	key := policyKey{a, qosName, part}
-	if p := c.policies[key]; p != nil {
+// PolicyOf returns the policy for the world's job of an index.
+func (l *Ledger) PolicyOf(job int, qosName, partitionQOS string) *Policy {
+	a := l.of[job]
+	key := policyKey{a, qosName, partitionQOS}
+	if p := l.policies[key]; p != nil {
 		return p
 	}
-	p, qos := &policy{association: a, usageFactor: 1}, c.accounts.qos[cmp.Or(qosName, a.DefaultQOS, "normal")]
-	order := []*sim.QOS{c.accounts.qos[part.QOS], qos}
+	p, qos := &Policy{Association: a, ledger: l, usageFactor: 1}, l.qos[cmp.Or(qosName, a.DefaultQOS, "normal")]
+	order := []*sim.QOS{l.qos[partitionQOS], qos}
 	if qos != nil {
-		p.usageFactor, p.qosPriority, p.flags, p.noReserve = qos.UsageFactor, qos.Priority, qos.Flags, slices.Contains(qos.Flags, "noreserve")
+		p.usageFactor, p.QOSPriority, p.Flags, p.NoReserve = qos.UsageFactor, qos.Priority, qos.Flags, slices.Contains(qos.Flags, "noreserve")
 		if slices.Contains(qos.Flags, "overpartqos") {
 			slices.Reverse(order)
 		}
 	}
-	if c.Limits {
-		c.addRules(p, slices.Compact(slices.DeleteFunc(order, func(q *sim.QOS) bool { return q == nil })))
+	if l.Limits {
+		l.addRules(p, slices.Compact(slices.DeleteFunc(order, func(q *sim.QOS) bool { return q == nil })))
 	}
-	c.policies[key] = p
+	l.policies[key] = p
 	return p
 }
 
 // addRules gives a policy the limits of its QOS, the first of which wins, and then those of its
 // association and the accounts above that. Its jobs count against the limits that lose, too.
-func (c *controller) addRules(p *policy, order []*sim.QOS) {
+func (l *Ledger) addRules(p *Policy, order []*sim.QOS) {
 	type limitKey struct {
 		kind limitKind
 		tres int
@@ -156,12 +160,12 @@ func (c *controller) addRules(p *policy, order []*sim.QOS) {
 			column, key := kind.ofAssociation, owner
 			if owner.qos != nil {
 				column, key.scope = kind.ofQOS, kind.scope
-				key.name = [...]string{group: "", perAccount: p.association.account, perUser: p.association.User}[kind.scope]
+				key.name = [...]string{group: "", perAccount: p.Association.account, perUser: p.Association.User}[kind.scope]
 			} else if kind.scope == perUser { // a user inherits these from its accounts
-				key.association = p.association
+				key.association = p.Association
 			}
-			for tres, limit := range c.limitsOf(limits, column, kind.measure) {
-				r := c.newRule(p, kind, key, tres, limit)
+			for tres, limit := range l.limitsOf(limits, column, kind.measure) {
+				r := l.newRule(p, kind, key, tres, limit)
 				if !overridden[limitKey{kind, tres}] {
 					p.add(r)
 				}
@@ -172,20 +176,20 @@ func (c *controller) addRules(p *policy, order []*sim.QOS) {
 	for _, qos := range order {
 		add(qos.Limits, tallyKey{qos: qos})
 	}
-	for a := p.association; a != nil; a = a.parent {
-		add(c.withCapability(a), tallyKey{association: a})
+	for a := p.Association; a != nil; a = a.parent {
+		add(l.withCapability(a), tallyKey{association: a})
 	}
-	slices.SortStableFunc(p.rules, func(a, b rule) int { return int(min(a.measure/minutesUsed, 1)) - int(min(b.measure/minutesUsed, 1)) })
+	slices.SortStableFunc(p.rules, func(a, b Rule) int { return int(min(a.measure/minutesUsed, 1)) - int(min(b.measure/minutesUsed, 1)) })
 }
 
 // limitsOf yields a column's limits by TRES, in the engine's units.
-func (c *controller) limitsOf(limits sim.Limits, column string, m measure) func(func(int, float64) bool) {
+func (l *Ledger) limitsOf(limits sim.Limits, column string, m measure) func(func(int, float64) bool) {
 	return func(yield func(int, float64) bool) {
 		if limit, set := limits[column]; set && m <= wallPerJob && !yield(0, float64(limit)) {
 			return
 		}
-		for tres := 0; len(limits) > 0 && m > wallPerJob && tres < len(c.tres.names); tres++ {
-			if limit, set := limits[column+"."+c.tres.names[tres]]; set && !yield(tres, float64(limit)*float64(c.tres.units[tres])) {
+		for tres := 0; len(limits) > 0 && m > wallPerJob && tres < len(l.TRES.Names); tres++ {
+			if limit, set := limits[column+"."+l.TRES.Names[tres]]; set && !yield(tres, float64(limit)*float64(l.TRES.Units[tres])) {
 				return
 			}
 		}
@@ -193,49 +197,66 @@ func (c *controller) limitsOf(limits sim.Limits, column string, m measure) func(
 }
 
 // withCapability returns an association's limits, with its queue's capability as GrpTRES.
-func (c *controller) withCapability(a *association) sim.Limits {
+func (l *Ledger) withCapability(a *Association) sim.Limits {
 	limits := sim.Limits{}
 	maps.Copy(limits, a.Limits)
 	for _, amount := range a.capability {
-		if r, known := c.s.World().Resource(amount.Resource); known && r != sim.Pods {
-			limits["GrpTRES."+c.tres.names[r]] = amount.Value / c.tres.units[r]
+		if r, known := l.world.Resource(amount.Resource); known && r != sim.Pods {
+			limits["GrpTRES."+l.TRES.Names[r]] = amount.Value / l.TRES.Units[r]
 		}
 	}
 	return limits
 }
 
-func (c *controller) newRule(p *policy, kind limitKind, key tallyKey, tres int, limit float64) rule {
+func (l *Ledger) newRule(p *Policy, kind limitKind, key tallyKey, tres int, limit float64) Rule {
 	name := ""
 	if strings.Contains(kind.reason, "%s") {
-		name = c.tres.names[tres]
+		name = l.TRES.Names[tres]
 	}
-	r := rule{measure: kind.measure, tres: tres, limit: limit, tally: c.tallyOf(key)}
-	r.blocker = sim.Blocker{Cause: sim.QueueLimit, Plugin: Name, Detail: kind.reasonFor(key.qos != nil, name)}
+	r := Rule{measure: kind.measure, tres: tres, limit: limit, tally: l.tallyOf(key)}
+	r.Blocker = sim.Blocker{Cause: sim.QueueLimit, Detail: kind.reasonFor(key.qos != nil, name)}
 	if key.qos != nil {
-		r.blocker.Detail += " of QOS " + key.qos.Name
+		r.Blocker.Detail += " of QOS " + key.qos.Name
 	} else if !key.association.isUser {
-		r.blocker.Queue = key.association.account
+		r.Blocker.Queue = key.association.account
 	}
 	if !slices.Contains(p.tallies, r.tally) {
 		p.tallies = append(p.tallies, r.tally)
 	}
-	if t := r.tally; r.measure == tresRunning && tres == nodeTRES && t.nodes == nil {
+	if t := r.tally; r.measure == tresRunning && tres == NodeTRES && t.nodes == nil {
 		t.nodes = map[int]int{}
 	} else if t.used == nil && (r.measure == wallUsed || r.measure == minutesUsed || r.measure == minutesToRun) {
-		t.used, t.toRun, c.metered = make([]float64, len(t.tres)+1), make([]float64, len(t.tres)+1), append(c.metered, t)
+		t.used, t.toRun, l.metered = make([]float64, len(t.tres)+1), make([]float64, len(t.tres)+1), append(l.metered, t)
 	}
 	return r
 }
 
-func (p *policy) add(r rule) {
+// Limited reports whether any limit bears on the policy's jobs.
+func (p *Policy) Limited() bool { return len(p.rules) > 0 }
+
+// LimitsNodes reports whether the nodes of its running jobs are limited together.
+func (p *Policy) LimitsNodes() bool { return len(p.nodeTallies) > 0 }
+
+// CountedNodes yields, in any order and perhaps twice, the nodes that count against such a limit already.
+func (p *Policy) CountedNodes(yield func(int) bool) {
+	for _, t := range p.nodeTallies {
+		for n := range t.nodes {
+			if !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Policy) add(r Rule) {
 	p.rules = append(p.rules, r)
 	switch {
 	case r.measure == wallPerJob:
-		p.maxWall = sim.Time(min(r.limit*float64(sim.Minute), float64(unlimited)))
+		p.MaxWall = sim.Time(min(r.limit*float64(sim.Minute), float64(Unlimited)))
 		fallthrough
 	case r.measure < wallPerJob:
 		p.jobRules++
-	case r.measure == tresRunning && r.tres == nodeTRES:
+	case r.measure == tresRunning && r.tres == NodeTRES:
 		p.nodeTallies = append(p.nodeTallies, r.tally)
 	}
 }

@@ -1,24 +1,23 @@
-package slurm
+package accounting
 
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 )
 
-// An association is an account, or a user in one.
-type association struct {
+// An Association is an account, or a user in one.
+type Association struct {
 	sim.Association
 	account    string
 	isUser     bool
 	capability sim.Amounts
-	parent     *association
+	parent     *Association
 	// rivals share out what it is due: its children, and those of children that use its shares.
 	// They are in order of level as of the last ranking.
-	rivals []*association
+	rivals []*Association
 	index  int
 	// share is its part of its rivals' shares, and level its LevelFS.
 	share, level float64
@@ -28,13 +27,13 @@ type association struct {
 
 // accounts is the tree of associations, with their usage.
 type accounts struct {
-	*Priority
+	*Config
 	// all starts with the root, and has parents before children.
-	all []*association
+	all []*Association
 	// usage is each one's as of the last period, and unbooked what jobs that ended since have added.
 	usage, unbooked []float64
 	// of has each job's association.
-	of    []*association
+	of    []*Association
 	users int
 	// ranked is set if the factors are up to date.
 	ranked bool
@@ -50,9 +49,9 @@ func AccountOf(job *sim.JobSpec) string {
 }
 
 // newAccounts gives an account or a user that only the trace names one share.
-func newAccounts(w *sim.World, priority *Priority) *accounts {
-	t := &accounts{Priority: priority, of: make([]*association, len(w.Jobs)), qos: map[string]*sim.QOS{}}
-	b := treeBuilder{t, map[string]*sim.QueueSpec{}, map[string]*association{}, map[[3]string]*association{}}
+func newAccounts(w *sim.World, config *Config) *accounts {
+	t := &accounts{Config: config, of: make([]*Association, len(w.Jobs)), qos: map[string]*sim.QOS{}}
+	b := treeBuilder{t, map[string]*sim.QueueSpec{}, map[string]*Association{}, map[[3]string]*Association{}}
 	for i := range w.Queues {
 		b.queues[w.Queues[i].Name] = &w.Queues[i]
 	}
@@ -65,7 +64,7 @@ func newAccounts(w *sim.World, priority *Priority) *accounts {
 	b.user("root", "root", "") // every site has it, and Fair Tree ranks it
 	for i := range w.Jobs {
 		job := &w.Jobs[i]
-		t.of[i] = b.user(AccountOf(job), job.User, cmp.Or(job.Batch, &noBatch).Partition)
+		t.of[i] = b.user(AccountOf(job), job.User, cmp.Or(job.Batch, &sim.Batch{}).Partition)
 	}
 	for _, a := range t.all {
 		var shares int64
@@ -82,11 +81,11 @@ func newAccounts(w *sim.World, priority *Priority) *accounts {
 type treeBuilder struct {
 	*accounts
 	queues map[string]*sim.QueueSpec
-	byName map[string]*association
-	byUser map[[3]string]*association
+	byName map[string]*Association
+	byUser map[[3]string]*Association
 }
 
-func (b treeBuilder) add(a *association) *association {
+func (b treeBuilder) add(a *Association) *Association {
 	a.index, b.all = len(b.all), append(b.all, a)
 	b.usage, b.unbooked = append(b.usage, a.Usage), append(b.unbooked, 0)
 	if a.parent != nil {
@@ -99,20 +98,20 @@ func (b treeBuilder) add(a *association) *association {
 }
 
 // sharer returns the nearest ancestor that has shares of its own.
-func (a *association) sharer() *association {
+func (a *Association) sharer() *Association {
 	for a = a.parent; a.Shares == world.ParentShares && a.parent != nil; {
 		a = a.parent
 	}
 	return a
 }
 
-func (b treeBuilder) account(name string) *association {
+func (b treeBuilder) account(name string) *Association {
 	if a := b.byName[name]; a != nil {
 		return a
 	}
 	queue := cmp.Or(b.queues[name], &sim.QueueSpec{Parent: "root", Weight: 1})
 	stated := cmp.Or(queue.Account, &sim.Account{Association: sim.Association{Shares: 1}})
-	a := &association{Association: stated.Association, account: name, capability: queue.Capability}
+	a := &Association{Association: stated.Association, account: name, capability: queue.Capability}
 	if a.Shares > 0 || queue.Weight > 1 {
 		a.Shares = int64(queue.Weight)
 	}
@@ -129,14 +128,14 @@ func (b treeBuilder) account(name string) *association {
 	return a
 }
 
-func (b treeBuilder) addUser(account *association, user sim.Association) *association {
-	a := b.add(&association{Association: user, account: account.account, isUser: true, parent: account})
+func (b treeBuilder) addUser(account *Association, user sim.Association) *Association {
+	a := b.add(&Association{Association: user, account: account.account, isUser: true, parent: account})
 	b.byUser[[3]string{a.account, a.User, a.Partition}] = a
 	b.users++
 	return a
 }
 
-func (b treeBuilder) user(account, user, partition string) *association {
+func (b treeBuilder) user(account, user, partition string) *Association {
 	parent := b.account(account)
 	if a := cmp.Or(b.byUser[[3]string{account, user, partition}], b.byUser[[3]string{account, user}]); a != nil {
 		return a
@@ -144,8 +143,8 @@ func (b treeBuilder) user(account, user, partition string) *association {
 	return b.addUser(parent, sim.Association{User: user, Shares: 1})
 }
 
-// fairShare returns a user's factor as of the last period.
-func (t *accounts) fairShare(a *association) float64 {
+// FairShare returns a user's factor as of the last period.
+func (t *accounts) FairShare(a *Association) float64 {
 	if t.Classic {
 		usage, share := t.effectiveUsage(a)
 		if share == 0 {
@@ -162,7 +161,7 @@ func (t *accounts) fairShare(a *association) float64 {
 
 // effectiveUsage is the classic algorithm's: its own part of all usage, and its share of its
 // rivals'. It also returns its part of all shares.
-func (t *accounts) effectiveUsage(a *association) (usage, share float64) {
+func (t *accounts) effectiveUsage(a *Association) (usage, share float64) {
 	if a.parent == nil {
 		return 1, 1
 	}
@@ -183,7 +182,7 @@ func (t *accounts) effectiveUsage(a *association) (usage, share float64) {
 type ranking struct{ rank, next int }
 
 // rank is Fair Tree: it visits the tree depth first, in order of shares ÷ usage among rivals.
-func (t *accounts) rank(parent *association, r *ranking, tied bool) {
+func (t *accounts) rank(parent *Association, r *ranking, tied bool) {
 	rivals, total := parent.rivals, t.usage[parent.index]
 	for i, a := range rivals {
 		switch usage := t.usage[a.index]; {
@@ -215,13 +214,27 @@ func (t *accounts) rank(parent *association, r *ranking, tied bool) {
 	}
 }
 
-func (a *association) outranks(b *association) bool {
+func (a *Association) outranks(b *Association) bool {
 	if a.level != b.level {
 		return a.level > b.level
 	}
 	return a.isUser && !b.isUser || a.isUser == b.isUser && a.index < b.index
 }
 
-func (t *accounts) highestPriority() int64 {
-	return slices.MaxFunc(t.all, func(a, b *association) int { return cmp.Compare(a.Priority, b.Priority) }).Priority
+// HighestPriorities returns the greatest priority of any association, and of any QOS.
+func (t *accounts) HighestPriorities() (association, qos int64) {
+	for _, a := range t.all {
+		association = max(association, a.Priority)
+	}
+	for _, q := range t.qos {
+		qos = max(qos, q.Priority)
+	}
+	return association, qos
+}
+
+// Shares gives what sshare would show of each association.
+func (t *accounts) Shares(show func(account, user string, rawUsage, fairShare float64)) {
+	for _, a := range t.all {
+		show(a.account, a.User, t.usage[a.index], t.FairShare(a))
+	}
 }
