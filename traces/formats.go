@@ -10,6 +10,7 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/google"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/kube"
+	"github.com/scoria-sim/scoria/traces/internal/kube/cluster"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 	"github.com/scoria-sim/scoria/traces/internal/mapping"
 	"github.com/scoria-sim/scoria/traces/internal/native"
@@ -68,8 +69,8 @@ func formats(ctx context.Context, set *build.Set, jobs, nodes mapping.Mapping, f
 	objects := func(p part, looks string, read func(*input.File) error, finish func() error) format {
 		return format{name: "kubernetes", part: p, looks: looks + " in YAML or JSON", recognise: manifest.Recognise, read: read, finish: finish}
 	}
-	queueReader, traceReader := kube.NewQueueReader(set), kube.NewTraceReader(set)
-	recordings := &kube.Recordings{Context: ctx, Set: set, Queues: queueReader, Trace: traceReader}
+	queueReader, traceReader := cluster.NewQueueReader(set), kube.NewTraceReader(set)
+	recordings := &cluster.Recordings{Context: ctx, Set: set, Queues: queueReader}
 	recorded := func(p part, read func(*input.File) error) format {
 		return format{name: Recording, part: p, looks: "a folder that 'scoria record' made", recognise: recording.Recognise, read: read}
 	}
@@ -80,14 +81,15 @@ func formats(ctx context.Context, set *build.Set, jobs, nodes mapping.Mapping, f
 	return []format{
 		mapped(anyTable, trace, "any table whose columns --map names", mapping.ForJobs()),
 		mapped(anyTable, fleet, "any table whose columns --fleet-map names", mapping.ForNodes()),
-		recorded(trace, recordings.ReadTrace), recorded(fleet, recordings.ReadNodes), recorded(queues, recordings.ReadQueues),
+		recorded(trace, func(file *input.File) error { return traceReader.ReadRecording(recordings, file) }),
+		recorded(fleet, recordings.ReadNodes), recorded(queues, recordings.ReadQueues),
 		{name: "sacctmgr", part: queues, looks: "the output of sacctmgr -P show assoc or qos, or of sshare -P", recognise: slurm.RecogniseAccounts, read: accounts.Read, finish: accounts.Finish},
 		{name: "swf", part: trace, looks: "the Standard Workload Format", recognise: swf.Recognise, read: records.Read, finish: records.Finish},
 		{name: "pbs", part: trace, looks: "the accounting log of PBS or Torque", recognise: pbs.Recognise, read: pbsLogs.Read, finish: pbsLogs.Finish},
 		{name: "batsim", part: trace, looks: "a Batsim workload", recognise: batsim.Recognise, read: workloads.Read, finish: workloads.Finish},
 		{name: "gavel", part: trace, looks: "a trace of Gavel's", recognise: gavel.RecogniseTrace, read: training.ReadTrace},
 		{name: "gavel-throughputs", part: speeds, looks: "Gavel's throughputs in JSON", recognise: gavel.RecogniseThroughputs, read: training.ReadThroughputs},
-		objects(fleet, "Kubernetes Nodes", (&kube.NodeReader{Set: set}).Read, nil),
+		objects(fleet, "Kubernetes Nodes", (&cluster.NodeReader{Set: set}).Read, nil),
 		objects(queues, "Volcano Queues", queueReader.Read, queueReader.Finish),
 		objects(trace, "Kubernetes' and Volcano's jobs, PodGroups and pods", traceReader.Read, traceReader.Finish),
 		{name: "google2011", part: trace, looks: "Google's task events", recognise: google.RecogniseTasks, read: tasks.Read, finish: tasks.Finish},

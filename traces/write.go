@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/traces/internal/kube"
+	"github.com/scoria-sim/scoria/traces/internal/kube/cluster"
 	"github.com/scoria-sim/scoria/traces/internal/native"
 	"github.com/scoria-sim/scoria/traces/internal/swf"
 )
@@ -41,4 +41,4 @@ func WriteSWF(w io.Writer, nodes []sim.NodeSpec, jobs []sim.JobSpec, ran []sim.S
 }
 
 // WriteQueues writes queues.yaml, which holds all that there is to a queue but its Account.
-func WriteQueues(w io.Writer, queues []sim.QueueSpec) error { return kube.WriteQueues(w, queues) }
+func WriteQueues(w io.Writer, queues []sim.QueueSpec) error { return cluster.WriteQueues(w, queues) }

@@ -11,18 +11,9 @@ import (
 	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
-
-// refused returns the reason for which a cluster would not take an object.
-func refused(format string, args ...any) error {
-	return fmt.Errorf("a cluster would refuse it: "+format, args...)
-}
-
-// refusedIn is like refused, for the field with the given path.
-func refusedIn(path, format string, args ...any) error {
-	return manifest.In(path, refused(format, args...))
-}
 
 func taskPath(index int) string { return manifest.Item("spec.tasks", index) }
 
@@ -49,35 +40,35 @@ func applyDefaults(job *batch.Job) {
 // admitCounts checks the numbers that a replay rests on.
 func admitCounts(job *batch.Job) error {
 	if len(job.Spec.Tasks) == 0 {
-		return refusedIn("spec.tasks", "it has no tasks")
+		return api.RefusedIn("spec.tasks", "it has no tasks")
 	}
 	var replicas int64
 	names := map[string]bool{}
 	for i, task := range job.Spec.Tasks {
 		switch {
 		case names[task.Name]:
-			return refusedIn(taskPath(i)+".name", "two tasks are named %.80q", task.Name)
+			return api.RefusedIn(taskPath(i)+".name", "two tasks are named %.80q", task.Name)
 		case len(validation.IsDNS1123Label(task.Name)) > 0:
-			return refusedIn(taskPath(i)+".name", "the task name %.80q is not in lower-case letters, digits and hyphens", task.Name)
+			return api.RefusedIn(taskPath(i)+".name", "the task name %.80q is not in lower-case letters, digits and hyphens", task.Name)
 		case task.Replicas < 0:
-			return refusedIn(taskPath(i)+".replicas", "task %q has a negative count", task.Name)
+			return api.RefusedIn(taskPath(i)+".replicas", "task %q has a negative count", task.Name)
 		case *task.MinAvailable < 0:
-			return refusedIn(taskPath(i)+".minAvailable", "task %q has a negative count", task.Name)
+			return api.RefusedIn(taskPath(i)+".minAvailable", "task %q has a negative count", task.Name)
 		case *task.MinAvailable > task.Replicas:
-			return refusedIn(taskPath(i)+".minAvailable", "task %q has a minAvailable of %d, but %d replicas", task.Name, *task.MinAvailable, task.Replicas)
+			return api.RefusedIn(taskPath(i)+".minAvailable", "task %q has a minAvailable of %d, but %d replicas", task.Name, *task.MinAvailable, task.Replicas)
 		}
 		names[task.Name] = true
 		replicas += int64(task.Replicas)
 	}
 	if job.Spec.MinAvailable < 0 || int64(job.Spec.MinAvailable) > replicas {
-		return refusedIn("spec.minAvailable", "it has a minAvailable of %d, but its tasks have %d replicas", job.Spec.MinAvailable, replicas)
+		return api.RefusedIn("spec.minAvailable", "it has a minAvailable of %d, but its tasks have %d replicas", job.Spec.MinAvailable, replicas)
 	}
 	roles := make([]sim.RoleSpec, len(job.Spec.Tasks))
 	for i, task := range job.Spec.Tasks {
 		roles[i] = sim.RoleSpec{Name: task.Name, DependsOn: dependsOn(task, nil)}
 	}
 	if mistake := world.CheckRoles(roles); mistake != nil {
-		return refusedIn(taskPath(mistake.Index)+".dependsOn", "%v", mistake)
+		return api.RefusedIn(taskPath(mistake.Index)+".dependsOn", "%v", mistake)
 	}
 	return nil
 }
@@ -102,11 +93,11 @@ func dependsOn(task batch.TaskSpec, all []batch.TaskSpec) *sim.DependsOn {
 func admitNames(name string, job *batch.Job) error {
 	for i, task := range job.Spec.Tasks {
 		if pod := fmt.Sprintf("%s-%s-%d", name, task.Name, i); len(validation.IsQualifiedName(pod)) > 0 {
-			return refusedIn("metadata.name", "the pod name %.80q is not 63 or fewer letters, digits and hyphens", pod)
+			return api.RefusedIn("metadata.name", "the pod name %.80q is not 63 or fewer letters, digits and hyphens", pod)
 		}
 	}
 	if len(validation.IsDNS1123Subdomain(job.Spec.Queue)) > 0 {
-		return refusedIn("spec.queue", "%.80q is not a valid name for a queue", job.Spec.Queue)
+		return api.RefusedIn("spec.queue", "%.80q is not a valid name for a queue", job.Spec.Queue)
 	}
 	return nil
 }

@@ -9,12 +9,14 @@ import (
 	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
+	"github.com/scoria-sim/scoria/traces/internal/kube/podspec"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // A member is what a job needs of one pod, or of one task's template.
 type member struct {
-	origin *object
+	origin *api.Object
 	// path leads to the pod within the object, and ends in a dot unless it is empty.
 	path string
 	timing
@@ -37,10 +39,10 @@ type sharedTemplate struct {
 	owner *metav1.LabelSelector
 }
 
-func (r *TraceReader) readMember(o *object, path string, pod *corev1.Pod) (*member, error) {
+func (r *TraceReader) readMember(o *api.Object, path string, pod *corev1.Pod) (*member, error) {
 	t, err1 := r.readTiming(o, path, &pod.ObjectMeta)
-	size, err2 := o.size(path, pod)
-	constraints, err3 := r.readConstraints(o, pod)
+	size, err2 := podspec.Size(o, path, pod)
+	constraints, err3 := r.specs.ReadConstraints(o, pod)
 	m := &member{
 		origin: o, path: path, timing: t, size: size, constraints: constraints, template: new(sharedTemplate),
 		class: pod.Spec.PriorityClassName, priority: pod.Spec.Priority, policy: pod.Spec.PreemptionPolicy,
@@ -53,30 +55,30 @@ func (r *TraceReader) readMember(o *object, path string, pod *corev1.Pod) (*memb
 		m.unpreemptable = !preemptable
 	}
 	if m.class != "" && m.priority != nil {
-		r.classes.seen[m.class] = priorityClass{value: *m.priority}
+		r.specs.NoteClass(m.class, *m.priority)
 	}
-	o.noteUnmodelledPod(pod, size.Requests)
+	o.NoteUnmodelledPod(pod, size.Requests)
 	return m, cmp.Or(err1, err2, manifest.In(path+"spec", err3))
 }
 
 // roleOf returns the role, as yet of no pods, to which a member belongs.
 func (r *TraceReader) roleOf(m *member) (sim.RoleSpec, error) {
-	class, err := r.classes.ofPod(m.origin, m.class)
+	class, err := r.specs.ClassOfPod(m.origin, m.class)
 	if err != nil {
-		return sim.RoleSpec{}, manifest.In(m.path+classPath, err)
+		return sim.RoleSpec{}, manifest.In(m.path+podspec.ClassPath, err)
 	}
 	role := sim.RoleSpec{
 		Name:          cmp.Or(m.role, "main"),
-		Priority:      *cmp.Or(m.taskPriority, m.priority, &class.value),
+		Priority:      *cmp.Or(m.taskPriority, m.priority, &class.Value),
 		Unlabelled:    len(m.constraints.Labels) == 0,
 		Roleless:      m.role == "",
 		Unpreemptable: m.unpreemptable,
-		NeverPreempts: class.neverPreempts || m.policy != nil && *m.policy == corev1.PreemptNever,
-		Critical:      m.class == clusterCritical || m.class == nodeCritical || m.origin.Namespace == metav1.NamespaceSystem,
+		NeverPreempts: class.NeverPreempts || m.policy != nil && *m.policy == corev1.PreemptNever,
+		Critical:      podspec.IsCritical(m.class) || m.origin.Namespace == metav1.NamespaceSystem,
 	}
 	if shared := m.template; shared.Template == nil || shared.owner != m.constraints.Owner {
 		template := m.size
-		template.Constraints, shared.owner = r.set.Constraints(r.relevant(m.constraints)), m.constraints.Owner
+		template.Constraints, shared.owner = r.set.Constraints(r.specs.Relevant(m.constraints)), m.constraints.Owner
 		shared.Template, err = r.set.Template(template)
 	}
 	role.Template = m.template.Template

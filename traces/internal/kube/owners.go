@@ -14,6 +14,7 @@ import (
 
 	"github.com/scoria-sim/scoria/traces/internal/controller"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -27,7 +28,7 @@ var (
 
 // An owner is an object that makes pods.
 type owner struct {
-	*object
+	*api.Object
 	// text is kept if it can be read as work.
 	text []byte
 	// selector is set if its pods get the default topology spread.
@@ -38,7 +39,7 @@ type owner struct {
 
 // readOther skips an object of another kind, unless it makes pods. Whether it is
 // work of its own depends on whether any of those turns up.
-func (r *TraceReader) readOther(o *object) {
+func (r *TraceReader) readOther(o *api.Object) {
 	var written struct {
 		Metadata metav1.ObjectMeta
 		Spec     json.RawMessage
@@ -52,19 +53,19 @@ func (r *TraceReader) readOther(o *object) {
 	_ = json.Unmarshal(o.JSON, &written)
 	_ = json.Unmarshal(written.Spec, &spec)
 	isZero := func(count *int) bool { return count != nil && *count == 0 }
-	readable := controller.Reads(o.Object) && !o.recorded
+	readable := controller.Reads(o.Object) && !o.Recorded
 	makesPods := readable || podTemplate.Match(written.Spec) && !blueprint.MatchString(o.Kind) || slices.Contains(templateless, o.Kind)
-	if o.recorded { // it comes without its template, and only with its pods
+	if o.Recorded { // it comes without its template, and only with its pods
 		makesPods, spec.Replicas = true, nil
-		r.accounted[o.key()] = true
+		r.accounted[keyOf(o)] = true
 	}
 	if !makesPods || isZero(spec.Replicas) || isZero(written.Status.DesiredNumberScheduled) {
-		o.skip()
+		o.Skip()
 		return
 	}
-	o.noteUnmodelledKeys(&written.Metadata)
-	made := &owner{object: o, group: controller.DefaultGroup(written.Metadata.Annotations)}
-	if controller.Spreads(o.Kind) && spec.Selector != nil && r.noteSelector(spec.Selector) == nil {
+	o.NoteUnmodelledKeys(&written.Metadata)
+	made := &owner{Object: o, group: controller.DefaultGroup(written.Metadata.Annotations)}
+	if controller.Spreads(o.Kind) && spec.Selector != nil && r.specs.NoteSelector(spec.Selector) == nil {
 		made.selector = spec.Selector
 	}
 	if readable {
@@ -75,12 +76,12 @@ func (r *TraceReader) readOther(o *object) {
 	r.noteOwners(o)
 }
 
-func (o *object) key() manifest.Key {
+func keyOf(o *api.Object) manifest.Key {
 	return manifest.Key{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
 }
 
 // noteOwners records that an object accounts for the work of those that made it.
-func (r *TraceReader) noteOwners(o *object) {
+func (r *TraceReader) noteOwners(o *api.Object) {
 	for _, owner := range o.Owners {
 		r.accounted[owner] = true
 		// Dumps often lack the ReplicaSet or the Job, whose name is its maker's with a suffix.
@@ -96,28 +97,28 @@ func (r *TraceReader) noteOwners(o *object) {
 func (r *TraceReader) settleOwners() error {
 	r.ownerOf = make(map[manifest.Key]*owner, len(r.controllers))
 	for _, o := range r.controllers {
-		r.ownerOf[o.key()] = o
+		r.ownerOf[keyOf(o.Object)] = o
 		switch {
-		case r.accounted[o.key()]:
+		case r.accounted[keyOf(o.Object)]:
 			o.Use()
 		case o.text != nil:
 			o.JSON, r.tooLate = o.text, time.Time{}
-			if err := r.readWork(o.object, r.readWorkload); err != nil {
+			if err := r.readWork(o.Object, r.readWorkload); err != nil {
 				return o.Wrap(err)
 			}
 		default:
-			o.skip()
+			o.Skip()
 			o.At.NoteGap(input.LeftOut, "a kind that is not read ("+o.Kind+")", "Give its pods and PodGroup too, or write it as a Volcano Job.")
 		}
 	}
 	for _, p := range r.pods {
 		for _, key := range p.origin.Owners {
 			if o := r.ownerOf[key]; o != nil {
-				p.origin.gaps, p.constraints.Owner = append(p.origin.gaps, o.gaps...), cmp.Or(p.constraints.Owner, o.selector)
-			} else if hash := p.constraints.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; key.Kind == "ReplicaSet" && hash != "" && !p.origin.recorded {
+				p.origin.Gaps, p.constraints.Owner = append(p.origin.Gaps, o.Gaps...), cmp.Or(p.constraints.Owner, o.selector)
+			} else if hash := p.constraints.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; key.Kind == "ReplicaSet" && hash != "" && !p.origin.Recorded {
 				// A Deployment's ReplicaSet selects the pods that have its hash.
 				p.constraints.Owner = &metav1.LabelSelector{MatchLabels: map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}}
-				_ = r.noteSelector(p.constraints.Owner) // one that is not valid selects nothing
+				_ = r.specs.NoteSelector(p.constraints.Owner) // one that is not valid selects nothing
 			}
 		}
 	}
@@ -125,7 +126,7 @@ func (r *TraceReader) settleOwners() error {
 }
 
 // trainingOwner returns the Kubeflow job that an object was made for, if any was.
-func (r *TraceReader) trainingOwner(o *object) (manifest.Key, bool) {
+func (r *TraceReader) trainingOwner(o *api.Object) (manifest.Key, bool) {
 	for _, key := range o.Owners {
 		if between := r.ownerOf[key]; key.Kind == "Job" && between != nil && len(between.Owners) > 0 {
 			key = between.Owners[0] // an MPIJob's launcher is a batch Job

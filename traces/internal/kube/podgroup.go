@@ -13,6 +13,7 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
@@ -31,26 +32,26 @@ type podGroup struct {
 	delaysPods bool
 }
 
-func (r *TraceReader) readGroup(o *object) error {
+func (r *TraceReader) readGroup(o *api.Object) error {
 	var written scheduling.PodGroup
 	if err := manifest.Decode(o.Object, &written); err != nil {
 		return err
 	}
 	spec := &written.Spec
 	if spec.MinMember < 0 {
-		return refusedIn("spec.minMember", "minMember must not be negative")
+		return api.RefusedIn("spec.minMember", "minMember must not be negative")
 	}
 	g, err := r.readGang(o, &written.ObjectMeta, spec.Queue, spec.PriorityClassName, spec.MinMember)
 	group := &podGroup{gang: g, roleMinimums: spec.MinTaskMember, minResources: &sim.Amounts{}}
 	if spec.MinResources != nil && err == nil {
-		*group.minResources, err = o.written("spec.minResources", "minResources", *spec.MinResources)
-		*group.minResources = schedulable(*group.minResources)
+		*group.minResources, err = o.Written("spec.minResources", "minResources", *spec.MinResources)
+		*group.minResources = api.Schedulable(*group.minResources)
 	}
-	if owner := metav1.GetControllerOf(&written); owner != nil && strings.HasPrefix(owner.APIVersion, batchGroup+"/") {
+	if owner := metav1.GetControllerOf(&written); owner != nil && strings.HasPrefix(owner.APIVersion, api.BatchGroup+"/") {
 		group.owner = owner.Name
 	}
-	o.notModelled(spec.NetworkTopology != nil, networkTopology)
-	o.notModelled(len(spec.SubGroupPolicy) > 0, "a subgroup policy")
+	o.NotModelled(spec.NetworkTopology != nil, api.NetworkTopology)
+	o.NotModelled(len(spec.SubGroupPolicy) > 0, "a subgroup policy")
 	if err := cmp.Or(err, r.checkStamps(o)); err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (r *TraceReader) addGroup(g *podGroup) error {
 	}
 	for _, attempt := range g.attempts() {
 		if int(attempt.minimum) > len(attempt.pods) {
-			attempt.pods[0].origin.noteGap(gap{kind: input.LeftOut, what: "pods of a gang that the dump lacks"})
+			attempt.pods[0].origin.NoteGap(api.Gap{Kind: input.LeftOut, What: "pods of a gang that the dump lacks"})
 			attempt.minimum, attempt.partial = int32(len(attempt.pods)), true
 		}
 		if err := r.addPods(attempt); err != nil {

@@ -13,6 +13,8 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
+	"github.com/scoria-sim/scoria/traces/internal/kube/podspec"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -25,7 +27,7 @@ type pod struct {
 	failed            bool
 }
 
-func (r *TraceReader) readPod(o *object) error {
+func (r *TraceReader) readPod(o *api.Object) error {
 	var written corev1.Pod
 	if err := manifest.Decode(o.Object, &written); err != nil {
 		return err
@@ -47,7 +49,7 @@ func (r *TraceReader) readPod(o *object) error {
 }
 
 // newPod reads all but a pod's status. A recording's pods that are alike are copies of one.
-func (r *TraceReader) newPod(o *object, written *corev1.Pod) (*pod, error) {
+func (r *TraceReader) newPod(o *api.Object, written *corev1.Pod) (*pod, error) {
 	m, err := r.readMember(o, "", written)
 	notes := written.Annotations
 	// A pod's own requests are defaulted before anything counts them.
@@ -63,7 +65,7 @@ func (r *TraceReader) newPod(o *object, written *corev1.Pod) (*pod, error) {
 		checkName(notes, batch.TaskSpecKey, "annotations"), checkName(written.Labels, batch.TaskSpecKey, "labels")); err != nil {
 		return nil, err
 	}
-	m.constraints.Scheduler = o.schedulerName(cmp.Or(m.constraints.Scheduler, corev1.DefaultSchedulerName), p.group != "")
+	m.constraints.Scheduler = schedulerName(o, cmp.Or(m.constraints.Scheduler, corev1.DefaultSchedulerName), p.group != "")
 	if p.group == "" {
 		warnOfLookalikes(o, &written.ObjectMeta)
 	}
@@ -71,7 +73,7 @@ func (r *TraceReader) newPod(o *object, written *corev1.Pod) (*pod, error) {
 }
 
 // schedulerName knows Volcano under any name that a cluster has given it: that of the pods in its groups.
-func (o *object) schedulerName(written string, grouped bool) string {
+func schedulerName(o *api.Object, written string, grouped bool) string {
 	if o.Dumped && grouped && written != corev1.DefaultSchedulerName {
 		return build.Volcano
 	}
@@ -86,7 +88,7 @@ func checkName(metadata map[string]string, key, field string) error {
 }
 
 // warnOfLookalikes is for a pod in no group, which may have been meant to have one, or a queue.
-func warnOfLookalikes(o *object, meta *metav1.ObjectMeta) {
+func warnOfLookalikes(o *api.Object, meta *metav1.ObjectMeta) {
 	for _, keys := range [][2]string{
 		{scheduling.KubeGroupNameAnnotationKey, scheduling.VolcanoGroupNameAnnotationKey},
 		{scheduling.QueueNameAnnotationKey, batch.QueueNameKey},
@@ -114,7 +116,7 @@ func belongsToNode(pod *corev1.Pod) bool {
 }
 
 // reserve takes a pod's room from its node for the whole run.
-func (r *TraceReader) reserve(o *object, pod *corev1.Pod) error {
+func (r *TraceReader) reserve(o *api.Object, pod *corev1.Pod) error {
 	node := r.set.Node(pod.Spec.NodeName)
 	if node == nil || hasEnded(pod) {
 		o.At.File.Skip("DaemonSet and static pods that are not running on a node of the fleet")
@@ -127,17 +129,17 @@ func (r *TraceReader) reserve(o *object, pod *corev1.Pod) error {
 	}
 	again := r.reserved[o.FullName()] != nil
 	if again && !o.Dumped {
-		return fmt.Errorf("%w a pod of this name", errDuplicate)
+		return fmt.Errorf("%w a pod of this name", api.ErrDuplicate)
 	} else if again || o.Dumped && cmp.Or(r.reserved[slot], o.At.File) != o.At.File {
 		o.Use()
 		return nil
 	}
-	size, err := o.size("", pod)
+	size, err := podspec.Size(o, "", pod)
 	if err != nil {
 		return err
 	}
 	r.reserved[o.FullName()], r.reserved[slot] = o.At.File, o.At.File
-	node.Reserved = add(node.Reserved, withPod(size.Requests), 1)
+	node.Reserved = api.Add(node.Reserved, api.WithPod(size.Requests), 1)
 	o.Use()
 	return nil
 }
@@ -148,7 +150,7 @@ func (r *TraceReader) distributePods() error {
 	type key struct{ namespace, name string }
 	jobs, groups, seen := map[key]inTurn[*volcanoJob]{}, map[key]inTurn[*podGroup]{}, make(map[key]int, len(r.pods))
 	for _, job := range r.jobs {
-		if job.origin.Group != batchGroup {
+		if job.origin.Group != api.BatchGroup {
 			continue
 		}
 		name := key{job.origin.Namespace, job.origin.Name}
@@ -166,7 +168,7 @@ func (r *TraceReader) distributePods() error {
 		all, possible := groups[name].with(g)
 		groups[name] = all
 		if !possible {
-			return g.origin.Wrap(fmt.Errorf("%w a PodGroup of this name", errDuplicate))
+			return g.origin.Wrap(fmt.Errorf("%w a PodGroup of this name", api.ErrDuplicate))
 		}
 	}
 	byOwner := map[manifest.Key]*podGroup{}
@@ -175,7 +177,7 @@ func (r *TraceReader) distributePods() error {
 		name := key{namespace, p.origin.Name}
 		seen[name]++
 		if seen[name] > 1 && !p.origin.Dumped {
-			return p.origin.Wrap(fmt.Errorf("%w a pod of this name", errDuplicate))
+			return p.origin.Wrap(fmt.Errorf("%w a pod of this name", api.ErrDuplicate))
 		}
 		if job := jobs[key{namespace, p.job}].at(p.created); job != nil {
 			job.pods = append(job.pods, p)
@@ -184,7 +186,7 @@ func (r *TraceReader) distributePods() error {
 			g.pods = append(g.pods, p)
 		} else {
 			if p.group != "" {
-				p.origin.noteGap(gap{input.Unmodelled, "a PodGroup that no file has", "Give the PodGroups and Volcano Jobs to --trace as well."})
+				p.origin.NoteGap(api.Gap{Kind: input.Unmodelled, What: "a PodGroup that no file has", Remedy: "Give the PodGroups and Volcano Jobs to --trace as well."})
 			}
 			r.groupByOwner(p, byOwner)
 		}

@@ -13,13 +13,16 @@ import (
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
+	"github.com/scoria-sim/scoria/traces/internal/kube/cluster"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 	"github.com/scoria-sim/scoria/traces/internal/recording"
 )
 
 // podState is what a playback keeps from one pod to the next.
 type podState struct {
-	specs map[string][]byte
+	// texts has the pods' specs, by uid.
+	texts map[string][]byte
 	// alike has a pod for each likeness, to be copied for the others. Reading one takes far longer.
 	alike map[string]*pod
 	// owners has those that the reader has been given for this part.
@@ -35,7 +38,7 @@ type podState struct {
 
 func newPodState() podState {
 	return podState{
-		specs: map[string][]byte{}, alike: map[string]*pod{}, owners: map[*recording.Entry]bool{},
+		texts: map[string][]byte{}, alike: map[string]*pod{}, owners: map[*recording.Entry]bool{},
 		daemons: map[[3]string]*daemon{}, overstays: map[string][]sim.Span{},
 	}
 }
@@ -47,20 +50,20 @@ type daemon struct {
 
 // addSpec also notes its selectors, since they decide which labels matter on the pods of every part.
 func (p *playback) addSpec(e *recording.Entry) {
-	if p.specs[e.UID] != nil {
+	if p.texts[e.UID] != nil {
 		return
 	}
-	p.specs[e.UID] = e.Object
-	o := &object{Object: &manifest.Object{At: new(input.File).At(0), Name: e.UID, JSON: e.Object}}
+	p.texts[e.UID] = e.Object
+	o := &api.Object{Object: &manifest.Object{At: new(input.File).At(0), Name: e.UID, JSON: e.Object}}
 	var pod corev1.Pod
 	// Any error is told for the pods that have the spec.
 	if strings.Contains(string(e.Object), "Selector") && manifest.Decode(o.Object, &pod.Spec) == nil {
 		for _, spread := range pod.Spec.TopologySpreadConstraints {
 			for _, key := range spread.MatchLabelKeys {
-				p.selected[label{key: key, anyValue: true}] = true
+				p.specs.NoteKey(key)
 			}
 		}
-		_, _ = p.readConstraints(o, &pod)
+		_, _ = p.specs.ReadConstraints(o, &pod)
 	}
 }
 
@@ -104,8 +107,8 @@ func (p *playback) addPods(pods []ownedPod) error {
 	return nil
 }
 
-func (p *playback) objectOf(pod *recording.Pod) *object {
-	o := &object{recorded: true, Object: &manifest.Object{At: p.file.At(0), Kind: recording.PodKind, Namespace: pod.Namespace, Name: pod.Name, Dumped: true}}
+func (p *playback) objectOf(pod *recording.Pod) *api.Object {
+	o := &api.Object{Recorded: true, Object: &manifest.Object{At: p.file.At(0), Kind: recording.PodKind, Namespace: pod.Namespace, Name: pod.Name, Dumped: true}}
 	for _, owner := range pod.Owners {
 		o.Owners = append(o.Owners, manifest.Key{Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name})
 	}
@@ -117,9 +120,9 @@ func metaOf(pod *recording.Pod) metav1.ObjectMeta {
 }
 
 // decode returns a pod as the API would give it, but for its status.
-func (p *playback) decode(o *object, pod *recording.Pod) (*corev1.Pod, error) {
+func (p *playback) decode(o *api.Object, pod *recording.Pod) (*corev1.Pod, error) {
 	written := &corev1.Pod{ObjectMeta: metaOf(pod)}
-	o.JSON = p.specs[pod.Spec]
+	o.JSON = p.texts[pod.Spec]
 	err := manifest.Decode(o.Object, &written.Spec)
 	written.Spec.NodeName, o.JSON = pod.Node, nil
 	return written, err
@@ -135,7 +138,7 @@ func (p *playback) addPod(e *recording.Entry) error {
 	}
 	o, like := p.objectOf(pod), p.alike[string(p.likeness(pod))]
 	if like == nil {
-		err := p.readWork(o, func(o *object) error {
+		err := p.readWork(o, func(o *api.Object) error {
 			written, err := p.decode(o, pod)
 			if err == nil {
 				like, err = p.newPod(o, written)
@@ -151,7 +154,7 @@ func (p *playback) addPod(e *recording.Entry) error {
 	own, m := *like, *like.member
 	own.member, own.job, own.group = &m, pod.Annotations[batch.JobNameKey], pod.Annotations[scheduling.KubeGroupNameAnnotationKey]
 	own.failed = pod.Ended != 0 && pod.Outcome != recording.Succeeded
-	o.gaps = slices.Clone(like.origin.gaps)
+	o.Gaps = slices.Clone(like.origin.Gaps)
 	m.origin, m.submit = o, new(p.squeeze(max(e.Since, e.Released)))
 	m.created, m.record = m.submit, record{over: pod.Ended != 0, ran: pod.Bound != 0}
 	if m.ran {
@@ -165,7 +168,7 @@ func (p *playback) addPod(e *recording.Entry) error {
 		m.end = new(pod.Ended)
 	}
 	if pod.Outcome == recording.Vanished {
-		o.noteGap(gap{input.Assumed, "an end in a gap of the recording", "Supply a recording with shorter gaps."})
+		o.NoteGap(api.Gap{Kind: input.Assumed, What: "an end in a gap of the recording", Remedy: "Supply a recording with shorter gaps."})
 	}
 	if pod.Eviction != "" {
 		p.file.At(0).Warnf("evicted", "the pod %s was evicted (%.80s), and is replayed for only as long as it ran", pod.Name, pod.Eviction)
@@ -192,7 +195,7 @@ func (p *playback) likeness(pod *recording.Pod) []byte {
 		p.key = append(p.key, 1)
 		for _, key := range p.keys {
 			value := pairs[key]
-			if plain := i == 0 && !strings.ContainsAny(key, "./"); (plain || ownKeys[key]) && (i == 1 || !p.isSelected(key, value)) {
+			if plain := i == 0 && !strings.ContainsAny(key, "./"); (plain || ownKeys[key]) && (i == 1 || !p.specs.IsSelected(key, value)) {
 				value = ""
 			}
 			p.key = append(append(append(append(p.key, 0), key...), 0), value...)
@@ -235,7 +238,7 @@ func (p *playback) addDaemon(e *recording.Entry, ran sim.Span) {
 func (p *playback) settleNodes() error {
 	for name, spans := range p.overstays {
 		node := p.set.Node(name)
-		setPresence(node, append(spans, node.Presence()...), p.recording)
+		cluster.SetPresence(node, append(spans, node.Presence()...), p.recording)
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(p.daemons), func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }) {
 		d := p.daemons[key]
@@ -248,7 +251,7 @@ func (p *playback) settleNodes() error {
 		if err == nil {
 			err = p.reserve(o, written)
 		}
-		if err := o.Wrap(o.excuse(err)); err != nil {
+		if err := o.Wrap(o.Excuse(err)); err != nil {
 			return err
 		}
 	}

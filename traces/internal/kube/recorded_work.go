@@ -12,6 +12,8 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
+	"github.com/scoria-sim/scoria/traces/internal/kube/cluster"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 	"github.com/scoria-sim/scoria/traces/internal/recording"
 )
@@ -35,19 +37,19 @@ type ownedPod struct{ entry, owner *recording.Entry }
 
 const beforeRecording = "ended before the recording began"
 
-// ReadTrace reads the work of a recording. Any other files of the trace must be read first.
-func (all *Recordings) ReadTrace(file *input.File) error {
-	r, err := all.open(file)
+// ReadRecording reads the work of a recording. Any other files of the trace must be read first.
+func (r *TraceReader) ReadRecording(all *cluster.Recordings, file *input.File) error {
+	opened, err := all.Open(file)
 	if err != nil {
 		return err
 	}
-	p := &playback{TraceReader: all.Trace, recording: r, file: file, waiting: map[recording.Gang][]ownedPod{}, podState: newPodState()}
-	p.began, p.latest = r.Start, max(p.latest, r.End)
-	p.set.NoteInstant(file.At(0), r.Start, true)
+	p := &playback{TraceReader: r, recording: opened, file: file, waiting: map[recording.Gang][]ownedPod{}, podState: newPodState()}
+	p.began, p.latest = opened.Start, max(p.latest, opened.End)
+	p.set.NoteInstant(file.At(0), opened.Start, true)
 	if err := p.readCluster(); err != nil {
 		return err
 	}
-	if err := r.Work(all.Context, p.readPart); err != nil {
+	if err := opened.Work(all.Context, p.readPart); err != nil {
 		return err
 	}
 	// What still waits names a gang that the recording lacks.
@@ -95,7 +97,7 @@ func (p *playback) readEntry(e *recording.Entry) error {
 	if err != nil {
 		return err
 	}
-	return o.Wrap(p.read(&object{Object: o, recorded: true}))
+	return o.Wrap(p.read(&api.Object{Object: o, Recorded: true}))
 }
 
 func (p *playback) readPart(entries []*recording.Entry) error {
@@ -141,7 +143,7 @@ func (p *playback) addGang(e *recording.Entry) error {
 	if err != nil {
 		return err
 	}
-	o, key := &object{Object: parsed, recorded: true}, recording.Gang{Kind: e.Kind, Namespace: parsed.Namespace, Name: parsed.Name}
+	o, key := &api.Object{Object: parsed, Recorded: true}, recording.Gang{Kind: e.Kind, Namespace: parsed.Namespace, Name: parsed.Name}
 	var pods, later []ownedPod
 	for _, pod := range p.waiting[key] {
 		if e.Until == 0 || pod.entry.Since <= e.Until {

@@ -12,6 +12,7 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -36,7 +37,7 @@ type timing struct {
 type spelling struct{ isDate, isOffset bool }
 
 // readTiming reads the annotations and the creation time.
-func (r *TraceReader) readTiming(o *object, path string, meta *metav1.ObjectMeta) (t timing, err error) {
+func (r *TraceReader) readTiming(o *api.Object, path string, meta *metav1.ObjectMeta) (t timing, err error) {
 	t.path = path
 	for _, key := range slices.Sorted(maps.Keys(meta.Annotations)) {
 		if strings.HasPrefix(key, "scoria/") && key != submitAnnotation && key != durationAnnotation {
@@ -85,7 +86,7 @@ func (r *TraceReader) see(stamp metav1.Time) *sim.Time {
 }
 
 // checkStamps refuses the object just read if it had a timestamp that is too late.
-func (r *TraceReader) checkStamps(o *object) error {
+func (r *TraceReader) checkStamps(o *api.Object) error {
 	if r.tooLate.IsZero() {
 		return nil
 	}

@@ -1,9 +1,12 @@
+// Package kube turns a cluster's pods, and the objects that make or group them, into jobs, as
+// Kubernetes and Volcano would take them. Package cluster reads its nodes and queues.
 package kube
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unique"
@@ -17,6 +20,8 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
+	"github.com/scoria-sim/scoria/traces/internal/kube/podspec"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -39,28 +44,24 @@ type TraceReader struct {
 	accounted   map[manifest.Key]bool
 	reserved    map[string]*input.File // the pods that hold room on their nodes
 
-	dumps dumps
+	dumps api.Dumps
+	// taken is the last moment of which each file tells.
+	taken map[*input.File]sim.Time
 	// began is when the recording that is being read did, or 0.
 	began sim.Time
 	// makers has, by the index of a job, what has given it its name, and reused how often a name came again.
 	makers []maker
 	reused map[string]int
 
-	classes     classes
-	budgets     map[string][]budget // by namespace
-	selected    map[label]bool
-	anySelector bool
-	images      map[string]bool   // those that some node has
-	unusable    map[string]string // why a queue takes no new jobs
+	specs    *podspec.Reader
+	unusable map[string]string // why a queue takes no new jobs
 }
 
 // NewTraceReader returns a reader into set. The fleet must be read first.
 func NewTraceReader(set *build.Set) *TraceReader {
 	return &TraceReader{
 		set: set, noted: map[spelling]bool{}, reserved: map[string]*input.File{}, accounted: map[manifest.Key]bool{}, reused: map[string]int{},
-		dumps:   dumps{taken: map[*input.File]sim.Time{}},
-		classes: newClasses(), budgets: map[string][]budget{}, selected: map[label]bool{}, images: map[string]bool{},
-		unusable: map[string]string{"root": "is the root"},
+		taken: map[*input.File]sim.Time{}, specs: podspec.NewReader(), unusable: map[string]string{"root": "is the root"},
 	}
 }
 
@@ -68,39 +69,39 @@ func NewTraceReader(set *build.Set) *TraceReader {
 func (r *TraceReader) Read(file *input.File) error {
 	earlier := r.latest
 	r.latest = 0
-	defer func() { r.dumps.taken[file], r.latest = r.latest, max(r.latest, earlier) }()
-	return scan(file, func(o *object) error {
-		if !r.dumps.admit(o) {
+	defer func() { r.taken[file], r.latest = r.latest, max(r.latest, earlier) }()
+	return api.Scan(file, func(o *api.Object) error {
+		if !r.dumps.Admit(o) {
 			return nil
 		}
 		return r.read(o)
 	})
 }
 
-func (r *TraceReader) read(o *object) error {
+func (r *TraceReader) read(o *api.Object) error {
 	r.tooLate = time.Time{}
 	switch {
-	case o.Group == batchGroup && o.Kind == "Job":
+	case o.Group == api.BatchGroup && o.Kind == "Job":
 		return r.readWork(o, r.readJob)
 	case o.Is("", "Pod"):
 		return r.readWork(o, r.readPod)
-	case o.Is(schedulingGroup, "PodGroup"):
+	case o.Is(api.SchedulingGroup, "PodGroup"):
 		r.noteOwners(o)
-		return o.excuse(r.readGroup(o))
+		return o.Excuse(r.readGroup(o))
 	case o.Is(schedulingv1.GroupName, "PriorityClass"):
-		return o.excuse(r.classes.read(o))
+		return o.Excuse(r.specs.ReadClass(o))
 	case o.Is(policyv1.GroupName, "PodDisruptionBudget"):
-		return o.excuse(r.readBudget(o))
+		return o.Excuse(r.specs.ReadBudget(o))
 	}
 	r.readOther(o)
 	return nil
 }
 
 // readWork counts a dumped object that cannot be read as work that is left out.
-func (r *TraceReader) readWork(o *object, read func(*object) error) error {
+func (r *TraceReader) readWork(o *api.Object, read func(*api.Object) error) error {
 	r.noteOwners(o)
 	err := read(o)
-	if err == nil || o.excuse(err) != nil {
+	if err == nil || o.Excuse(err) != nil {
 		return err
 	}
 	o.At.NoteGap(input.LeftOut, "an object that cannot be read", "")
@@ -139,13 +140,7 @@ func (r *TraceReader) Finish() error {
 
 // survey notes what jobs need to know of the fleet and the queues.
 func (r *TraceReader) survey() {
-	for i := range r.set.Nodes {
-		for _, image := range r.set.Nodes[i].Images {
-			for _, name := range image.Names {
-				r.images[name] = true
-			}
-		}
-	}
+	r.specs.NoteImages(r.set.Nodes)
 	for _, queue := range r.set.Queues {
 		if queue.Closed {
 			r.unusable[queue.Name] = "is closed"
@@ -158,7 +153,7 @@ func (r *TraceReader) survey() {
 
 // A gang is what Volcano Jobs and PodGroups have in common.
 type gang struct {
-	origin *object
+	origin *api.Object
 	timing
 	name, queue, class string
 	minimum            int32
@@ -166,10 +161,10 @@ type gang struct {
 	pods               []*pod
 }
 
-func (r *TraceReader) readGang(o *object, meta *metav1.ObjectMeta, queue, class string, minimum int32) (gang, error) {
+func (r *TraceReader) readGang(o *api.Object, meta *metav1.ObjectMeta, queue, class string, minimum int32) (gang, error) {
 	t, err := r.readTiming(o, "", meta)
 	g := gang{origin: o, name: o.FullName(), timing: t, queue: cmp.Or(queue, "default"), class: class, minimum: minimum}
-	o.noteUnmodelledKeys(meta)
+	o.NoteUnmodelledKeys(meta)
 	for _, key := range []string{"sla-waiting-time", scheduling.JobWaitingTime} {
 		text, given := meta.Annotations[key]
 		if wait, err := time.ParseDuration(text); err == nil && wait > 0 {
@@ -186,12 +181,12 @@ func (r *TraceReader) readGang(o *object, meta *metav1.ObjectMeta, queue, class 
 
 // addJob adds a gang as a job of the given roles.
 func (r *TraceReader) addJob(g *gang, job sim.JobSpec, roles []sim.RoleSpec) error {
-	class, err := r.classes.ofJob(g.origin, g.class)
+	class, err := r.specs.ClassOfJob(g.origin, g.class)
 	if err != nil {
-		return manifest.In(classPath, err)
+		return manifest.In(podspec.ClassPath, err)
 	}
 	job.Name, job.Queue, job.MaxWait = r.nameJob(g), r.set.Intern(g.queue), g.maxWait
-	job.Priority = class.value
+	job.Priority = class.Value
 	job.Submit = *cmp.Or(g.submit, new(r.set.Origin()))
 	start := g.start
 	for _, p := range g.pods {
@@ -260,16 +255,16 @@ const noRunTime = "no run time in the dump, and no --default-duration"
 var errNoDuration = errors.New("it has no run time; annotate it with " + durationAnnotation + ", or give --default-duration")
 
 // lacksRunTime reports whether a dumped object has to be left out for want of a run time.
-func (r *TraceReader) lacksRunTime(o *object, timings ...timing) bool {
+func (r *TraceReader) lacksRunTime(o *api.Object, timings ...timing) bool {
 	return o.Dumped && r.set.DefaultDuration == 0 && !r.runTime(timings...).known
 }
 
-func noteNoRunTime(o *object) {
+func noteNoRunTime(o *api.Object) {
 	o.At.NoteGap(input.LeftOut, "no run time in the dump", "Give --default-duration, or a trace that has their run times.")
 }
 
 // duration returns how long a pod runs, and marks its job if that is cut off.
-func (r *TraceReader) duration(o *object, job *sim.JobSpec, timings ...timing) (sim.Time, error) {
+func (r *TraceReader) duration(o *api.Object, job *sim.JobSpec, timings ...timing) (sim.Time, error) {
 	if run := r.runTime(timings...); run.known {
 		job.CutOff = job.CutOff || run.cutOff
 		if r.set.IsLongest(run.length) {
@@ -281,4 +276,21 @@ func (r *TraceReader) duration(o *object, job *sim.JobSpec, timings ...timing) (
 		return 0, errNoDuration
 	}
 	return r.set.AssumeDuration(o.At, len(r.set.Jobs)), nil
+}
+
+// countGaps counts the job under each gap that any of its objects has.
+func (g *gang) countGaps() {
+	var counted []api.Gap
+	count := func(o *api.Object) {
+		for _, gap := range o.Gaps {
+			if !slices.Contains(counted, gap) {
+				counted = append(counted, gap)
+				o.At.NoteGap(gap.Kind, gap.What, gap.Remedy)
+			}
+		}
+	}
+	count(g.origin)
+	for _, p := range g.pods {
+		count(p.origin)
+	}
 }

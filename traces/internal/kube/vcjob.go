@@ -14,6 +14,8 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
+	"github.com/scoria-sim/scoria/traces/internal/kube/podspec"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
@@ -37,7 +39,7 @@ type task struct {
 	dependsOn         *sim.DependsOn
 }
 
-func (r *TraceReader) readJob(o *object) error {
+func (r *TraceReader) readJob(o *api.Object) error {
 	var written batch.Job
 	if err := manifest.Decode(o.Object, &written); err != nil {
 		return err
@@ -57,7 +59,7 @@ func (r *TraceReader) readJob(o *object) error {
 	job := &volcanoJob{gang: g, spec: sim.JobSpec{Together: slices.ContainsFunc(policiesOf(&written), restarts)}}
 	job.record, job.startInferred = r.jobRecord(&written)
 	if written.Status.RetryCount > 0 {
-		o.noteGap(gap{kind: input.LeftOut, what: "the earlier attempts of a job that was restarted"})
+		o.NoteGap(api.Gap{Kind: input.LeftOut, What: "the earlier attempts of a job that was restarted"})
 		job.created = nil // the time until its last start was not all spent waiting
 	}
 	for i, spec := range written.Spec.Tasks {
@@ -77,7 +79,7 @@ func (r *TraceReader) readJob(o *object) error {
 			})
 		}
 	}
-	o.noteUnmodelledJob(&written, o.Dumped || job.runsInStep())
+	noteUnmodelledJob(o, &written, o.Dumped || job.runsInStep())
 	if err := r.checkStamps(o); err != nil {
 		return err
 	}
@@ -105,10 +107,10 @@ func (job *volcanoJob) runsInStep() bool {
 }
 
 // podOf returns a task's pod as Volcano's controller makes it, but for its index.
-func podOf(o *object, job *batch.Job, spec batch.TaskSpec) *corev1.Pod {
+func podOf(o *api.Object, job *batch.Job, spec batch.TaskSpec) *corev1.Pod {
 	pod := &corev1.Pod{Spec: spec.Template.Spec}
 	pod.Spec.PriorityClassName = cmp.Or(pod.Spec.PriorityClassName, job.Spec.PriorityClassName)
-	pod.Spec.SchedulerName = o.schedulerName(cmp.Or(pod.Spec.SchedulerName, job.Spec.SchedulerName, build.Volcano), true)
+	pod.Spec.SchedulerName = schedulerName(o, cmp.Or(pod.Spec.SchedulerName, job.Spec.SchedulerName, build.Volcano), true)
 	pod.Labels, pod.Annotations = map[string]string{}, map[string]string{}
 	maps.Copy(pod.Labels, spec.Template.Labels)
 	maps.Copy(pod.Annotations, spec.Template.Annotations)
@@ -138,7 +140,7 @@ func (job *volcanoJob) learnFromPods() {
 		job.start = start
 	case job.minimum <= 1 && job.duration == nil:
 		// Its first pod made it Running, so it last changed while Pending before it had waited.
-		job.origin.noteGap(gap{input.Assumed, "a start that only the job's pods would show", "Give its pods to --trace as well."})
+		job.origin.NoteGap(api.Gap{Kind: input.Assumed, What: "a start that only the job's pods would show", Remedy: "Give its pods to --trace as well."})
 	}
 }
 
@@ -163,14 +165,14 @@ func (r *TraceReader) addVolcanoJob(job *volcanoJob) error {
 		noteNoRunTime(o)
 		return nil
 	}
-	if why := r.unusable[job.queue]; why != "" && !o.Dumped && o.Group == batchGroup {
-		return o.Wrap(refusedIn("spec.queue", "its queue %q %s", job.queue, why))
+	if why := r.unusable[job.queue]; why != "" && !o.Dumped && o.Group == api.BatchGroup {
+		return o.Wrap(api.RefusedIn("spec.queue", "its queue %q %s", job.queue, why))
 	}
-	o.notModelled(r.selected[label{key: batch.TaskIndex, anyValue: true}] || r.selected[label{key: batch.TaskIndex, value: "0"}],
+	o.NotModelled(r.specs.IsSelected(batch.TaskIndex, "0"),
 		"selecting pods by "+batch.TaskIndex)
 	// A task takes the job's class, which must not be missed in the task.
-	if _, err := r.classes.ofJob(o, job.class); err != nil {
-		return o.Wrap(manifest.In(classPath, err))
+	if _, err := r.specs.ClassOfJob(o, job.class); err != nil {
+		return o.Wrap(manifest.In(podspec.ClassPath, err))
 	}
 	spec := job.spec
 	var roles []sim.RoleSpec
@@ -230,15 +232,15 @@ func (r *TraceReader) minResources(job *volcanoJob) *sim.Amounts {
 	for _, t := range job.tasks {
 		own += t.minimum
 	}
-	if own == job.minimum || len(job.tasks) == 1 || own == 0 && job.origin.Group != batchGroup {
+	if own == job.minimum || len(job.tasks) == 1 || own == 0 && job.origin.Group != api.BatchGroup {
 		return nil
 	}
 	priority := func(t task) int32 {
 		if t.ownClass == "" {
 			return 0
 		}
-		class, _ := r.classes.ofPod(job.origin, t.ownClass) // its role has been made, so it is known
-		return class.value
+		class, _ := r.specs.ClassOfPod(job.origin, t.ownClass) // its role has been made, so it is known
+		return class.Value
 	}
 	tasks := slices.SortedStableFunc(slices.Values(job.tasks), func(a, b task) int { return cmp.Compare(priority(b), priority(a)) })
 	var sum sim.Amounts
@@ -255,7 +257,27 @@ func (r *TraceReader) minResources(job *volcanoJob) *sim.Amounts {
 		}
 		more := min(t.replicas-count, left)
 		left -= more
-		sum = add(sum, withPod(*cmp.Or(t.size.Declared, &t.size.Requests)), count+more)
+		sum = api.Add(sum, api.WithPod(*cmp.Or(t.size.Declared, &t.size.Requests)), count+more)
 	}
-	return new(schedulable(sum))
+	return new(api.Schedulable(sum))
+}
+
+// noteUnmodelledJob is told whether the job's run times already show when each
+// pod ends. If so, it makes no difference that one pod's end would end the others.
+func noteUnmodelledJob(o *api.Object, job *batch.Job, endsKnown bool) {
+	o.NotModelled(job.Spec.NetworkTopology != nil, api.NetworkTopology)
+	o.NotModelled(len(job.Spec.Volumes) > 0, api.VolumeClaims)
+	o.NotModelled(job.Spec.MinSuccess != nil && !endsKnown, "minSuccess")
+	for _, spec := range job.Spec.Tasks {
+		o.NotModelled(spec.PartitionPolicy != nil, "a partition policy")
+		o.NotModelled(spec.TopologyPolicy != "" && spec.TopologyPolicy != batch.None, api.NUMAPolicy)
+	}
+	for _, policy := range policiesOf(job) {
+		for _, event := range slices.Concat(policy.Events, []bus.Event{policy.Event}) {
+			// No pod fails in a replay, so a policy on failure would never apply.
+			idle := event == "" || event == bus.PodFailedEvent || event == bus.TaskFailedEvent || event == bus.TaskCompletedEvent && endsKnown
+			together := restarts(policy) && (event == bus.PodEvictedEvent || event == bus.AnyEvent)
+			o.NotModelled(!idle && !together, "a policy that restarts or ends a job")
+		}
+	}
 }

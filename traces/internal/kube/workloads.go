@@ -11,12 +11,13 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/controller"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // readWorkload reads a Deployment, a batch Job or the like, none of whose pods the files have.
-func (r *TraceReader) readWorkload(o *object) error {
+func (r *TraceReader) readWorkload(o *api.Object) error {
 	work, err := controller.Read(o.Object)
 	if err != nil {
 		return err
@@ -32,11 +33,11 @@ func (r *TraceReader) readWorkload(o *object) error {
 	}
 	job := &volcanoJob{gang: g, spec: sim.JobSpec{Together: work.Training, PlainPods: !work.Training}}
 	if group.MinResources != nil {
-		stated, err := o.written("spec.runPolicy.schedulingPolicy.minResources", "minResources", *group.MinResources)
+		stated, err := o.Written("spec.runPolicy.schedulingPolicy.minResources", "minResources", *group.MinResources)
 		if err != nil {
 			return err
 		}
-		job.spec.MinResources = new(schedulable(stated))
+		job.spec.MinResources = new(api.Schedulable(stated))
 	}
 	pods := 0
 	for _, t := range work.Tasks {
@@ -77,13 +78,13 @@ func (r *TraceReader) recordRun(job *volcanoJob, work *controller.Work) {
 	if job.duration != nil || start == nil || work.Selector != nil {
 		return
 	}
-	job.origin.noteGap(gap{input.Assumed, "a start that only the job's pods would show", "Give its pods to --trace as well."})
+	job.origin.NoteGap(api.Gap{Kind: input.Assumed, What: "a start that only the job's pods would show", Remedy: "Give its pods to --trace as well."})
 	if t := work.Tasks[0]; t.Parallelism > 0 && job.end != nil {
 		job.end = new(*start + (*job.end-*start)/sim.Time((t.Replicas+t.Parallelism-1)/t.Parallelism))
 	}
 }
 
-func (r *TraceReader) readTask(o *object, work *controller.Work, t controller.Task) (task, error) {
+func (r *TraceReader) readTask(o *api.Object, work *controller.Work, t controller.Task) (task, error) {
 	if t.Replicas < 0 || t.Replicas > limit.Replicas {
 		return task{}, manifest.In(t.CountPath, fmt.Errorf("a job may have from 0 to %d pods", limit.Replicas))
 	}
@@ -91,7 +92,7 @@ func (r *TraceReader) readTask(o *object, work *controller.Work, t controller.Ta
 		return task{}, manifest.In(t.Path, fmt.Errorf("the name of a replica type: %w", err))
 	}
 	if len(t.Template.Spec.Containers) == 0 {
-		return task{}, refusedIn("spec", "its %sspec has no containers", t.Path)
+		return task{}, api.RefusedIn("spec", "its %sspec has no containers", t.Path)
 	}
 	m, err := r.readMember(o, t.Path, &corev1.Pod{ObjectMeta: t.Template.ObjectMeta, Spec: t.Template.Spec})
 	m.role, m.constraints.Owner = t.Name, work.Selector
@@ -99,7 +100,7 @@ func (r *TraceReader) readTask(o *object, work *controller.Work, t controller.Ta
 		m.size.Declared = nil // the group is made from a pod, whose requests are defaulted by then
 	}
 	if work.Selector != nil {
-		err = cmp.Or(err, manifest.In("spec.selector", r.noteSelector(work.Selector)))
+		err = cmp.Or(err, manifest.In("spec.selector", r.specs.NoteSelector(work.Selector)))
 	}
 	made := task{member: m, replicas: t.Replicas, ownClass: m.class, parallelism: t.Parallelism, ordered: t.Ordered}
 	if !work.Training {

@@ -1,4 +1,4 @@
-package kube
+package api
 
 import (
 	"maps"
@@ -9,55 +9,39 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	batch "volcano.sh/apis/pkg/apis/batch/v1alpha1"
-	bus "volcano.sh/apis/pkg/apis/bus/v1alpha1"
 	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 )
 
-// A gap is kept with its object until that is part of a job, which counts it
+// A Gap is kept with its object until that is part of a job, which counts it
 // once however many of its pods have it.
-type gap struct {
-	kind         input.GapKind
-	what, remedy string
+type Gap struct {
+	Kind         input.GapKind
+	What, Remedy string
 }
 
-func (o *object) noteGap(g gap) {
-	if !slices.Contains(o.gaps, g) {
-		o.gaps = append(o.gaps, g)
+// NoteGap gives the object a gap, once.
+func (o *Object) NoteGap(g Gap) {
+	if !slices.Contains(o.Gaps, g) {
+		o.Gaps = append(o.Gaps, g)
 	}
 }
 
-// notModelled notes, if the object has it, something that can change where or
+// NotModelled notes, if the object has it, something that can change where or
 // when a pod runs, and that a replay ignores.
-func (o *object) notModelled(has bool, what string) {
+func (o *Object) NotModelled(has bool, what string) {
 	if has {
-		o.noteGap(gap{kind: input.Unmodelled, what: what})
+		o.NoteGap(Gap{Kind: input.Unmodelled, What: what})
 	}
 }
 
-// countGaps counts the job under each gap that any of its objects has.
-func (g *gang) countGaps() {
-	var counted []gap
-	count := func(o *object) {
-		for _, gap := range o.gaps {
-			if !slices.Contains(counted, gap) {
-				counted = append(counted, gap)
-				o.At.NoteGap(gap.kind, gap.what, gap.remedy)
-			}
-		}
-	}
-	count(g.origin)
-	for _, p := range g.pods {
-		count(p.origin)
-	}
-}
-
+// These are not modelled, and objects of several kinds can ask for them.
 const (
-	networkTopology = "network topology"
-	numaPolicy      = "a NUMA policy"
-	volumeClaims    = "where volume claims let a pod go"
+	NetworkTopology = "network topology"
+	NUMAPolicy      = "a NUMA policy"
+	VolumeClaims    = "where volume claims let a pod go"
 	deviceSharing   = "device sharing"
 	foreignGang     = "another scheduler's gang"
 )
@@ -70,11 +54,11 @@ var unmodelledKeys = []struct{ prefix, what string }{
 	{"gang.scheduling.koordinator.sh/", foreignGang},
 	{"yunikorn.apache.org/task-group", foreignGang},
 	{"gpu-fraction", deviceSharing},
-	{"volcano.sh/network-topology-", networkTopology},
+	{"volcano.sh/network-topology-", NetworkTopology},
 	{"volcano.sh/task-topology", "task topology"},
 	{"volcano.sh/resource-strategy-", "a pod's own resource strategy"},
 	{"volcano.sh/jdb-", "a job's disruption budget"},
-	{scheduling.NumaPolicyKey, numaPolicy},
+	{scheduling.NumaPolicyKey, NUMAPolicy},
 	{scheduling.RevocableZone, "a revocable zone"},
 	{scheduling.CooldownTime, "a cooldown time"},
 }
@@ -83,49 +67,31 @@ var unmodelledKeys = []struct{ prefix, what string }{
 // replay counts them for the node as a whole, so it finds room where no card has any.
 var sharedDevice = regexp.MustCompile(`^(volcano\.sh/v?gpu-|nvidia\.com/gpu(mem|cores)|aliyun\.com/gpu-|koordinator\.sh/gpu-|tencent\.com/vcuda-|huawei\.com/(npu-core|.*-memory))`)
 
-func (o *object) noteUnmodelledKeys(meta *metav1.ObjectMeta) {
+// NoteUnmodelledKeys notes what labels and annotations ask for that a replay ignores.
+func (o *Object) NoteUnmodelledKeys(meta *metav1.ObjectMeta) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(meta.Labels)), maps.Keys(meta.Annotations))
 	for _, known := range unmodelledKeys {
-		o.notModelled(slices.ContainsFunc(keys, func(key string) bool {
+		o.NotModelled(slices.ContainsFunc(keys, func(key string) bool {
 			return strings.HasPrefix(key, known.prefix) && meta.Annotations[key] != string(batch.None)
 		}), known.what)
 	}
 }
 
-func (o *object) noteUnmodelledPod(pod *corev1.Pod, requests sim.Amounts) {
+// NoteUnmodelledPod does the same for a whole pod.
+func (o *Object) NoteUnmodelledPod(pod *corev1.Pod, requests sim.Amounts) {
 	spec := &pod.Spec
 	claims := func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }
 	shares := func(a sim.Amount) bool { return sharedDevice.MatchString(a.Resource) }
 	grace := spec.TerminationGracePeriodSeconds
-	o.noteUnmodelledKeys(&pod.ObjectMeta)
-	o.notModelled(slices.ContainsFunc(requests, shares), deviceSharing)
-	o.notModelled(slices.ContainsFunc(spec.Volumes, claims), volumeClaims)
-	o.notModelled(len(spec.ResourceClaims) > 0, "resource claims")
-	o.notModelled(len(spec.SchedulingGates) > 0, "scheduling gates")
-	o.notModelled(spec.SchedulingGroup != nil, foreignGang)
-	o.notModelled(grace != nil && *grace > corev1.DefaultTerminationGracePeriodSeconds, "a pod's own grace period")
+	o.NoteUnmodelledKeys(&pod.ObjectMeta)
+	o.NotModelled(slices.ContainsFunc(requests, shares), deviceSharing)
+	o.NotModelled(slices.ContainsFunc(spec.Volumes, claims), VolumeClaims)
+	o.NotModelled(len(spec.ResourceClaims) > 0, "resource claims")
+	o.NotModelled(len(spec.SchedulingGates) > 0, "scheduling gates")
+	o.NotModelled(spec.SchedulingGroup != nil, foreignGang)
+	o.NotModelled(grace != nil && *grace > corev1.DefaultTerminationGracePeriodSeconds, "a pod's own grace period")
 	// In a dump these have had their effect, and the scheduler has given a pod its nodeName.
-	o.notModelled(spec.NodeName != "" && (!o.Dumped || o.Kind != "Pod"), "a fixed nodeName")
-	o.notModelled(spec.RuntimeClassName != nil && !o.Dumped, "a runtime class's overhead and node selector")
-	o.notModelled(spec.ActiveDeadlineSeconds != nil && !o.Dumped, "activeDeadlineSeconds")
-}
-
-// noteUnmodelledJob is told whether the job's run times already show when each
-// pod ends. If so, it makes no difference that one pod's end would end the others.
-func (o *object) noteUnmodelledJob(job *batch.Job, endsKnown bool) {
-	o.notModelled(job.Spec.NetworkTopology != nil, networkTopology)
-	o.notModelled(len(job.Spec.Volumes) > 0, volumeClaims)
-	o.notModelled(job.Spec.MinSuccess != nil && !endsKnown, "minSuccess")
-	for _, spec := range job.Spec.Tasks {
-		o.notModelled(spec.PartitionPolicy != nil, "a partition policy")
-		o.notModelled(spec.TopologyPolicy != "" && spec.TopologyPolicy != batch.None, numaPolicy)
-	}
-	for _, policy := range policiesOf(job) {
-		for _, event := range slices.Concat(policy.Events, []bus.Event{policy.Event}) {
-			// No pod fails in a replay, so a policy on failure would never apply.
-			idle := event == "" || event == bus.PodFailedEvent || event == bus.TaskFailedEvent || event == bus.TaskCompletedEvent && endsKnown
-			together := restarts(policy) && (event == bus.PodEvictedEvent || event == bus.AnyEvent)
-			o.notModelled(!idle && !together, "a policy that restarts or ends a job")
-		}
-	}
+	o.NotModelled(spec.NodeName != "" && (!o.Dumped || o.Kind != "Pod"), "a fixed nodeName")
+	o.NotModelled(spec.RuntimeClassName != nil && !o.Dumped, "a runtime class's overhead and node selector")
+	o.NotModelled(spec.ActiveDeadlineSeconds != nil && !o.Dumped, "activeDeadlineSeconds")
 }

@@ -1,4 +1,4 @@
-package kube
+package cluster
 
 import (
 	"slices"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -17,32 +18,32 @@ func admitHierarchy(queue sim.QueueSpec) error {
 	}
 	weights := manifest.Annotation(scheduling.KubeHierarchyWeightAnnotationKey)
 	if strings.Count(queue.Hierarchy, "/") != strings.Count(queue.HierarchyWeights, "/") {
-		return refusedIn(weights, "its hierarchy and its hierarchy-weights differ in length")
+		return api.RefusedIn(weights, "its hierarchy and its hierarchy-weights differ in length")
 	}
 	for written := range strings.SplitSeq(queue.HierarchyWeights, "/") {
 		if weight, err := cell.Float(written); err != nil || weight <= 0 {
-			return refusedIn(weights, "the hierarchy weight %.80q is not a number above 0", written)
+			return api.RefusedIn(weights, "the hierarchy weight %.80q is not a number above 0", written)
 		}
 	}
 	return nil
 }
 
 // admitQueue applies the rules of Volcano's admission that concern one queue.
-func admitQueue(o *object, queue sim.QueueSpec) error {
+func admitQueue(o *api.Object, queue sim.QueueSpec) error {
 	if queue.Weight < 1 || queue.Weight > 65535 && !o.Dumped {
-		return refusedIn("spec.weight", "spec.weight must be from 1 to 65535")
+		return api.RefusedIn("spec.weight", "spec.weight must be from 1 to 65535")
 	}
 	if err := admitHierarchy(queue); err != nil || o.Dumped {
 		return err
 	}
 	if queue.Priority < 0 {
-		return refusedIn("spec.priority", "spec.priority must not be negative")
+		return api.RefusedIn("spec.priority", "spec.priority must not be negative")
 	}
 	if name, over := exceeds(queue.Deserved, queue.Capability); over {
-		return refusedIn("spec.deserved."+name, "it deserves more %s than its capability", name)
+		return api.RefusedIn("spec.deserved."+name, "it deserves more %s than its capability", name)
 	}
 	if name, over := exceeds(queue.Guarantee, queue.Deserved); over {
-		return refusedIn("spec.guarantee.resource."+name, "it is guaranteed more %s than it deserves", name)
+		return api.RefusedIn("spec.guarantee.resource."+name, "it is guaranteed more %s than it deserves", name)
 	}
 	for _, amount := range queue.Guarantee {
 		// Only a warning, since proportion honours the guarantee and has no use for deserved.
@@ -66,7 +67,7 @@ func exceeds(a, bound sim.Amounts) (string, bool) {
 
 // Finish applies the rules of admission that concern several queues.
 func (r *QueueReader) Finish() error {
-	for _, o := range slices.DeleteFunc(r.read, func(o *object) bool { return o.replaced }) {
+	for _, o := range slices.DeleteFunc(r.read, func(o *api.Object) bool { return o.Replaced }) {
 		if err := o.Wrap(r.add(o)); err != nil {
 			return err
 		}
@@ -92,7 +93,7 @@ func (r *QueueReader) Finish() error {
 			continue
 		}
 		if below, found := belowPath[queue.Hierarchy]; found && queue.Hierarchy != "" {
-			return o.Wrap(refusedIn(manifest.Annotation(scheduling.KubeHierarchyAnnotationKey), "the hierarchy of queue %q lies below its own", below))
+			return o.Wrap(api.RefusedIn(manifest.Annotation(scheduling.KubeHierarchyAnnotationKey), "the hierarchy of queue %q lies below its own", below))
 		}
 		if parent := byName[queue.Parent]; parent != nil && parent.Name != "root" {
 			if children[parent.Name] == nil {
@@ -109,19 +110,19 @@ func (r *QueueReader) Finish() error {
 // admitChild checks a queue against its ancestors, and adds it to its siblings' sum.
 func admitChild(queue, siblings *sim.QueueSpec, byName map[string]*sim.QueueSpec) error {
 	parent := byName[queue.Parent]
-	siblings.Guarantee, siblings.Deserved = add(siblings.Guarantee, queue.Guarantee, 1), add(siblings.Deserved, queue.Deserved, 1)
+	siblings.Guarantee, siblings.Deserved = api.Add(siblings.Guarantee, queue.Guarantee, 1), api.Add(siblings.Deserved, queue.Deserved, 1)
 	// Adding none of the children's amounts lists as 0 what the parent leaves out.
-	if name, over := exceeds(siblings.Guarantee, add(slices.Clone(parent.Guarantee), siblings.Guarantee, 0)); over {
-		return refusedIn("spec.guarantee.resource."+name, "the children of %q are guaranteed more %s than it is", parent.Name, name)
+	if name, over := exceeds(siblings.Guarantee, api.Add(slices.Clone(parent.Guarantee), siblings.Guarantee, 0)); over {
+		return api.RefusedIn("spec.guarantee.resource."+name, "the children of %q are guaranteed more %s than it is", parent.Name, name)
 	}
-	if name, over := exceeds(siblings.Deserved, add(slices.Clone(parent.Deserved), siblings.Deserved, 0)); over {
-		return refusedIn("spec.deserved."+name, "the children of %q deserve more %s than it does", parent.Name, name)
+	if name, over := exceeds(siblings.Deserved, api.Add(slices.Clone(parent.Deserved), siblings.Deserved, 0)); over {
+		return api.RefusedIn("spec.deserved."+name, "the children of %q deserve more %s than it does", parent.Name, name)
 	}
 	// A cycle is reported later; here it must only not go on for ever.
 	const deepest = 32
 	for ancestor, depth := parent, 0; ancestor != nil && ancestor.Name != "root" && depth < deepest; ancestor, depth = byName[ancestor.Parent], depth+1 {
-		if name, over := exceeds(queue.Capability, schedulable(slices.Clone(ancestor.Capability))); over {
-			return refusedIn("spec.capability."+name, "its capability of %s is above that of its ancestor %q", name, ancestor.Name)
+		if name, over := exceeds(queue.Capability, api.Schedulable(slices.Clone(ancestor.Capability))); over {
+			return api.RefusedIn("spec.capability."+name, "its capability of %s is above that of its ancestor %q", name, ancestor.Name)
 		}
 	}
 	return nil

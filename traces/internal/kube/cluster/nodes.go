@@ -1,4 +1,5 @@
-package kube
+// Package cluster reads Kubernetes' nodes and Volcano's queues, from dumps and recordings, and writes queues.
+package cluster
 
 import (
 	"cmp"
@@ -13,6 +14,7 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
@@ -20,26 +22,26 @@ import (
 // A NodeReader reads nodes from any number of files.
 type NodeReader struct {
 	Set   *build.Set
-	dumps dumps
+	dumps api.Dumps
 }
 
 // Read reads the nodes of a file. One that is dumped again takes its later state.
 func (r *NodeReader) Read(file *input.File) error {
-	return scan(file, func(o *object) error {
+	return api.Scan(file, func(o *api.Object) error {
 		if !o.Is("", "Node") {
-			o.skip()
+			o.Skip()
 			return nil
 		}
-		old := r.dumps.latest[o.UID]
-		if !r.dumps.admit(o) {
+		old := r.dumps.Latest(o.UID)
+		if !r.dumps.Admit(o) {
 			return nil
 		}
 		node, err := readNode(o)
 		if err != nil {
-			return o.excuse(err)
+			return o.Excuse(err)
 		}
 		o.Use()
-		if old != nil && old.replaced {
+		if old != nil && old.Replaced {
 			old.At.File.Used-- // it was counted when it was read
 			return r.Set.ReplaceNode(node)
 		}
@@ -47,7 +49,7 @@ func (r *NodeReader) Read(file *input.File) error {
 	})
 }
 
-func readNode(o *object) (sim.NodeSpec, error) {
+func readNode(o *api.Object) (sim.NodeSpec, error) {
 	var node corev1.Node
 	if err := manifest.Decode(o.Object, &node); err != nil {
 		return sim.NodeSpec{}, err
@@ -59,16 +61,16 @@ func readNode(o *object) (sim.NodeSpec, error) {
 	if len(resources) == 0 && !o.Dumped {
 		return sim.NodeSpec{}, manifest.In(path, errors.New("status.allocatable lists no resources"))
 	}
-	capacity, err := o.written(path, path, resources)
+	capacity, err := o.Written(path, path, resources)
 	// A resource that is listed as 0 stays, since the proportional filter asks only
 	// whether it is listed. Every node lists huge pages, whether or not it has any.
 	capacity = slices.DeleteFunc(capacity, func(a sim.Amount) bool {
-		return !isSchedulable(a.Resource) || a.Value == 0 && strings.HasPrefix(a.Resource, corev1.ResourceHugePagesPrefix)
+		return !api.IsSchedulable(a.Resource) || a.Value == 0 && strings.HasPrefix(a.Resource, corev1.ResourceHugePagesPrefix)
 	})
 	if len(resources) == 0 {
 		capacity = sim.Amounts{{Resource: "pods"}}
 	}
-	capacity = add(capacity, oversubscription(o, node.Annotations), 1)
+	capacity = api.Add(capacity, oversubscription(o, node.Annotations), 1)
 	spec := sim.NodeSpec{
 		Name: o.Name, Capacity: capacity, Labels: node.Labels, Images: node.Status.Images,
 		Cordoned: node.Spec.Unschedulable,
@@ -91,7 +93,7 @@ func readNode(o *object) (sim.NodeSpec, error) {
 
 // oversubscription returns what Volcano adds to a node's allocatable resources.
 // The annotations count in thousandths of a CPU and in bytes.
-func oversubscription(o *object, annotations map[string]string) (extra sim.Amounts) {
+func oversubscription(o *api.Object, annotations map[string]string) (extra sim.Amounts) {
 	for _, resource := range []string{"cpu", "memory"} {
 		key := "volcano.sh/oversubscription-" + resource
 		text, given := annotations[key]
@@ -122,7 +124,7 @@ func unreadyTaint(node *corev1.Node) (corev1.Taint, bool) {
 func checkTaints(taints []corev1.Taint) error {
 	for i := range taints {
 		if read, err := cell.Taints(cell.FormatTaints(taints[i : i+1])); err != nil || !slices.Equal(read, taints[i:i+1]) {
-			return refusedIn(manifest.Item("spec.taints", i), "each taint needs a valid key, and the effect NoSchedule, PreferNoSchedule or NoExecute")
+			return api.RefusedIn(manifest.Item("spec.taints", i), "each taint needs a valid key, and the effect NoSchedule, PreferNoSchedule or NoExecute")
 		}
 	}
 	return nil

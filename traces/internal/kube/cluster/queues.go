@@ -1,4 +1,4 @@
-package kube
+package cluster
 
 import (
 	"cmp"
@@ -10,16 +10,17 @@ import (
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
 // A QueueReader reads Volcano queues from any number of files.
 type QueueReader struct {
 	set     *build.Set
-	origins []*object // of each of the set's queues
+	origins []*api.Object // of each of the set's queues
 	// read has those that are yet to be added, since a later dump may replace them.
-	read  []*object
-	dumps dumps
+	read  []*api.Object
+	dumps api.Dumps
 }
 
 // NewQueueReader returns a reader of all the set's queues.
@@ -27,22 +28,22 @@ func NewQueueReader(set *build.Set) *QueueReader { return &QueueReader{set: set}
 
 // Read reads the queues of a file.
 func (r *QueueReader) Read(file *input.File) error {
-	return scan(file, func(o *object) error {
-		if !o.Is(schedulingGroup, "Queue") {
-			o.skip()
+	return api.Scan(file, func(o *api.Object) error {
+		if !o.Is(api.SchedulingGroup, "Queue") {
+			o.Skip()
 			return nil
 		}
-		if r.dumps.admit(o) {
+		if r.dumps.Admit(o) {
 			r.read = append(r.read, o)
 		}
 		return nil
 	})
 }
 
-func (r *QueueReader) add(o *object) error {
+func (r *QueueReader) add(o *api.Object) error {
 	queue, err := readQueue(o)
 	if err != nil {
-		return o.excuse(err)
+		return o.Excuse(err)
 	}
 	o.Use()
 	r.origins = append(r.origins, o)
@@ -52,14 +53,14 @@ func (r *QueueReader) add(o *object) error {
 	return r.set.AddQueue(o.At, queue)
 }
 
-func readQueue(o *object) (sim.QueueSpec, error) {
+func readQueue(o *api.Object) (sim.QueueSpec, error) {
 	var queue scheduling.Queue
 	if err := manifest.Decode(o.Object, &queue); err != nil {
 		return sim.QueueSpec{}, err
 	}
-	capability, err1 := o.written("spec.capability", "spec.capability", queue.Spec.Capability)
-	guarantee, err2 := o.written("spec.guarantee.resource", "spec.guarantee", queue.Spec.Guarantee.Resource)
-	deserved, err3 := o.written("spec.deserved", "spec.deserved", queue.Spec.Deserved)
+	capability, err1 := o.Written("spec.capability", "spec.capability", queue.Spec.Capability)
+	guarantee, err2 := o.Written("spec.guarantee.resource", "spec.guarantee", queue.Spec.Guarantee.Resource)
+	deserved, err3 := o.Written("spec.deserved", "spec.deserved", queue.Spec.Deserved)
 	spec := sim.QueueSpec{
 		Name: o.Name, Parent: queue.Spec.Parent,
 		Weight: cmp.Or(queue.Spec.Weight, 1), Priority: queue.Spec.Priority,
@@ -94,7 +95,7 @@ func nodeGroups(affinity *scheduling.Affinity) *sim.NodeGroups {
 }
 
 // countedOnly drops, as Volcano does, what no pod can ask for.
-func countedOnly(o *object, amounts sim.Amounts) (counted sim.Amounts) {
+func countedOnly(o *api.Object, amounts sim.Amounts) (counted sim.Amounts) {
 	for _, amount := range amounts {
 		if amount.Resource == "pods" || cell.IsResource(amount.Resource) {
 			counted = append(counted, amount)

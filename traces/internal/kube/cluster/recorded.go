@@ -1,4 +1,4 @@
-package kube
+package cluster
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/build"
 	"github.com/scoria-sim/scoria/traces/internal/input"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 	"github.com/scoria-sim/scoria/traces/internal/recording"
 )
@@ -23,11 +24,11 @@ type Recordings struct {
 	Context context.Context
 	Set     *build.Set
 	Queues  *QueueReader
-	Trace   *TraceReader
 	opened  map[string]*recording.Recording
 }
 
-func (all *Recordings) open(file *input.File) (r *recording.Recording, err error) {
+// Open returns the recording that a journal belongs to.
+func (all *Recordings) Open(file *input.File) (r *recording.Recording, err error) {
 	r = all.opened[file.Name]
 	if r == nil {
 		r, err = recording.Open(all.Context, filepath.Dir(file.Name), file)
@@ -38,7 +39,7 @@ func (all *Recordings) open(file *input.File) (r *recording.Recording, err error
 
 // A state is an object as it was for a part of a recording.
 type state struct {
-	*object
+	*api.Object
 	sim.Span
 }
 
@@ -53,7 +54,7 @@ func statesOf(r *recording.Recording, file *input.File, kind string) (byName [][
 		if err != nil {
 			return nil, err
 		}
-		states[o.Name] = append(states[o.Name], state{&object{Object: o}, sim.Span{Start: max(e.Since, r.Start), End: cmp.Or(e.Until, sim.Never)}})
+		states[o.Name] = append(states[o.Name], state{&api.Object{Object: o}, sim.Span{Start: max(e.Since, r.Start), End: cmp.Or(e.Until, sim.Never)}})
 	}
 	for _, name := range slices.Sorted(maps.Keys(states)) {
 		slices.SortStableFunc(states[name], func(a, b state) int { return cmp.Compare(a.Start, b.Start) })
@@ -68,15 +69,15 @@ func longest(states []state, end sim.Time) state {
 }
 
 // quiet returns a copy whose warnings go nowhere.
-func (s state) quiet() *object {
-	copied := *s.Object
+func (s state) quiet() *api.Object {
+	copied := *s.Object.Object
 	copied.At = new(input.File).At(0)
-	return &object{Object: &copied}
+	return &api.Object{Object: &copied}
 }
 
 // ReadQueues gives each queue the state that it had for longest.
 func (all *Recordings) ReadQueues(file *input.File) error {
-	r, err := all.open(file)
+	r, err := all.Open(file)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (all *Recordings) ReadQueues(file *input.File) error {
 		}) {
 			usual.Warnf("changed", "it changed during the recording, and is replayed as it was for longest")
 		}
-		if err := usual.Wrap(all.Queues.add(usual.object)); err != nil {
+		if err := usual.Wrap(all.Queues.add(usual.Object)); err != nil {
 			return err
 		}
 	}
@@ -100,29 +101,29 @@ func (all *Recordings) ReadQueues(file *input.File) error {
 // ReadNodes gives each node the state in which it took pods for longest. It is away
 // while it did not exist, or had a cordon or a taint that that state has not.
 func (all *Recordings) ReadNodes(file *input.File) error {
-	r, err := all.open(file)
+	r, err := all.Open(file)
 	if err != nil {
 		return err
 	}
 	nodes, err := statesOf(r, file, recording.NodeKind)
 	for _, states := range nodes {
-		specs := map[*object]sim.NodeSpec{}
+		specs := map[*api.Object]sim.NodeSpec{}
 		for _, s := range states {
-			specs[s.object], _ = readNode(s.quiet()) // the usual state's error is told below
+			specs[s.Object], _ = readNode(s.quiet()) // the usual state's error is told below
 		}
-		healthy := slices.DeleteFunc(slices.Clone(states), func(s state) bool { return new(specs[s.object]).OutOfService() })
+		healthy := slices.DeleteFunc(slices.Clone(states), func(s state) bool { return new(specs[s.Object]).OutOfService() })
 		if len(healthy) == 0 {
 			healthy = states
 		}
 		usual := longest(healthy, r.End)
-		node, err := readNode(usual.object)
+		node, err := readNode(usual.Object)
 		if err != nil {
-			_ = usual.excuse(err) // it has a uid, so it is only skipped
+			_ = usual.Excuse(err) // it has a uid, so it is only skipped
 			continue
 		}
 		var present []sim.Span
 		for _, s := range states {
-			spec := specs[s.object]
+			spec := specs[s.Object]
 			if (node.Cordoned || !spec.Cordoned) && !slices.ContainsFunc(spec.Taints, func(t corev1.Taint) bool {
 				return t.Effect != corev1.TaintEffectPreferNoSchedule && !slices.Contains(node.Taints, t)
 			}) {
@@ -132,7 +133,7 @@ func (all *Recordings) ReadNodes(file *input.File) error {
 				}
 			}
 		}
-		setPresence(&node, present, r)
+		SetPresence(&node, present, r)
 		usual.Use()
 		if err := usual.Wrap(all.Set.AddNode(node)); err != nil {
 			return err
@@ -141,8 +142,8 @@ func (all *Recordings) ReadNodes(file *input.File) error {
 	return err
 }
 
-// setPresence takes spans in any order. What holds at an end of the recording holds beyond it.
-func setPresence(node *sim.NodeSpec, spans []sim.Span, r *recording.Recording) {
+// SetPresence takes spans in any order. What holds at an end of the recording holds beyond it.
+func SetPresence(node *sim.NodeSpec, spans []sim.Span, r *recording.Recording) {
 	slices.SortFunc(spans, func(a, b sim.Span) int { return cmp.Compare(a.Start, b.Start) })
 	node.Join, node.Leave, node.Outages = spans[0].Start, spans[0].End, nil
 	for _, span := range spans[1:] {

@@ -1,4 +1,4 @@
-package kube
+package podspec
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
@@ -19,30 +20,30 @@ type budget struct {
 	selector labels.Selector
 }
 
-// readBudget keeps the last of those that had one name in turn.
-func (r *TraceReader) readBudget(o *object) error {
+// ReadBudget keeps the last of those that had one name in turn.
+func (r *Reader) ReadBudget(o *api.Object) error {
 	var written policyv1.PodDisruptionBudget
 	if err := manifest.Decode(o.Object, &written); err != nil {
 		return err
 	}
 	spec, known := &written.Spec, r.budgets[o.Namespace]
 	if spec.MinAvailable != nil && spec.MaxUnavailable != nil {
-		return refusedIn("spec.maxUnavailable", "it has both minAvailable and maxUnavailable")
+		return api.RefusedIn("spec.maxUnavailable", "it has both minAvailable and maxUnavailable")
 	}
 	for path, limit := range map[string]*intstr.IntOrString{"spec.minAvailable": spec.MinAvailable, "spec.maxUnavailable": spec.MaxUnavailable} {
 		if limit != nil && !sim.ValidLimit(*limit) {
-			return refusedIn(path, "%.80q is not a number of pods or a percentage", limit)
+			return api.RefusedIn(path, "%.80q is not a number of pods or a percentage", limit)
 		}
 	}
 	if i := slices.IndexFunc(known, func(b budget) bool { return b.Name == o.FullName() }); i >= 0 {
 		if !o.Dumped {
-			return fmt.Errorf("%w a PodDisruptionBudget of this name", errDuplicate)
+			return fmt.Errorf("%w a PodDisruptionBudget of this name", api.ErrDuplicate)
 		}
 		known = slices.Delete(known, i, i+1)
 	}
 	selector := labels.Nothing() // to both schedulers, an empty selector matches no pod
 	if spec.Selector.Size() > 0 {
-		if err := r.noteSelector(spec.Selector); err != nil {
+		if err := r.NoteSelector(spec.Selector); err != nil {
 			return manifest.In("spec.selector", err)
 		}
 		selector, _ = metav1.LabelSelectorAsSelector(spec.Selector)
@@ -52,7 +53,7 @@ func (r *TraceReader) readBudget(o *object) error {
 	return nil
 }
 
-func (r *TraceReader) budgetsOf(c *sim.Constraints) (selecting []*sim.Budget) {
+func (r *Reader) budgetsOf(c *sim.Constraints) (selecting []*sim.Budget) {
 	for _, b := range r.budgets[c.Namespace] {
 		if len(c.Labels) > 0 && b.selector.Matches(labels.Set(c.Labels)) {
 			selecting = append(selecting, b.Budget)

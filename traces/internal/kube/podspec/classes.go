@@ -1,4 +1,4 @@
-package kube
+package podspec
 
 import (
 	"fmt"
@@ -6,16 +6,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
-// A priorityClass is what scheduling needs of a PriorityClass.
-type priorityClass struct {
-	value         int32
-	neverPreempts bool
+// A Class is what scheduling needs of a PriorityClass.
+type Class struct {
+	Value         int32
+	NeverPreempts bool
 }
 
-const classPath = "spec.priorityClassName"
+// ClassPath is the field in which a pod or a job names its class.
+const ClassPath = "spec.priorityClassName"
 
 // The classes that every cluster has.
 const (
@@ -23,67 +25,59 @@ const (
 	nodeCritical    = "system-node-critical"
 )
 
-// classes are a cluster's PriorityClasses, by name. The default one's is "".
-type classes struct {
-	defined map[string]priorityClass
-	seen    map[string]priorityClass // built in, or known from pods that have them
-	// dumped is set if a dump has listed the classes, so that any other has been deleted.
-	dumped bool
-}
+// IsCritical reports whether a class is one of those.
+func IsCritical(name string) bool { return name == clusterCritical || name == nodeCritical }
 
-func newClasses() classes {
-	return classes{
-		defined: map[string]priorityClass{},
-		seen:    map[string]priorityClass{"": {}, clusterCritical: {value: 2_000_000_000}, nodeCritical: {value: 2_000_001_000}},
-	}
-}
+// NoteClass learns a class's value from a pod that has it.
+func (r *Reader) NoteClass(name string, value int32) { r.seen[name] = Class{Value: value} }
 
-func (c *classes) read(o *object) error {
+// ReadClass reads a PriorityClass.
+func (r *Reader) ReadClass(o *api.Object) error {
 	var written schedulingv1.PriorityClass
 	if err := manifest.Decode(o.Object, &written); err != nil {
 		return err
 	}
-	if _, twice := c.defined[o.Name]; twice && !o.Dumped {
-		return fmt.Errorf("%w a class of this name", errDuplicate)
+	if _, twice := r.defined[o.Name]; twice && !o.Dumped {
+		return fmt.Errorf("%w a class of this name", api.ErrDuplicate)
 	}
-	class := priorityClass{written.Value, written.PreemptionPolicy != nil && *written.PreemptionPolicy == corev1.PreemptNever}
-	c.defined[o.Name], c.dumped = class, c.dumped || o.Dumped
-	switch other, twice := c.defined[""]; {
+	class := Class{written.Value, written.PreemptionPolicy != nil && *written.PreemptionPolicy == corev1.PreemptNever}
+	r.defined[o.Name], r.dumped = class, r.dumped || o.Dumped
+	switch other, twice := r.defined[""]; {
 	case !written.GlobalDefault:
 	case twice && !o.Dumped:
-		return refusedIn("globalDefault", "another class is already the globalDefault")
-	case !twice || class.value < other.value: // Kubernetes takes the lowest
-		c.defined[""] = class
+		return api.RefusedIn("globalDefault", "another class is already the globalDefault")
+	case !twice || class.Value < other.Value: // Kubernetes takes the lowest
+		r.defined[""] = class
 	}
 	o.Use()
 	return nil
 }
 
-// ofPod returns the class that an object names for its pods.
-func (c *classes) ofPod(o *object, name string) (priorityClass, error) {
-	if class, defined := c.defined[name]; defined {
+// ClassOfPod returns the class that an object names for its pods.
+func (r *Reader) ClassOfPod(o *api.Object, name string) (Class, error) {
+	if class, defined := r.defined[name]; defined {
 		return class, nil
 	}
-	if class, seen := c.seen[name]; seen {
+	if class, seen := r.seen[name]; seen {
 		return class, nil
 	}
-	return c.missing(o, name)
+	return r.missing(o, name)
 }
 
-// ofJob returns the class that an object names for its job. A pod keeps the
+// ClassOfJob returns the class that an object names for its job. A pod keeps the
 // priority of a class that is deleted, but Volcano looks up a job's in every cycle.
-func (c *classes) ofJob(o *object, name string) (priorityClass, error) {
-	_, defined := c.defined[name]
-	if c.dumped && o.Dumped && !defined && name != "" && name != clusterCritical && name != nodeCritical {
-		return c.missing(o, name)
+func (r *Reader) ClassOfJob(o *api.Object, name string) (Class, error) {
+	_, defined := r.defined[name]
+	if r.dumped && o.Dumped && !defined && name != "" && !IsCritical(name) {
+		return r.missing(o, name)
 	}
-	return c.ofPod(o, name)
+	return r.ClassOfPod(o, name)
 }
 
-func (c *classes) missing(o *object, name string) (priorityClass, error) {
+func (r *Reader) missing(o *api.Object, name string) (Class, error) {
 	if !o.Dumped {
-		return priorityClass{}, fmt.Errorf("no file defines the PriorityClass %.80q; give 'kubectl get priorityclasses -o yaml' to --trace as well", name)
+		return Class{}, fmt.Errorf("no file defines the PriorityClass %.80q; give 'kubectl get priorityclasses -o yaml' to --trace as well", name)
 	}
 	o.Warnf("no class", "no file defines its PriorityClass %.80q, so it has the default priority, as in Volcano once a class is deleted", name)
-	return c.defined[""], nil
+	return r.defined[""], nil
 }

@@ -1,4 +1,4 @@
-package kube
+package podspec
 
 import (
 	"cmp"
@@ -14,11 +14,12 @@ import (
 
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
+	"github.com/scoria-sim/scoria/traces/internal/kube/api"
 	"github.com/scoria-sim/scoria/traces/internal/manifest"
 )
 
-// readConstraints gives its errors' paths within the pod's spec.
-func (r *TraceReader) readConstraints(o *object, pod *corev1.Pod) (c sim.Constraints, err error) {
+// ReadConstraints gives its errors' paths within the pod's spec.
+func (r *Reader) ReadConstraints(o *api.Object, pod *corev1.Pod) (c sim.Constraints, err error) {
 	spec := &pod.Spec
 	c = sim.Constraints{Namespace: o.Namespace, Labels: pod.Labels, Spread: spec.TopologySpreadConstraints, HostPorts: hostPorts(spec), Scheduler: spec.SchedulerName}
 	if spec.Affinity != nil && *spec.Affinity != (corev1.Affinity{}) {
@@ -26,7 +27,7 @@ func (r *TraceReader) readConstraints(o *object, pod *corev1.Pod) (c sim.Constra
 	}
 	if len(spec.NodeSelector) > 0 {
 		if c.NodeSelector, err = labels.ValidatedSelectorFromSet(spec.NodeSelector); err != nil {
-			return c, refusedIn("nodeSelector", "nodeSelector: %w", err)
+			return c, api.RefusedIn("nodeSelector", "nodeSelector: %w", err)
 		}
 	}
 	for _, container := range containers(spec) {
@@ -45,7 +46,7 @@ func checkTolerations(tolerations []corev1.Toleration) error {
 			continue
 		}
 		if read, err := cell.Tolerations(cell.FormatTolerations([]corev1.Toleration{t})); err != nil || len(read) != 1 || read[0] != t {
-			return refusedIn(manifest.Item("tolerations", i), "the toleration of %.80q needs a valid effect, and the operator Equal with a key or Exists with no value", t.Key)
+			return api.RefusedIn(manifest.Item("tolerations", i), "the toleration of %.80q needs a valid effect, and the operator Equal with a key or Exists with no value", t.Key)
 		}
 	}
 	return nil
@@ -68,24 +69,24 @@ func hostPorts(spec *corev1.PodSpec) []corev1.ContainerPort {
 	return ports
 }
 
-func (r *TraceReader) readAffinity(o *object, c *sim.Constraints) error {
+func (r *Reader) readAffinity(o *api.Object, c *sim.Constraints) error {
 	if c.Affinity == nil {
 		return nil
 	}
 	if err := checkNodeAffinity(c.Affinity.NodeAffinity); err != nil {
-		return refusedIn("affinity.nodeAffinity", "nodeAffinity: %w", err)
+		return api.RefusedIn("affinity.nodeAffinity", "nodeAffinity: %w", err)
 	}
 	for i, affinity := range []*corev1.PodAffinity{c.Affinity.PodAffinity, (*corev1.PodAffinity)(c.Affinity.PodAntiAffinity)} {
 		for path, term := range termsOf(affinity) {
 			path = [...]string{"affinity.podAffinity.", "affinity.podAntiAffinity."}[i] + path
 			if term.TopologyKey == "" {
-				return refusedIn(path, "a term of pod affinity needs a topologyKey")
+				return api.RefusedIn(path, "a term of pod affinity needs a topologyKey")
 			}
-			o.notModelled(term.NamespaceSelector.Size() > 0, "selecting namespaces by their labels")
+			o.NotModelled(term.NamespaceSelector.Size() > 0, "selecting namespaces by their labels")
 			narrow(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn, c.Labels)
 			narrow(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn, c.Labels)
 			term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
-			if err := r.noteSelector(term.LabelSelector); err != nil {
+			if err := r.NoteSelector(term.LabelSelector); err != nil {
 				return manifest.In(path, err)
 			}
 		}
@@ -124,16 +125,16 @@ func termsOf(affinity *corev1.PodAffinity) iter.Seq2[string, *corev1.PodAffinity
 	}
 }
 
-func (r *TraceReader) readSpread(c *sim.Constraints) error {
+func (r *Reader) readSpread(c *sim.Constraints) error {
 	for i := range c.Spread {
 		spread, path := &c.Spread[i], manifest.Item("topologySpreadConstraints", i)
 		known := spread.WhenUnsatisfiable == corev1.DoNotSchedule || spread.WhenUnsatisfiable == corev1.ScheduleAnyway
 		if spread.MaxSkew < 1 || spread.TopologyKey == "" || !known {
-			return refusedIn(path, "topology spread needs a maxSkew of at least 1, a topologyKey, and whenUnsatisfiable: DoNotSchedule or ScheduleAnyway")
+			return api.RefusedIn(path, "topology spread needs a maxSkew of at least 1, a topologyKey, and whenUnsatisfiable: DoNotSchedule or ScheduleAnyway")
 		}
 		narrow(spread.LabelSelector, spread.MatchLabelKeys, metav1.LabelSelectorOpIn, c.Labels)
 		spread.MatchLabelKeys = nil
-		if err := r.noteSelector(spread.LabelSelector); err != nil {
+		if err := r.NoteSelector(spread.LabelSelector); err != nil {
 			return manifest.In(path, err)
 		}
 	}
@@ -156,18 +157,18 @@ type label struct {
 	anyValue   bool
 }
 
-// noteSelector records which labels make a difference to a selector of pods.
-func (r *TraceReader) noteSelector(selector *metav1.LabelSelector) error {
+// NoteSelector records which labels make a difference to a selector of pods.
+func (r *Reader) NoteSelector(selector *metav1.LabelSelector) error {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil {
-		return refusedIn("labelSelector", "labelSelector: %w", err)
+		return api.RefusedIn("labelSelector", "labelSelector: %w", err)
 	}
 	r.anySelector = true
 	requirements, _ := parsed.Requirements()
 	for _, requirement := range requirements {
 		values := requirement.ValuesUnsorted()
 		if len(values) == 0 {
-			r.selected[label{key: requirement.Key(), anyValue: true}] = true
+			r.NoteKey(requirement.Key())
 		}
 		for _, value := range values {
 			r.selected[label{key: requirement.Key(), value: value}] = true
@@ -176,16 +177,20 @@ func (r *TraceReader) noteSelector(selector *metav1.LabelSelector) error {
 	return nil
 }
 
-func (r *TraceReader) isSelected(key, value string) bool {
+// NoteKey records that every value of a label makes a difference.
+func (r *Reader) NoteKey(key string) { r.selected[label{key: key, anyValue: true}] = true }
+
+// IsSelected reports whether a label makes a difference to any selector so far.
+func (r *Reader) IsSelected(key, value string) bool {
 	return r.selected[label{key: key, value: value}] || r.selected[label{key: key, anyValue: true}]
 }
 
-// relevant drops what can make no difference to where any pod goes, so that as
+// Relevant drops what can make no difference to where any pod goes, so that as
 // many pods as possible share a shape: labels that no selector tells from their
 // absence, and images when no node has one of them.
-func (r *TraceReader) relevant(c sim.Constraints) sim.Constraints {
+func (r *Reader) Relevant(c sim.Constraints) sim.Constraints {
 	c.Budgets, c.Labels = r.budgetsOf(&c), maps.Clone(c.Labels)
-	maps.DeleteFunc(c.Labels, func(key, value string) bool { return !r.isSelected(key, value) })
+	maps.DeleteFunc(c.Labels, func(key, value string) bool { return !r.IsSelected(key, value) })
 	if len(c.Labels) == 0 {
 		c.Labels = nil
 	}
