@@ -29,7 +29,11 @@ type Options struct {
 	Restore Time
 	// Progress, if set, is told now and then how many jobs have finished.
 	Progress func(finished int)
-	Observer Observer
+	// Recording, if set, is shown the record now and then. Stays, Ends, Arrivals and Withdrawals only
+	// grow, and what they say of the time before the latest end is final, so another goroutine may
+	// read that through a copy of the struct while the run goes on.
+	Recording func(*Record)
+	Observer  Observer
 }
 
 // An Observer watches a run without changing it. Any field may be left out.

@@ -197,6 +197,9 @@ func (s *Session) report() {
 	if s.options.Progress != nil {
 		s.options.Progress(s.events.finished)
 	}
+	if s.options.Recording != nil {
+		s.options.Recording(s.record)
+	}
 }
 
 // noteBlockers records why each unfinished job waits.
