@@ -32,7 +32,7 @@ func (s *Session) allowForBoots(job *Job, blocker Blocker) Blocker {
 func (s *Session) scan(limit Time) Time {
 	q, a := &s.events, s.scaler
 	// Once no work is left to arrive or to end, giving nodes back could only keep the run going.
-	shrinks := q.arrived < len(s.World().Jobs) || s.held.next() != Never || q.agenda.contains(func(e event) bool { return !e.void() })
+	shrinks := q.arrived < len(s.World().Jobs) || s.held.next() != Never || q.agenda.Busy()
 	for {
 		s.StopIfCanceled()
 		useful := a.NextUsefulScan(shrinks)
@@ -40,12 +40,14 @@ func (s *Session) scan(limit Time) Time {
 		if s.options.Exhaustive && shrinks {
 			at = a.NextScan()
 		}
-		if at == Never || at > min(limit, a.NextChange()) || q.agenda.advance(at) < at {
+		if at == Never || at > min(limit, a.NextChange()) || q.agenda.Advance(at) < at {
 			return min(useful, a.NextChange())
 		}
 		a.Scan(at, shrinks)
 	}
 }
+
+func (s *Session) scales() bool { return s.scaler != nil && s.scaler.NextChange() != Never }
 
 // offer lets a pool's node come or go by its own spec, as when it fails.
 func (s *Session) offer(node *Node, available bool) {
@@ -59,11 +61,7 @@ func (s *Session) scale() {
 	for change, due := s.scaler.TakeChange(); due; change, due = s.scaler.TakeChange() {
 		pods := slices.Clone(change.Node.Pods())
 		s.setScaled(change.Node, change.Joins)
-		s.loops.scalings++
-		for _, pod := range pods {
-			s.stayOf(pod).Outcome = Drained
-			s.loops.evicted(&Eviction{Victim: pod, Outcome: Drained}, s.Now())
-		}
+		s.work.Scaled(pods)
 	}
 }
 

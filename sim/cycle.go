@@ -15,11 +15,9 @@ import (
 // that evicts: in the cycle after a job is bound, allocate tries once more, but preempt need not.
 type cycle struct {
 	// always has the steps up to the last that is not steady, and steady the two stages of the rest.
-	always []step
-	steady [2]stage
-	// progress is set once this cycle has bound or evicted a pod.
-	progress bool
-	pending  []*Job // scratch space
+	always  []step
+	steady  [2]stage
+	pending []*Job // scratch space
 }
 
 type stage struct {
@@ -64,15 +62,15 @@ func (s *Session) runCycle() bool {
 	c.BeginCycle()
 	s.waiting.Update()
 	random := c.Random
-	s.cycle.progress = false
+	s.work.Progress = false
 	s.runSteps(s.cycle.always)
 	s.runSteady()
-	if !s.cycle.progress {
+	if !s.work.Progress {
 		c.Random = random // merely holding a node must not change later draws
 	}
 	phaseChanged := c.EndCycle(s.hooks.GangPhases)
-	s.beginTeams()
-	return s.cycle.progress || phaseChanged
+	s.work.EndCycle()
+	return s.work.Progress || phaseChanged
 }
 
 func (s *Session) runSteady() {

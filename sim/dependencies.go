@@ -2,7 +2,6 @@ package sim
 
 import (
 	"container/heap"
-	"slices"
 
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -67,7 +66,7 @@ func (s *Session) releaseDependents(job *Job) {
 	for _, j := range s.World().Dependents(job.Index) {
 		if s.held.lacks[j]--; s.held.lacks[j] == 0 {
 			spec := &s.World().Jobs[j]
-			heap.Push(&s.held.due, release{max(spec.Submit, s.after(spec.Traits.Pause)), int(j)})
+			heap.Push(&s.held.due, release{max(spec.Submit, s.work.After(spec.Traits.Pause)), int(j)})
 		}
 	}
 }
@@ -78,26 +77,6 @@ func (s *Session) noteHeld() {
 		for _, dependent := range s.World().Dependents(j) {
 			if record := &s.record.Jobs[dependent]; s.record.Jobs[j].End == Never && record.Blocker == nil {
 				record.Blocker = &Blocker{Cause: world.Dependency, Detail: "a job that it comes after did not complete"}
-			}
-		}
-	}
-}
-
-// startDependentRoles lets the pods arrive whose role depends on others that now have their minimum.
-func (s *Session) startDependentRoles(job *Job) {
-	ready := func(name string) bool {
-		role := &job.Roles[slices.IndexFunc(job.Spec.Roles, func(r RoleSpec) bool { return r.Name == name })]
-		return role.Occupying()-role.Count(PodAllocated) >= int(role.Spec.MinAvailable)
-	}
-	for r := range job.Roles {
-		role := &job.Roles[r]
-		on := role.Spec.DependsOn
-		if on == nil || role.Count(PodLate) < int(role.Spec.Replicas) {
-			continue
-		}
-		if on.Any && slices.ContainsFunc(on.Roles, ready) || !slices.ContainsFunc(on.Roles, func(name string) bool { return !ready(name) }) {
-			for i := 0; i < int(role.Spec.Replicas) && !role.Spec.FollowsSibling(i); i++ {
-				s.release(job, role, i)
 			}
 		}
 	}

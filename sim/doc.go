@@ -11,6 +11,10 @@
 //	world     the inputs and the record     go doc ./sim/world JobSpec
 //	cluster   jobs, pods, nodes and queues  go doc ./sim/cluster Pod
 //	hook      what plugins say              go doc ./sim/hook Hooks
+//	agenda    what is still to happen
+//	work      the pods' stays and work
+//	class     which pods filters tell apart
+//	column    the nodes, laid out for scoring
 //	search    the choice of a node
 //	waitq     the jobs that wait
 //	diagnose  why one waits

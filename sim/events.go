@@ -4,43 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/agenda"
 	"github.com/scoria-sim/scoria/sim/hook"
-	"github.com/scoria-sim/scoria/sim/world"
+	"github.com/scoria-sim/scoria/sim/work"
 )
-
-// An eventKind is also the order of the events of one instant.
-type eventKind uint8
-
-const (
-	podFinishes eventKind = iota
-	podDisappears
-	jobOverdue
-	podArrives
-)
-
-// An event concerns one stay of a pod or, through its first pod, a job.
-type event struct {
-	at   Time
-	pod  *Pod
-	stay int32
-	kind eventKind
-}
-
-// void reports whether the stay that the event was to end has ended otherwise, or its finish has moved.
-func (e *event) void() bool {
-	switch e.kind {
-	case podFinishes:
-		progress := cluster.ProgressOf(e.pod)
-		return progress.Stay != e.stay || !progress.Works || progress.Due != e.at
-	case podDisappears:
-		return cluster.ProgressOf(e.pod).Stay != e.stay || e.pod.Status() != PodReleasing
-	case podArrives:
-		return e.pod.Status() != PodLate
-	default:
-		return false
-	}
-}
 
 type nodeEvent struct {
 	at Time
@@ -51,7 +18,7 @@ type nodeEvent struct {
 
 // events is all that is still to happen.
 type events struct {
-	agenda agenda
+	agenda agenda.Agenda
 	// next is the instant after this one, once this one has settled.
 	next Time
 	// wake and tick are the timers that actions have set in this instant, or Never.
@@ -84,10 +51,6 @@ func (q *events) scheduleNodes(nodes []*Node) {
 	}
 }
 
-func (q *events) push(at Time, kind eventKind, pod *Pod) {
-	q.agenda.add(event{at, pod, cluster.ProgressOf(pod).Stay, kind})
-}
-
 // nextInstant returns the time of the next event, or Never.
 func (s *Session) nextInstant() Time {
 	q := &s.events
@@ -105,32 +68,44 @@ func (s *Session) nextInstant() Time {
 	if s.scaler != nil {
 		next = min(next, s.scan(min(next, tick)))
 	}
-	if tick < next && (next != Never || q.agenda.contains(func(e event) bool { return !e.void() })) {
+	if tick < next && (next != Never || q.agenda.Busy()) {
 		next = tick
 	}
-	return q.agenda.advance(next)
+	return q.agenda.Advance(next)
+}
+
+// expectsMore reports whether a job is still to arrive, or a node to join or leave for good.
+func (s *Session) expectsMore() bool {
+	return s.events.arrived < len(s.World().Jobs) || s.Now() < s.events.fleetSettles || s.held.next() != Never
 }
 
 // applyEvents lets all of this instant's events happen.
 func (s *Session) applyEvents() {
 	q := &s.events
-	for _, e := range q.agenda.takeDue() {
+	for _, e := range q.agenda.TakeDue() {
 		switch {
-		case e.void():
-		case e.kind == podFinishes:
-			s.finish(e.pod)
-		case e.kind == podDisappears:
-			s.disappear(e.pod)
-		case e.kind == podArrives:
-			s.arriveLate(e.pod)
+		case e.Void():
+		case e.Kind == agenda.PodFinishes:
+			s.finish(e.Pod)
+		case e.Kind == agenda.PodDisappears:
+			s.work.Disappear(e.Pod)
+		case e.Kind == agenda.PodArrives:
+			s.arriveLate(e.Pod)
 		default:
-			s.cluster.MarkOverdue(e.pod.Job)
-			s.loops.headway()
+			s.cluster.MarkOverdue(e.Pod.Job)
+			s.work.Loops.Headway()
 		}
 	}
 	for ; len(q.nodes) > 0 && q.nodes[0].at == s.Now(); q.nodes = q.nodes[1:] {
 		e := q.nodes[0]
-		s.loops.comesOrGoes(e)
+		switch loops := &s.work.Loops; {
+		case !e.outage:
+			loops.Headway()
+		case e.joins:
+			loops.EndOutage(e.node)
+		default:
+			loops.BeginOutage(e.node, e.at)
+		}
 		if e.node.Spec.Pool != nil {
 			s.offer(e.node, e.joins)
 		} else {
@@ -140,16 +115,50 @@ func (s *Session) applyEvents() {
 	if s.scaler != nil {
 		s.scale()
 	}
-	s.restartTeams()
+	s.work.RestartTeams()
 	for ; q.arrived < len(s.World().Jobs) && s.World().Jobs[q.arrived].Submit == s.Now(); q.arrived++ {
 		s.submit(q.arrived)
 	}
 	s.arriveReleased(q.arrived)
 }
 
+func (s *Session) finish(pod *Pod) {
+	job := pod.Job
+	if !job.Spec.SharesWork {
+		s.work.Finish(pod)
+		if job.Finished() {
+			s.complete(job)
+			s.cluster.Recycle(job)
+		}
+		return
+	}
+	s.Admit(job) // so that the hooks are told of its end as of any other job's
+	waited := job.Waiting() > 0
+	s.work.FinishShared(job)
+	if waited {
+		s.tellRevised(job)
+	}
+	s.complete(job) // but its memory is not reused, since its late pods may still have events
+}
+
+func (s *Session) complete(job *Job) {
+	s.record.Jobs[job.Index].End = s.Now()
+	s.cluster.Complete(job)
+	s.events.finished++
+	if s.held.lacks != nil {
+		s.releaseDependents(job)
+	}
+}
+
+func (s *Session) tellRevised(job *Job) {
+	for _, tell := range s.onRevised {
+		tell(job)
+	}
+}
+
 func (s *Session) setPresent(node *Node, present bool) {
 	for _, pod := range slices.Clone(node.Pods()) { // one that joins has none
-		s.disappear(pod)
+		s.work.Disappear(pod)
 	}
 	s.cluster.SetPresent(node, present)
 }
@@ -164,53 +173,37 @@ func (s *Session) arrive(index int) {
 	}
 	job := s.cluster.Arrive(index, deadline)
 	if !job.Overdue() && deadline != Never {
-		s.events.push(deadline, jobOverdue, &job.Pods[0])
+		s.events.agenda.Add(deadline, agenda.JobOverdue, &job.Pods[0])
 	}
-	s.loops.headway()
+	s.work.Loops.Headway()
 	if s.cluster.AdmitsAll || job.Foreign() {
 		s.Admit(job)
 	}
-	for i := 0; job.Count(PodAbsent) > 0 && hasPods(job); i++ {
+	for i := 0; job.Count(PodAbsent) > 0 && work.HasPods(job); i++ {
 		if job.Pods[i].Status() == PodAbsent {
 			s.cluster.Create(&job.Pods[i])
 		}
 	}
 	for i := 0; i < len(job.Pods) && job.Count(PodLate) > 0; i++ {
 		if pod := &job.Pods[i]; pod.Status() == PodLate && !pod.Role.Spec.Follows(pod.Index) {
-			s.events.push(s.Now()+pod.Role.Spec.PodDelay(pod.Index), podArrives, pod)
+			s.events.agenda.Add(s.Now()+pod.Role.Spec.PodDelay(pod.Index), agenda.PodArrives, pod)
 		}
 	}
 	if job.Count(PodLate) > 0 {
-		s.startDependentRoles(job)
+		s.work.StartDependentRoles(job)
 	}
 	if arrived := s.options.Observer.Arrived; arrived != nil {
 		arrived(job)
 	}
 }
 
-// hasPods reports whether the job's pods exist as soon as they have arrived.
-func hasPods(job *Job) bool { return job.Phase() != JobPending || job.Spec.PlainPods }
-
 func (s *Session) arriveLate(pod *Pod) {
-	if hasPods(pod.Job) {
+	if work.HasPods(pod.Job) {
 		s.cluster.Create(pod)
-		for _, tell := range s.onRevised {
-			tell(pod.Job)
-		}
+		s.tellRevised(pod.Job)
 	} else {
 		s.cluster.Move(pod, PodAbsent)
 	}
-	s.record.Arrivals = append(s.record.Arrivals, s.arrivalOf(pod))
-	s.loops.headway()
-}
-
-func (s *Session) arrivalOf(pod *Pod) world.Arrival {
-	return world.Arrival{At: s.Now(), Job: int32(pod.Job.Index), Role: int32(pod.Role.Index), Pod: int32(pod.Index)}
-}
-
-// release lets a pod of a role that [RoleSpec.Follows] others arrive, if the role has such a pod.
-func (s *Session) release(job *Job, role *Role, index int) {
-	if index < int(role.Spec.Replicas) {
-		s.events.push(s.Now(), podArrives, job.PodOf(role, index))
-	}
+	s.record.Arrivals = append(s.record.Arrivals, s.work.ArrivalOf(pod))
+	s.work.Loops.Headway()
 }

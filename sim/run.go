@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -16,11 +15,12 @@ import (
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/search"
 	"github.com/scoria-sim/scoria/sim/waitq"
+	"github.com/scoria-sim/scoria/sim/work"
 	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // ErrClockOverflow ends a run whose jobs would go on for thousands of years.
-var ErrClockOverflow = errors.New("the jobs run on for longer than the clock can count")
+var ErrClockOverflow = work.ErrClockOverflow
 
 // cyclesPerReport is how often a run reports progress.
 const cyclesPerReport = 1024
@@ -47,7 +47,7 @@ func Run(ctx context.Context, w *World, scheduler Scheduler, options Options) (r
 	}()
 	s.open(scheduler)
 	s.replay()
-	s.stopStays()
+	s.work.StopStays()
 	return s.record, nil
 }
 
@@ -69,7 +69,6 @@ func (s *Session) fault(cause error) error {
 
 func newSession(w *World, scheduler Scheduler, options Options) *Session {
 	s := &Session{options: options, record: world.NewRecord(w), events: events{wake: Never, tick: Never}}
-	s.knownLevels, s.knownSpreads = map[levelsKey][]world.Level{}, map[levelsKey][]string{}
 	s.held.open(w)
 	for _, action := range scheduler.Actions {
 		s.admits, s.evicts = s.admits || action.Admits, s.evicts || action.Evicts
@@ -82,6 +81,7 @@ func newSession(w *World, scheduler Scheduler, options Options) *Session {
 		shortcuts = shortcut.None()
 	}
 	s.cluster = cluster.New(w, shortcuts, scheduler.trusted() && !options.Observer.watches())
+	s.work = work.New(s.cluster, s.record, &s.events.agenda, work.Options{Grace: options.Grace, Checkpoint: options.Checkpoint, Restore: options.Restore, Bound: options.Observer.Bound})
 	if options.Seed != nil {
 		s.cluster.Random.State = *options.Seed
 	}
@@ -110,8 +110,7 @@ func (s *Session) open(scheduler Scheduler) {
 	if gpu, found := c.World.Resource(GPU); found && s.options.ShareGPUs {
 		s.shareGPUs(gpu)
 	}
-	s.heedSpeeds()
-	s.openPacing()
+	s.work.Heed(&s.hooks, s.Suits)
 	s.events.deadlines = hook.Collect(plugins, func(h *Hooks) func(*JobSpec) Time { return h.Deadline })
 	s.search = search.New(c, &s.hooks, search.Options{RandomTies: seeded, Samples: seeded && !s.options.ScoreAllNodes, Evicts: s.evicts})
 	s.waiting = waitq.New(c, &s.hooks, s.search, slices.ContainsFunc(scheduler.Actions, readsTried))
@@ -160,8 +159,8 @@ func (s *Session) replay() {
 		if settled := s.options.Observer.Settled; settled != nil && !settled(s) {
 			return
 		}
-		if s.looping() {
-			s.record.Loops = s.loops.found()
+		if s.work.Looping(s.expectsMore, s.scales) {
+			s.record.Loops = s.work.Loops.Found()
 			break
 		}
 	}
@@ -185,9 +184,7 @@ func (s *Session) dropWaiting() {
 		for i := range job.Pods {
 			s.cluster.Move(&job.Pods[i], PodSucceeded)
 		}
-		for _, tell := range s.onRevised {
-			tell(job)
-		}
+		s.tellRevised(job)
 		s.cluster.Complete(job)
 		s.events.finished++
 	}
@@ -214,6 +211,21 @@ func (s *Session) noteBlockers() {
 	for _, loop := range s.record.Loops {
 		for _, job := range loop.Jobs {
 			s.record.Jobs[job].Blocker = &Blocker{Cause: Looping}
+		}
+	}
+}
+
+// noteDeadlock is called when no event is left. A job that could not run even alone keeps that reason.
+func (s *Session) noteDeadlock() {
+	var halfPlaced []*Job
+	for job := range s.Jobs() {
+		if job.Together() && job.Placed() > 0 && job.Occupying() < int(job.Spec.MinAvailable) {
+			halfPlaced = append(halfPlaced, job)
+		}
+	}
+	for _, job := range halfPlaced {
+		if _, never := s.diagnoser.NeverRuns(job); len(halfPlaced) > 1 && !never && job.Waiting() > 0 {
+			s.record.Jobs[job.Index].Blocker = &Blocker{Cause: Deadlocked, Detail: "half-placed jobs hold each other's room"}
 		}
 	}
 }

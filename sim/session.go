@@ -12,7 +12,7 @@ import (
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/search"
 	"github.com/scoria-sim/scoria/sim/waitq"
-	"github.com/scoria-sim/scoria/sim/world"
+	"github.com/scoria-sim/scoria/sim/work"
 )
 
 // A Session is one run, as its actions and plugins see it. It lasts for the whole run, and is
@@ -27,23 +27,17 @@ type Session struct {
 	hooks     hook.Set
 	search    *search.Search
 	waiting   *waitq.Queue
+	work      *work.Tracker
 	diagnoser *diagnose.Diagnoser
 	scaler    *autoscale.Scaler // nil unless the world has pools
 	reasons   Reasons
 	// onAdmitted is told of each job that is admitted, and onRevised of each that is dropped or gains a pod.
 	onAdmitted, onRevised []func(*Job)
 
-	record       *Record
-	events       events
-	cycle        cycle
-	loops        loops
-	teams        teams
-	held         held
-	suspensions  suspensions
-	served       served
-	pacing       *pacing // nil if work is just time
-	knownLevels  map[levelsKey][]world.Level
-	knownSpreads map[levelsKey][]string
+	record *Record
+	events events
+	cycle  cycle
+	held   held
 }
 
 // Parts are the engine's own. They are for Scoria's schedulers, some of which keep caches, and
@@ -119,7 +113,7 @@ func (s *Session) Pass(stage Stage) *Pass { return s.waiting.Pass(stage) }
 func (s *Session) PendingPods(job *Job, pods []*Pod) []*Pod { return s.hooks.PendingPods(job, pods) }
 
 // Started returns when a pod that is on a node was bound to it.
-func (s *Session) Started(pod *Pod) Time { return s.stayOf(pod).Start }
+func (s *Session) Started(pod *Pod) Time { return s.work.StayOf(pod).Start }
 
 // Admissible holds the vote on admitting a Pending job.
 func (s *Session) Admissible(job *Job) bool {

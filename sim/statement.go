@@ -67,13 +67,16 @@ func (st Statement) Evict(pod, forPod *Pod, outcome Outcome, plugins ...string) 
 func (st Statement) Commit() {
 	for _, change := range st.s.cluster.Since(st.mark) {
 		if change.Eviction != nil {
-			st.s.beginGrace(change.Eviction)
+			st.s.work.BeginGrace(change.Eviction)
 		} else if change.Pod != nil {
 			st.s.Bind(change.Pod)
 		}
 	}
 	st.s.cluster.Keep(st.mark)
 }
+
+// Bind starts a pod that is allocated, for good. [Statement.Commit] calls it.
+func (s *Session) Bind(pod *Pod) { s.work.Bind(pod) }
 
 // Discard undoes the statement, with its random draws, its samples and what plugins saved.
 func (st Statement) Discard() { st.s.cluster.Undo(st.mark) }

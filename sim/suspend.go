@@ -1,44 +1,15 @@
 package sim
 
-import "github.com/scoria-sim/scoria/sim/cluster"
-
-// suspensions has the pods that this cycle has suspended. They are pending, but their stays go on
-// until the cycle ends, so that one which is back on its node by then has never left.
-type suspensions struct {
-	pods []*Pod
-	// since has, for each that is still away, the newcomers when it left.
-	since map[*Pod]int
-	// returns counts the pods that came back after a newcomer.
-	returns int
-}
-
-// newcomers rises whenever a pod is bound, other than to undo its suspension.
-func (s *Session) newcomers() int { return len(s.record.Stays) + s.suspensions.returns }
-
 // Suspend takes a job's running pods off their nodes at once, with no grace period. They are
 // pending again, keep all their work, and pay [Options.Restore] when they next start. A pod that is
 // bound to the same node within this cycle has never left, and pays nothing.
 //
 // Discarding a statement does not undo it, but [Session.Resume] does. Do not call it during a [Pass].
-func (s *Session) Suspend(job *Job) {
-	for i := range job.Pods {
-		s.SuspendPod(&job.Pods[i])
-	}
-}
+func (s *Session) Suspend(job *Job) { s.work.Suspend(job) }
 
 // SuspendPod is [Session.Suspend] for one pod, and shrinks an elastic job. If the cycle leaves pods
 // that work together under their minimum, the rest are suspended too.
-func (s *Session) SuspendPod(pod *Pod) {
-	if pod.Status() != PodRunning {
-		return
-	}
-	away := &s.suspensions
-	if away.since == nil {
-		away.since = map[*Pod]int{}
-	}
-	away.pods, away.since[pod] = append(away.pods, pod), s.newcomers()
-	s.cluster.Suspend(pod)
-}
+func (s *Session) SuspendPod(pod *Pod) { s.work.SuspendPod(pod) }
 
 // Resume binds the job's suspended pods to the nodes that they had, and reports whether it could.
 // If one cannot go there now, it binds none. A suspended job may also be placed like any other.
@@ -46,14 +17,13 @@ func (s *Session) Resume(job *Job) bool {
 	st, resumed, asItWas := s.Begin(), false, true
 	for i := range job.Pods {
 		pod := &job.Pods[i]
-		stay := s.lastStay(pod)
+		stay := s.work.LastStay(pod)
 		if pod.Status() != PodPending || stay == nil || stay.End != Never && stay.Outcome != Suspended {
 			continue
 		}
 		// The filters need not agree to a state that there already was. A pod from an earlier one makes it new.
-		then, away := s.suspensions.since[pod]
 		node := s.Nodes()[stay.Node]
-		asItWas = asItWas && away && then == s.newcomers()
+		asItWas = asItWas && s.work.JustLeft(pod)
 		if !s.canStart(pod, node, asItWas) {
 			st.Discard()
 			return false
@@ -100,50 +70,4 @@ func (s *Session) canStart(pod *Pod, node *Node, unfiltered bool) bool {
 	plan := s.search.PlainPlan(pod)
 	plan.Prepare(pod)
 	return plan.Passes(pod, node)
-}
-
-// comesBack is called for a pod that is being bound, and reports whether its stay just goes on.
-func (s *Session) comesBack(pod *Pod) bool {
-	then, away := s.suspensions.since[pod]
-	if !away {
-		return false
-	}
-	if int(s.stayOf(pod).Node) != pod.Node().Index {
-		s.endSuspended(pod)
-		return false
-	}
-	if then != s.newcomers() {
-		s.suspensions.returns++
-	}
-	delete(s.suspensions.since, pod)
-	s.cluster.Move(pod, PodRunning)
-	if s.pacing != nil { // its neighbours may have changed while it was away
-		s.pacing.markNode(pod.Node())
-	}
-	return true
-}
-
-// settleSuspensions is called when a cycle has ended.
-func (s *Session) settleSuspensions() {
-	away := &s.suspensions
-	for i := 0; i < len(away.pods); i++ {
-		pod := away.pods[i]
-		if _, still := away.since[pod]; !still {
-			continue
-		}
-		s.endSuspended(pod)
-		if job := pod.Job; job.Together() && job.Count(PodRunning) > 0 && job.Occupying() < int(job.Spec.MinAvailable) {
-			s.Suspend(job)
-		}
-	}
-	away.pods = away.pods[:0]
-}
-
-func (s *Session) endSuspended(pod *Pod) {
-	delete(s.suspensions.since, pod)
-	s.stayOf(pod).Outcome, s.cycle.progress = Suspended, true
-	if !cluster.ProgressOf(pod).Works || s.stopWork(pod, true) == 0 {
-		s.loops.evicted(&Eviction{Victim: pod, Outcome: Suspended}, s.Now()) // it may never get past its restore
-	}
-	s.endStay(pod)
 }

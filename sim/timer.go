@@ -4,7 +4,7 @@ package sim
 // [Session.TickAt], it holds only until the next instant, so an action asks again in each.
 func (s *Session) WakeAt(t Time) {
 	if t > s.Now() {
-		s.events.wake = min(s.events.wake, s.after(t-s.Now()))
+		s.events.wake = min(s.events.wake, s.work.After(t-s.Now()))
 	}
 }
 

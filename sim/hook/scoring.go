@@ -1,6 +1,9 @@
 package hook
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/world"
@@ -128,6 +131,23 @@ func (f *Filter) AppliesTo(shape *world.Shape) bool { return f.Applies == nil ||
 
 // AppliesTo reports whether the term scores the shape.
 func (t *Term) AppliesTo(shape *world.Shape) bool { return t.Applies == nil || t.Applies(shape) }
+
+// Factor returns what a score is multiplied by.
+func (t *Term) Factor() float64 {
+	if t.Scale == 0 {
+		return t.Weight
+	}
+	return t.Scale * t.Weight
+}
+
+// Weigh returns the weighted score of a node, and ends the run if that is no number.
+func (t *NamedTerm) Weigh(score float64, node *cluster.Node) float64 {
+	weighted := float64(score * t.Factor())
+	if math.IsNaN(weighted) || math.IsInf(weighted, 0) {
+		panic(fmt.Errorf("plugin %s: term %s scored %v on node %s", t.Plugin, t.Name, score, node.Spec.Name))
+	}
+	return weighted
+}
 
 // A Candidate is a node that can take a pod, with its total score.
 type Candidate struct {

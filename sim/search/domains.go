@@ -25,21 +25,21 @@ type split struct {
 func (x *Search) split(p *Plan) {
 	s := &p.split
 	s.others, s.ok = s.others[:0], x.c.Shortcuts.On(shortcut.Domains) && len(x.bestNode) == 0
-	x.layout.requireRoom(&s.floats, p.shape)
-	x.layout.requireRoom(&s.wholes, p.shape)
+	x.layout.RequireRoom(&s.floats, p.shape)
+	x.layout.RequireRoom(&s.wholes, p.shape)
 	s.wholes.Base = p.base
 	for _, t := range p.terms {
 		switch term := &t.Term; {
 		case !t.Whole:
-			s.ok = s.ok && t.formulaic && t.Formula.Measure == hook.Fullness && x.compile(&s.floats, term, p.shape)
-		case !isWhole(factor(term)) || t.flat && !isWhole(t.value):
+			s.ok = s.ok && t.formulaic && t.Formula.Measure == hook.Fullness && x.layout.Compile(&s.floats, term, p.shape)
+		case !isWhole(term.Factor()) || t.known.Flat && !isWhole(t.known.Value):
 			s.ok = false
-		case t.flat:
-			s.wholes.Base += t.value
+		case t.known.Flat:
+			s.wholes.Base += t.known.Value
 		case !t.formulaic:
 			s.others = append(s.others, t)
 		default:
-			s.ok = s.ok && t.Formula.Measure != hook.Fullness && x.compile(&s.wholes, term, p.shape)
+			s.ok = s.ok && t.Formula.Measure != hook.Fullness && x.layout.Compile(&s.wholes, term, p.shape)
 		}
 	}
 }
@@ -54,7 +54,7 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 	}
 	x.sync()
 	totals := x.run(&p.split.floats, x.totals)
-	p.bar(totals, x.pools[0].fleet.nodes)
+	p.bar(totals, x.pools[0].Nodes())
 	p.Prepare(pod)
 	if len(p.filters) > 0 || pod.Shape.DistinctNodes {
 		for i, node := range x.c.Nodes {
@@ -94,7 +94,7 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 // scoreDomains returns a term's weighted score in each domain that has a candidate of the sample, or
 // no scores if none has. They are valid until the next call.
 func (x *Search) scoreDomains(t plannedTerm, pod *cluster.Pod, sample spans, totals []float64) (*hook.Topology, []float64) {
-	alike := t.alike
+	alike := t.known.Alike
 	if alike == nil && t.Alike != nil {
 		alike = t.Alike(pod)
 	}

@@ -16,18 +16,18 @@ type laterList struct {
 // firstOfLater is firstOfBest for the nodes that will have room once their evicted pods are gone.
 func (x *Search) firstOfLater(r *ranking, pod *cluster.Pod) *cluster.Node {
 	l, fleet := &r.later, x.pools[0]
-	if l.drafted && fleet.changes-l.seen < int64(min(len(x.c.Releasing), fleet.span())) && x.c.Shortcuts.On(shortcut.LaterLists) {
+	if l.drafted && fleet.Changes-l.seen < int64(min(len(x.c.Releasing), fleet.Span())) && x.c.Shortcuts.On(shortcut.LaterLists) {
 		x.c.Shortcuts.Hit(shortcut.LaterLists)
 		x.releasing = x.releasing[:0]
-		for l.seen < fleet.changes {
-			changed := fleet.since(l.seen)
-			for row := changed.from; row < changed.to; row++ {
-				node := x.c.Nodes[changed.nodes[row]]
-				if latest := int(fleet.places[node.Index].recent); row == latest && node.Releasing() && r.Feasible(pod, node) {
+		for l.seen < fleet.Changes {
+			changed := fleet.Since(l.seen)
+			for row := changed.From; row < changed.To; row++ {
+				node := x.c.Nodes[changed.Indexes()[row-changed.From]]
+				if fleet.Latest(node) == row && node.Releasing() && r.Feasible(pod, node) {
 					x.releasing = append(x.releasing, node)
 				}
 			}
-			l.seen += int64(changed.to - changed.from)
+			l.seen += int64(changed.To - changed.From)
 		}
 		totals, nodes := x.scoreReleasing(r, pod)
 		l.admit(x, totals, nodes)
@@ -43,7 +43,7 @@ func (x *Search) firstOfLater(r *ranking, pod *cluster.Pod) *cluster.Node {
 			x.releasing = append(x.releasing, node)
 		}
 	}
-	l.seen, l.drafted, l.size = fleet.changes, true, 8+len(x.c.Releasing)/128
+	l.seen, l.drafted, l.size = fleet.Changes, true, 8+len(x.c.Releasing)/128
 	totals, nodes := x.scoreReleasing(r, pod)
 	l.draft(x, totals, nodes)
 	if best, found := l.best(x.versions); found {

@@ -1,13 +1,12 @@
 package search
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/internal/vec"
+	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/world"
@@ -20,7 +19,7 @@ type Plan struct {
 	roomNow bool
 	// suited and base stand for the filters and the whole terms that were settled
 	// in advance.
-	suited  Suited
+	suited  class.Suited
 	base    float64
 	filters []*hook.NamedFilter
 	terms   []plannedTerm
@@ -40,7 +39,7 @@ type plannedTerm struct {
 	*hook.NamedTerm
 	// formulaic is set if Formula may be used in place of Score.
 	formulaic bool
-	classTerm
+	known     class.Term
 }
 
 // PlainPlan returns a plan that asks every filter and term about every node, and then any more
@@ -64,7 +63,7 @@ func (x *Search) Prepare(pod *cluster.Pod) *Plan {
 }
 
 // plan lists the filters and terms that apply. known, if not nil, has an entry for each term.
-func (x *Search) plan(p *Plan, shape *world.Shape, filters []*hook.NamedFilter, terms []*hook.NamedTerm, known []classTerm) {
+func (x *Search) plan(p *Plan, shape *world.Shape, filters []*hook.NamedFilter, terms []*hook.NamedTerm, known []class.Term) {
 	*p = Plan{shape: shape, roomNow: x.Rules.RoomNow, filters: p.filters[:0], terms: p.terms[:0], program: p.program, split: p.split}
 	for _, filter := range filters {
 		if filter.AppliesTo(shape) {
@@ -77,7 +76,7 @@ func (x *Search) plan(p *Plan, shape *world.Shape, filters []*hook.NamedFilter, 
 		}
 		t := plannedTerm{NamedTerm: term}
 		if known != nil {
-			t.classTerm = known[i]
+			t.known = known[i]
 		}
 		p.terms = append(p.terms, t)
 	}
@@ -85,9 +84,9 @@ func (x *Search) plan(p *Plan, shape *world.Shape, filters []*hook.NamedFilter, 
 
 // planFast takes every shortcut that the filters and terms allow.
 func (x *Search) planFast(p *Plan, pod *cluster.Pod) {
-	class := x.classOf(pod, x.traitOf(pod))
-	x.plan(p, pod.Shape, x.filters, x.terms, x.termsOf(class, pod))
-	p.suited = class.suited
+	suited, known := x.Survey(pod)
+	x.plan(p, pod.Shape, x.Filters(), x.Terms(), known)
+	p.suited = suited
 	p.cacheableEvicting = !slices.ContainsFunc(p.filters, func(f *hook.NamedFilter) bool { return f.Reads == hook.ReadsAnything && !f.Resolvable })
 	p.filters = slices.DeleteFunc(p.filters, func(f *hook.NamedFilter) bool { return f.Reads == hook.ReadsSpecs })
 
@@ -95,16 +94,16 @@ func (x *Search) planFast(p *Plan, pod *cluster.Pod) {
 	for i := range p.terms {
 		t := &p.terms[i]
 		local := t.Reads != hook.ReadsAnything && t.Normalize == nil
-		t.formulaic = local && !t.flat && t.Formula != nil && x.c.Shortcuts.On(shortcut.Formulas)
-		p.cacheableEvicting = p.cacheableEvicting && (t.flat || local)
+		t.formulaic = local && !t.known.Flat && t.Formula != nil && x.c.Shortcuts.On(shortcut.Formulas)
+		p.cacheableEvicting = p.cacheableEvicting && (t.known.Flat || local)
 		if t.Whole {
-			commutes = commutes && (t.formulaic && isWhole(factor(&t.Term)) || t.flat && isWhole(t.value))
+			commutes = commutes && (t.formulaic && isWhole(t.Factor()) || t.known.Flat && isWhole(t.known.Value))
 		}
 	}
 	p.terms = slices.DeleteFunc(p.terms, func(t plannedTerm) bool {
-		settled := commutes && t.flat && t.Whole
+		settled := commutes && t.known.Flat && t.Whole
 		if settled {
-			p.base += t.value
+			p.base += t.known.Value
 		}
 		return settled
 	})
@@ -112,21 +111,6 @@ func (x *Search) planFast(p *Plan, pod *cluster.Pod) {
 	if !p.cacheable {
 		x.split(p)
 	}
-}
-
-func factor(t *hook.Term) float64 {
-	if t.Scale == 0 {
-		return t.Weight
-	}
-	return t.Scale * t.Weight
-}
-
-func weigh(term *hook.NamedTerm, score float64, node *cluster.Node) float64 {
-	weighted := float64(score * factor(&term.Term))
-	if math.IsNaN(weighted) || math.IsInf(weighted, 0) {
-		panic(fmt.Errorf("plugin %s: term %s scored %v on node %s", term.Plugin, term.Name, score, node.Spec.Name))
-	}
-	return weighted
 }
 
 // Prepare tells the filters which pod they are about to check.

@@ -5,7 +5,9 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/column"
 	"github.com/scoria-sim/scoria/sim/world"
 )
 
@@ -16,7 +18,7 @@ import (
 type ranking struct {
 	Plan
 	kind      int
-	pool      *pool
+	pool      *column.Pool
 	shortlist shortlist
 	later     laterList
 	// totals is absent for a node that cannot take the shape now.
@@ -37,7 +39,7 @@ const (
 
 // rankings keeps the rankings of the shapes that were used lately.
 type rankings struct {
-	byKind ByKind[*ranking]
+	byKind class.ByKind[*ranking]
 	kept   []*ranking
 	most   int
 	hand   int // the next to be considered for reuse
@@ -118,27 +120,27 @@ func (k *rankings) vacate() *ranking {
 func (x *Search) catchUp(r *ranking, pod *cluster.Pod) {
 	x.sync()
 	p := r.pool
-	if !r.scored || !p.holdsSince(r.seen) {
+	if !r.scored || !p.HoldsSince(r.seen) {
 		x.restart(r, pod)
 	}
-	for r.seen < p.changes {
-		changed := p.since(r.seen)
+	for r.seen < p.Changes {
+		changed := p.Since(r.seen)
 		x.update(r, pod, changed)
-		r.seen += int64(changed.to - changed.from)
+		r.seen += int64(changed.To - changed.From)
 	}
 }
 
 func (x *Search) restart(r *ranking, pod *cluster.Pod) {
-	r.seen, r.scored = r.pool.changes, true
+	r.seen, r.scored = r.pool.Changes, true
 	if r.suited != nil && bitset.Set(r.suited).Len() <= 2+len(x.c.Nodes)/narrowShare && x.c.Shortcuts.On(shortcut.NarrowClasses) {
 		x.restartNarrow(r, pod)
 		return
 	}
-	all := x.wholeOf(r.pool)
+	all := r.pool.Whole()
 	totals := x.evaluate(&r.Plan, pod, all)
 	copy(r.totals, totals)
 	if len(r.totals) == 0 {
-		r.shortlist.draft(x, totals, all.indexes())
+		r.shortlist.draft(x, totals, all.Indexes())
 	}
 }
 
@@ -154,38 +156,39 @@ func (x *Search) restartNarrow(r *ranking, pod *cluster.Pod) {
 	for i := range r.totals {
 		r.totals[i] = absent
 	}
-	stretch := rows{table: x.wholeOf(x.pools[0]).table}
+	stretch := x.pools[0].Whole()
+	stretch.To = 0
 	for i := range bitset.Set(r.suited).All() {
-		if i > stretch.to+longestGap {
+		if i > stretch.To+longestGap {
 			x.update(r, pod, stretch)
-			stretch.from = i
+			stretch.From = i
 		}
-		stretch.to = i + 1
+		stretch.To = i + 1
 	}
 	x.update(r, pod, stretch)
 }
 
 // update scores some rows for a ranking.
-func (x *Search) update(r *ranking, pod *cluster.Pod, rows rows) {
+func (x *Search) update(r *ranking, pod *cluster.Pod, rows column.Rows) {
 	totals := x.evaluate(&r.Plan, pod, rows)
 	if len(r.totals) == 0 {
-		r.shortlist.admit(x, totals, rows.indexes())
+		r.shortlist.admit(x, totals, rows.Indexes())
 		return
 	}
-	for i, node := range rows.indexes() {
+	for i, node := range rows.Indexes() {
 		r.totals[node] = totals[i]
 	}
 }
 
 // evaluate returns the total of each row, which is absent if it cannot take the pod now.
-func (x *Search) evaluate(p *Plan, pod *cluster.Pod, rows rows) []float64 {
-	totals := p.program.Run(&rows.Table, rows.from, rows.to, x.totals)
-	p.bar(totals, rows.indexes())
+func (x *Search) evaluate(p *Plan, pod *cluster.Pod, rows column.Rows) []float64 {
+	totals := p.program.Run(&rows.Table, rows.From, rows.To, x.totals)
+	p.bar(totals, rows.Indexes())
 	// A term must not be asked about a node that a filter rejects.
 	if len(p.filters) > 0 && p.lazy {
 		x.c.Shortcuts.Hit(shortcut.LazyFilters)
 	} else if len(p.filters) > 0 {
-		for i, node := range rows.indexes() {
+		for i, node := range rows.Indexes() {
 			if totals[i] != absent && !p.passesFilters(pod, x.c.Nodes[node], false) {
 				totals[i] = absent
 			}
@@ -200,7 +203,7 @@ func (x *Search) evaluate(p *Plan, pod *cluster.Pod, rows rows) []float64 {
 }
 
 // addTerms adds the terms one by one to the totals that are not absent, which are 0.
-func (x *Search) addTerms(p *Plan, pod *cluster.Pod, rows rows, totals []float64) {
+func (x *Search) addTerms(p *Plan, pod *cluster.Pod, rows column.Rows, totals []float64) {
 	wholes := x.wholes[:len(totals)]
 	for i := range wholes {
 		wholes[i] = p.base
@@ -211,7 +214,7 @@ func (x *Search) addTerms(p *Plan, pod *cluster.Pod, rows rows, totals []float64
 			sums = wholes
 		}
 		swept := x.sweep(t, p.shape, rows)
-		for i, node := range rows.indexes() {
+		for i, node := range rows.Indexes() {
 			if totals[i] != absent {
 				sums[i] += t.weighted(swept, i, pod, x.c.Nodes[node])
 			}

@@ -60,13 +60,13 @@ func (x *Search) score(p *Plan, pod *cluster.Pod, nodes []*cluster.Node, decisio
 			sums = x.wholes
 		}
 		switch {
-		case t.flat:
+		case t.known.Flat:
 			for _, node := range nodes {
-				sums[node.Index] += t.value
+				sums[node.Index] += t.known.Value
 			}
 		case t.formulaic && len(nodes) > len(sums)/sweepGain:
 			x.sync()
-			swept := x.sweep(t, p.shape, x.wholeOf(x.pools[0]))
+			swept := x.sweep(t, p.shape, x.pools[0].Whole())
 			for _, node := range nodes {
 				sums[node.Index] += t.weighted(swept, node.Index, pod, node)
 			}
@@ -90,12 +90,12 @@ const sweepGain = 6
 // sweep, if there is one.
 func (t plannedTerm) weighted(swept []float64, at int, pod *cluster.Pod, node *cluster.Node) float64 {
 	switch {
-	case t.flat:
-		return t.value
+	case t.known.Flat:
+		return t.known.Value
 	case swept != nil && swept[at] != absent:
 		return swept[at]
 	default:
-		return weigh(t.NamedTerm, t.Score(pod, node), node)
+		return t.Weigh(t.Score(pod, node), node)
 	}
 }
 
@@ -121,7 +121,7 @@ func (x *Search) scoreTerm(term *hook.NamedTerm, pod *cluster.Pod, nodes []*clus
 		noted.Normalized = slices.Clone(scores)
 	}
 	for i, score := range scores {
-		scores[i] = weigh(term, score, nodes[i])
+		scores[i] = term.Weigh(score, nodes[i])
 	}
 	if noted != nil {
 		noted.Weighted = slices.Clone(scores)

@@ -10,12 +10,15 @@ package search
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/internal/vec"
+	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
+	"github.com/scoria-sim/scoria/sim/column"
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -43,28 +46,24 @@ type Rules struct {
 type Search struct {
 	// Rules may be set before the first search.
 	Rules Rules
+	*class.Sorter
 
 	c        *cluster.State
 	hooks    *hook.Set
 	options  Options
 	bestNode []hook.Named[func(*cluster.Pod, []hook.Candidate) *cluster.Node]
-	// filters and terms are the hooks', with what they read of the pods of one kind.
-	filters  []*hook.NamedFilter
-	terms    []*hook.NamedTerm
-	kinds    kinds
 	volatile []bool // by shape
 
-	layout layout
+	layout *column.Layout
 	// pools has the whole fleet's first.
-	pools    []*pool
+	pools    []*column.Pool
 	changed  *cluster.Feed
 	versions []uint32 // counts each node's changes
 
-	all, present bitset.Set
-	alone        *hook.Topology
-	classes      classes
-	rankings     rankings
-	sheets       sheets
+	present  bitset.Set
+	alone    *hook.Topology
+	rankings rankings
+	sheets   sheets
 
 	// What follows is scratch space.
 	plain                         Plan
@@ -84,17 +83,16 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 	nodes := len(c.Nodes)
 	x := &Search{
 		c: c, hooks: hooks, options: options, changed: c.Watch(cluster.NodeUsage),
-		versions: make([]uint32, nodes), all: bitset.Full(nodes), present: bitset.New(nodes), set: bitset.New(nodes),
-		classes: classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}, lastTerms: make([]classTerm, len(hooks.Terms))}, sheets: sheets{byKey: map[string]*sheet{}},
+		versions: make([]uint32, nodes), present: bitset.New(nodes), set: bitset.New(nodes),
+		Sorter: class.NewSorter(c, hooks), sheets: sheets{byKey: map[string]*sheet{}},
 		bestNode: hook.Collect(hooks.Plugins, func(h *hook.Hooks) func(*cluster.Pod, []hook.Candidate) *cluster.Node { return h.BestNode }),
 	}
-	x.initKinds()
 	x.findVolatile()
-	x.layout.init(c.World, hooks.Terms, options.Evicts)
+	x.layout = column.NewLayout(c.World, hooks.Terms, options.Evicts)
 	x.initRankings()
-	x.pools = []*pool{x.newPool(world.Pods)}
+	x.pools = []*column.Pool{x.layout.NewPool(c.Nodes, world.Pods)}
 	if gpu, found := c.World.Resource(world.GPU); found && x.rankings.totals == 0 && c.Shortcuts.On(shortcut.GPUPool) {
-		x.pools = append(x.pools, x.newPool(gpu))
+		x.pools = append(x.pools, x.layout.NewPool(c.Nodes, gpu))
 	}
 	for _, scratch := range []*[]float64{&x.totals, &x.swept, &x.floats, &x.wholes} {
 		*scratch = make([]float64, vec.Padded(nodes))
@@ -103,14 +101,17 @@ func New(c *cluster.State, hooks *hook.Set, options Options) *Search {
 }
 
 func (x *Search) findVolatile() {
-	filters := slices.DeleteFunc(slices.Clone(x.filters), func(f *hook.NamedFilter) bool { return f.Reads != hook.ReadsAnything })
-	terms := slices.DeleteFunc(slices.Clone(x.terms), func(t *hook.NamedTerm) bool { return t.Reads != hook.ReadsAnything })
+	filters := slices.DeleteFunc(slices.Clone(x.Filters()), func(f *hook.NamedFilter) bool { return f.Reads != hook.ReadsAnything })
+	terms := slices.DeleteFunc(slices.Clone(x.Terms()), func(t *hook.NamedTerm) bool { return t.Reads != hook.ReadsAnything })
 	x.volatile = make([]bool, len(x.c.World.Shapes))
 	for i, shape := range x.c.World.Shapes {
 		x.volatile[i] = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool { return f.AppliesTo(shape) }) ||
 			slices.ContainsFunc(terms, func(t *hook.NamedTerm) bool { return t.AppliesTo(shape) })
 	}
 }
+
+// absent is the total of a node that is no candidate.
+var absent = math.Inf(-1)
 
 // Volatile reports whether a filter or a term of the shape reads anything, so that no answer
 // about it can be kept.
@@ -255,4 +256,30 @@ func (x *Search) breakTie(ties int) int {
 		return 0
 	}
 	return x.c.Random.IntN(ties)
+}
+
+// poolFor returns the smallest pool that has every node on which the shape fits.
+func (x *Search) poolFor(shape *world.Shape) *column.Pool {
+	if last := x.pools[len(x.pools)-1]; shape.Requests[last.Needs] > 0 {
+		if last.Needs != world.Pods {
+			x.c.Shortcuts.Hit(shortcut.GPUPool)
+		}
+		return last
+	}
+	return x.pools[0]
+}
+
+// sync tells the pools of the nodes that have changed.
+func (x *Search) sync() {
+	for _, i := range x.changed.Drain() {
+		x.versions[i]++
+		if x.c.Nodes[i].Present() {
+			x.present.Add(int(i))
+		} else {
+			x.present.Remove(int(i))
+		}
+		for _, p := range x.pools {
+			p.Note(x.c.Nodes[i])
+		}
+	}
 }

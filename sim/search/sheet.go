@@ -32,23 +32,23 @@ func (x *Search) run(p *vec.Program, scratch []float64) []float64 {
 	k, fleet := &x.sheets, x.pools[0]
 	k.key = p.AppendKey(k.key[:0])
 	s := k.byKey[string(k.key)]
-	if s != nil && fleet.holdsSince(s.seen) && x.c.Shortcuts.On(shortcut.Sheets) {
+	if s != nil && fleet.HoldsSince(s.seen) && x.c.Shortcuts.On(shortcut.Sheets) {
 		x.c.Shortcuts.Hit(shortcut.Sheets)
-		for s.seen < fleet.changes {
-			changed := fleet.since(s.seen)
-			for i, total := range p.Run(&changed.Table, changed.from, changed.to, scratch) {
-				s.totals[changed.nodes[changed.from+i]] = total
+		for s.seen < fleet.Changes {
+			changed := fleet.Since(s.seen)
+			for i, total := range p.Run(&changed.Table, changed.From, changed.To, scratch) {
+				s.totals[changed.Indexes()[i]] = total
 			}
-			s.seen += int64(changed.to - changed.from)
+			s.seen += int64(changed.To - changed.From)
 		}
 		return append(scratch[:0], s.totals...)
 	}
 	if s == nil {
 		s = k.vacate(len(x.c.Nodes))
 	}
-	all := x.wholeOf(fleet)
-	totals := p.Run(&all.Table, 0, all.to, scratch)
-	s.totals, s.seen = append(s.totals[:0], totals...), fleet.changes
+	all := fleet.Whole()
+	totals := p.Run(&all.Table, 0, all.To, scratch)
+	s.totals, s.seen = append(s.totals[:0], totals...), fleet.Changes
 	return totals
 }
 

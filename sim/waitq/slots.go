@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/search"
@@ -16,7 +17,7 @@ import (
 type slotCount struct {
 	free     int64
 	requests world.Vector
-	suited   search.Suited
+	suited   class.Suited
 	// scarcest is the resource of which it takes the most of the fleet, and so the
 	// one that most often rules a node out.
 	scarcest world.Resource
@@ -36,7 +37,7 @@ type slots struct {
 	changed *cluster.Feed
 	// counts has those of each scarcest resource, from the least request for it up.
 	counts [][]*slotCount
-	byKind search.ByKind[*slotCount]
+	byKind class.ByKind[*slotCount]
 	// gains changes whenever a count has risen to what some user waits for.
 	gains int64
 	// counted has, node after node, what the counts take to be free.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
-	"github.com/scoria-sim/scoria/sim/search"
 )
 
 // Shortcut Candidates. A node is worth an attempt only if the pod would fit once every possible
@@ -63,7 +63,7 @@ type candidateIndex struct {
 	byKey     map[candidateKey]*candidates
 	// byJob has the last that each job asked for under a rule that names its queue.
 	byJob  []*candidates
-	byKind search.ByKind[ofKind]
+	byKind class.ByKind[ofKind]
 	bytes  int
 
 	feeds [2]*cluster.Feed

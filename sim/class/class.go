@@ -1,4 +1,8 @@
-package search
+// Package class sorts pods by what filters and terms can tell of them, and keeps the answers that
+// hold for a whole class.
+//
+// Invariants: all that is kept follows from specs, and so is never invalidated.
+package class
 
 import (
 	"slices"
@@ -9,21 +13,46 @@ import (
 	"github.com/scoria-sim/scoria/sim/hook"
 )
 
+// A Sorter serves one run.
+type Sorter struct {
+	c     *cluster.State
+	hooks *hook.Set
+	// filters and terms are the hooks', with what they read of the pods of one kind.
+	filters []*hook.NamedFilter
+	terms   []*hook.NamedTerm
+	kinds   kinds
+	classes
+	all bitset.Set
+	// What follows is scratch space.
+	set    bitset.Set
+	scores []float64
+}
+
+// NewSorter returns one that has met no pod yet.
+func NewSorter(c *cluster.State, hooks *hook.Set) *Sorter {
+	x := &Sorter{
+		c: c, hooks: hooks, all: bitset.Full(len(c.Nodes)), set: bitset.New(len(c.Nodes)),
+		classes: classes{plain: make([]*class, c.World.Classes), byTrait: map[[2]int]*class{}, lastTerms: make([]Term, len(hooks.Terms))},
+	}
+	x.initKinds()
+	return x
+}
+
 // Shortcut Classes. What filters and terms that read only specs say is the same for all pods with
 // the same constraints, and never changes. So a selector is matched against the fleet once, however
 // many jobs have it.
 type class struct {
 	suited Suited
-	// terms has an entry for each term of the search, once a plan has asked.
-	terms []classTerm
+	// terms has an entry for each term, once a plan has asked.
+	terms []Term
 }
 
-// A classTerm is what a term that reads only specs says of the suited nodes: one weighted score if
+// A Term is what a term that reads only specs says of the suited nodes: one weighted score if
 // it is flat, and otherwise which of them score alike.
-type classTerm struct {
-	flat  bool
-	value float64
-	alike *hook.Topology
+type Term struct {
+	Flat  bool
+	Value float64
+	Alike *hook.Topology
 }
 
 // Suited has the nodes, present or not, that no filter which reads only specs rejects. It is nil
@@ -33,11 +62,11 @@ type Suited bitset.Set
 // Has reports whether the node is suited.
 func (s Suited) Has(node *cluster.Node) bool { return s == nil || bitset.Set(s).Has(node.Index) }
 
-// Suited returns the nodes that a pod of this one's [Search.Kind] can ever be on.
-func (x *Search) Suited(pod *cluster.Pod) Suited { return x.classOf(pod, x.traitOf(pod)).suited }
+// Suited returns the nodes that a pod of this one's [Sorter.Kind] can ever be on.
+func (x *Sorter) Suited(pod *cluster.Pod) Suited { return x.classOf(pod, x.traitOf(pod)).suited }
 
 // Suits reports whether the filters that read only specs, and no trait, let the pod on the node.
-func (x *Search) Suits(pod *cluster.Pod, node *cluster.Node) bool {
+func (x *Sorter) Suits(pod *cluster.Pod, node *cluster.Node) bool {
 	if x.c.Shortcuts.On(shortcut.Classes) {
 		return x.classOf(pod, noTrait).suited.Has(node)
 	}
@@ -51,13 +80,13 @@ type classes struct {
 	plain     []*class
 	byTrait   map[[2]int]*class
 	bytes     int
-	lastTerms []classTerm
+	lastTerms []Term
 }
 
 // classBudget bounds the bytes of the classes that are kept.
 const classBudget = 64 << 20
 
-func (x *Search) classOf(pod *cluster.Pod, trait int) *class {
+func (x *Sorter) classOf(pod *cluster.Pod, trait int) *class {
 	k, filters := &x.classes, x.hooks.Filters
 	c := k.plain[pod.Shape.Class]
 	if trait != noTrait {
@@ -83,7 +112,7 @@ func (x *Search) classOf(pod *cluster.Pod, trait int) *class {
 }
 
 // narrow asks each filter that reads only specs about the nodes that the earlier ones leave.
-func (x *Search) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
+func (x *Sorter) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
 	nodes := x.set
 	copy(nodes, x.all)
 	for _, filter := range filters {
@@ -106,19 +135,21 @@ func (x *Search) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
 }
 
 // Members returns the suited nodes as a set, which must not be changed.
-func (x *Search) Members(s Suited) bitset.Set {
+func (x *Sorter) Members(s Suited) bitset.Set {
 	if s == nil {
 		return x.all
 	}
 	return bitset.Set(s)
 }
 
-func (x *Search) termsOf(c *class, pod *cluster.Pod) []classTerm {
+// Survey returns the pod's suited nodes, and an entry for each of [Sorter.Terms].
+func (x *Sorter) Survey(pod *cluster.Pod) (Suited, []Term) {
+	c := x.classOf(pod, x.traitOf(pod))
 	if c.terms == nil {
-		c.terms = x.classes.lastTerms // which most share
+		c.terms = x.lastTerms // which most share
 		shared := true
 		for i, term := range x.terms {
-			var t classTerm
+			var t Term
 			if term.Reads == hook.ReadsSpecs && term.AppliesTo(pod.Shape) {
 				t = x.survey(term, pod, c.suited)
 			}
@@ -129,12 +160,12 @@ func (x *Search) termsOf(c *class, pod *cluster.Pod) []classTerm {
 				c.terms[i] = t
 			}
 		}
-		x.classes.lastTerms = c.terms
+		x.lastTerms = c.terms
 	}
-	return c.terms
+	return c.suited, c.terms
 }
 
-func (x *Search) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) classTerm {
+func (x *Sorter) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) Term {
 	var first *cluster.Node
 	var score float64
 	var alike *hook.Topology
@@ -154,24 +185,24 @@ func (x *Search) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) c
 			if alike == nil && term.Normalize != nil {
 				alike = x.divideByScore(term, pod, suited)
 			}
-			return classTerm{alike: alike}
+			return Term{Alike: alike}
 		}
 		if alike != nil && alike.Parts() == 1 {
 			break
 		}
 	}
 	if first == nil {
-		return classTerm{}
+		return Term{}
 	}
 	x.scores = append(x.scores[:0], score)
 	if term.Normalize != nil {
 		term.Normalize(pod, x.c.Nodes[first.Index:][:1], x.scores)
 	}
-	return classTerm{flat: true, value: weigh(term, x.scores[0], first)}
+	return Term{Flat: true, Value: term.Weigh(x.scores[0], first)}
 }
 
-func (x *Search) divideByScore(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) *hook.Topology {
-	x.classes.bytes += 4 * len(x.c.Nodes)
+func (x *Sorter) divideByScore(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) *hook.Topology {
+	x.bytes += 4 * len(x.c.Nodes)
 	return hook.Divide(x.c.Nodes, func(node *cluster.Node) (float64, bool) {
 		if !suited.Has(node) {
 			return 0, false

@@ -1,4 +1,4 @@
-package sim
+package work
 
 import (
 	"cmp"
@@ -17,18 +17,18 @@ import (
 // A change marks the jobs that it bears on, and their speeds and finishes are worked out again when
 // the cycle ends. No time passes in between.
 type pacing struct {
-	hooks []hook.Named[func(*Pod, float64) float64]
+	hooks []hook.Named[func(*cluster.Pod, float64) float64]
 	jobs  []*pacedJob // by index, from a job's first work to its end
-	stale []*Job
+	stale []*cluster.Job
 	// working and nodes are scratch space.
-	working []*Pod
-	nodes   []*Node
+	working []*cluster.Pod
+	nodes   []*cluster.Node
 }
 
 type pacedJob struct {
 	pods []pace
 	// restoredAt is when a team can work again, after any of its pods has resumed.
-	restoredAt Time
+	restoredAt world.Time
 	// apart is set if no pod's pace bears on another's.
 	apart, stale bool
 }
@@ -37,25 +37,20 @@ type pacedJob struct {
 type pace struct {
 	// It works at speed from since, which is still to come while it restores.
 	speed, next float64
-	since       Time
+	since       world.Time
 	// Before that it has worked for so long, and done so much, of which its checkpoints have kept a part.
-	worked     Time
+	worked     world.Time
 	done, kept float64
 }
 
-func (s *Session) openPacing() {
-	hooks := hook.Collect(s.hooks.Plugins, func(h *Hooks) func(*Pod, float64) float64 { return h.Speed })
-	if w := s.World(); w.Speeds != nil || w.HasSharedWork || s.options.Restore > 0 || hooks != nil {
-		s.pacing = &pacing{hooks: hooks, jobs: make([]*pacedJob, len(w.Jobs))}
-	}
+func (p *pacing) of(pod *cluster.Pod) *pace { return &p.jobs[pod.Job.Index].pods[cluster.PlaceOf(pod)] }
+
+func (p *pace) doneAt(t world.Time) float64 {
+	return p.done + float64(p.speed*float64(max(t-p.since, 0)))
 }
 
-func (p *pacing) of(pod *Pod) *pace { return &p.jobs[pod.Job.Index].pods[cluster.PlaceOf(pod)] }
-
-func (p *pace) doneAt(t Time) float64 { return p.done + float64(p.speed*float64(max(t-p.since, 0))) }
-
 // advance counts the work up to now, with a checkpoint after every so much time at work.
-func (p *pace) advance(now, every Time) {
+func (p *pace) advance(now, every world.Time) {
 	if now <= p.since {
 		return
 	}
@@ -67,38 +62,38 @@ func (p *pace) advance(now, every Time) {
 }
 
 // beginPace is called when a pod's work begins.
-func (s *Session) beginPace(pod *Pod) {
+func (t *Tracker) beginPace(pod *cluster.Pod) {
 	job := pod.Job
-	paced := s.pacing.jobs[job.Index]
+	paced := t.pacing.jobs[job.Index]
 	if paced == nil {
-		alone := len(job.Pods) == 1 || !job.Together() && !job.Spec.SharesWork && s.Spreads(job) == nil
-		paced = &pacedJob{pods: make([]pace, len(job.Pods)), apart: alone && s.pacing.hooks == nil}
-		s.pacing.jobs[job.Index] = paced
+		alone := len(job.Pods) == 1 || !job.Together() && !job.Spec.SharesWork && t.Spreads(job) == nil
+		paced = &pacedJob{pods: make([]pace, len(job.Pods)), apart: alone && t.pacing.hooks == nil}
+		t.pacing.jobs[job.Index] = paced
 	}
-	p, progress := s.pacing.of(pod), cluster.ProgressOf(pod)
-	*p, progress.Due = pace{since: s.Now()}, Never
+	p, progress := t.pacing.of(pod), cluster.ProgressOf(pod)
+	*p, progress.Due = pace{since: t.c.Now}, world.Never
 	if progress.Saved > 0 {
-		p.since = s.after(s.options.Restore)
+		p.since = t.After(t.options.Restore)
 		if job.Together() {
 			paced.restoredAt = p.since
 		}
 	}
 	if paced.apart {
-		p.speed = s.SpeedOn(job, pod.Node())
-		s.finishAlone(pod)
+		p.speed = t.SpeedOn(job, pod.Node())
+		t.finishAlone(pod)
 	} else {
-		s.pacing.mark(job)
+		t.pacing.mark(job)
 	}
 }
 
-func (p *pacing) mark(job *Job) {
+func (p *pacing) mark(job *cluster.Job) {
 	if paced := p.jobs[job.Index]; paced != nil && !paced.apart && !paced.stale {
 		paced.stale, p.stale = true, append(p.stale, job)
 	}
 }
 
 // markNode is called when a pod comes to a node, stops there or leaves it. Only a plugin heeds neighbours.
-func (p *pacing) markNode(node *Node) {
+func (p *pacing) markNode(node *cluster.Node) {
 	if p.hooks != nil {
 		for _, pod := range node.UnsortedPods() {
 			p.mark(pod.Job)
@@ -107,50 +102,50 @@ func (p *pacing) markNode(node *Node) {
 }
 
 // repace gives the marked jobs their new speeds, and moves their finishes.
-func (s *Session) repace() {
-	p := s.pacing
-	slices.SortFunc(p.stale, func(a, b *Job) int { return a.Index - b.Index })
+func (t *Tracker) repace() {
+	p := t.pacing
+	slices.SortFunc(p.stale, func(a, b *cluster.Job) int { return a.Index - b.Index })
 	for _, job := range p.stale {
 		if paced := p.jobs[job.Index]; paced != nil {
 			paced.stale = false
-			s.repaceJob(job, paced)
+			t.repaceJob(job, paced)
 		}
 	}
-	p.stale, s.cluster.Deciding = p.stale[:0], nil
+	p.stale, t.c.Deciding = p.stale[:0], nil
 }
 
-func (s *Session) repaceJob(job *Job, paced *pacedJob) {
-	working, nodes := s.pacing.working[:0], s.pacing.nodes[:0]
+func (t *Tracker) repaceJob(job *cluster.Job, paced *pacedJob) {
+	working, nodes := t.pacing.working[:0], t.pacing.nodes[:0]
 	for i := range job.Pods {
 		if pod := &job.Pods[i]; cluster.ProgressOf(pod).Works {
 			working, nodes = append(working, pod), append(nodes, pod.Node())
 		}
 	}
-	s.pacing.working, s.pacing.nodes = working, nodes
-	slowest := s.askSpeeds(job, working, nodes)
+	t.pacing.working, t.pacing.nodes = working, nodes
+	slowest := t.askSpeeds(job, working, nodes)
 	for _, pod := range working {
-		p := s.pacing.of(pod)
+		p := t.pacing.of(pod)
 		if job.Together() {
 			p.next = slowest
 		}
 		if p.next == p.speed && paced.restoredAt <= p.since {
 			continue
 		}
-		p.advance(s.Now(), s.options.Checkpoint)
+		p.advance(t.c.Now, t.options.Checkpoint)
 		p.speed, p.since = p.next, max(p.since, paced.restoredAt)
 		if !job.Spec.SharesWork {
-			s.finishAlone(pod)
+			t.finishAlone(pod)
 		}
 	}
 	if job.Spec.SharesWork && len(working) > 0 {
-		s.finishJointly(job, working)
+		t.finishJointly(job, working)
 	}
 }
 
 // askSpeeds sets the next speed of each of a job's working pods, which are on those nodes, and returns the least.
-func (s *Session) askSpeeds(job *Job, working []*Pod, nodes []*Node) (slowest float64) {
+func (t *Tracker) askSpeeds(job *cluster.Job, working []*cluster.Pod, nodes []*cluster.Node) (slowest float64) {
 	gpus := job.Spec.GPUs()
-	if gpu, found := s.World().Resource(GPU); found && job.Spec.SharesWork {
+	if gpu, found := t.c.World.Resource(world.GPU); found && job.Spec.SharesWork {
 		gpus = 0
 		for _, pod := range working {
 			gpus += pod.Shape.Requests[gpu]
@@ -158,36 +153,36 @@ func (s *Session) askSpeeds(job *Job, working []*Pod, nodes []*Node) (slowest fl
 	}
 	slowest, model, listed := math.Inf(1), -1, 0.0
 	for _, pod := range working {
-		if own := s.World().Speeds.ModelOf(pod.Node().Index); own != model {
-			model, listed = own, speedAcross(s.levels(job, gpus, own), nodes)
+		if own := t.c.World.Speeds.ModelOf(pod.Node().Index); own != model {
+			model, listed = own, speedAcross(t.levels(job, gpus, own), nodes)
 		}
-		s.cluster.Deciding = pod
+		t.c.Deciding = pod
 		if listed == 0 {
 			panic(fmt.Errorf("the scheduler spread job %s wider than its speeds allow; give that spread a speed above 0", job.Spec.Name))
 		}
 		speed := listed
-		for _, h := range s.pacing.hooks {
+		for _, h := range t.pacing.hooks {
 			if speed = h.Call(pod, speed); !world.ValidSpeed(speed) {
 				panic(fmt.Errorf("plugin %s gave a speed of %g, which is not from %g to %g", h.Plugin, speed, world.MinSpeed, world.MaxSpeed))
 			}
 		}
-		s.pacing.of(pod).next, slowest = speed, min(slowest, speed)
+		t.pacing.of(pod).next, slowest = speed, min(slowest, speed)
 	}
 	return slowest
 }
 
-func (s *Session) finishAlone(pod *Pod) {
-	p := s.pacing.of(pod)
+func (t *Tracker) finishAlone(pod *cluster.Pod) {
+	p := t.pacing.of(pod)
 	left := float64(pod.Duration()-cluster.ProgressOf(pod).Saved) - p.done
-	s.finishAt(pod, s.later(p.since, left/p.speed))
+	t.finishAt(pod, t.later(p.since, left/p.speed))
 }
 
 // finishJointly finds when the pods will have done all that is left of their job's shared work. The first has the event.
-func (s *Session) finishJointly(job *Job, working []*Pod) {
-	slices.SortStableFunc(working, func(a, b *Pod) int { return cmp.Compare(s.pacing.of(a).since, s.pacing.of(b).since) })
-	left, from, rate := s.sharedLeft(job), s.Now(), 0.0
+func (t *Tracker) finishJointly(job *cluster.Job, working []*cluster.Pod) {
+	slices.SortStableFunc(working, func(a, b *cluster.Pod) int { return cmp.Compare(t.pacing.of(a).since, t.pacing.of(b).since) })
+	left, from, rate := t.sharedLeft(job), t.c.Now, 0.0
 	for _, pod := range working {
-		p := s.pacing.of(pod)
+		p := t.pacing.of(pod)
 		if p.since > from { // it is restoring
 			meanwhile := float64(rate * float64(p.since-from))
 			if rate > 0 && meanwhile >= left {
@@ -198,55 +193,50 @@ func (s *Session) finishJointly(job *Job, working []*Pod) {
 		rate += p.speed
 	}
 	for _, pod := range working[1:] {
-		cluster.ProgressOf(pod).Due = Never
+		cluster.ProgressOf(pod).Due = world.Never
 	}
-	s.finishAt(working[0], s.later(from, left/rate))
+	t.finishAt(working[0], t.later(from, left/rate))
 }
 
-func (s *Session) sharedLeft(job *Job) (left float64) {
+func (t *Tracker) sharedLeft(job *cluster.Job) (left float64) {
 	for i := range job.Pods {
-		left += float64(job.Pods[i].Duration() - s.Attained(&job.Pods[i]))
+		left += float64(job.Pods[i].Duration() - t.Attained(&job.Pods[i]))
 	}
 	return max(left, 0)
 }
 
-func (s *Session) later(from Time, wait float64) Time {
-	return s.after(from - s.Now() + Time(math.Round(min(max(wait, 0), float64(2*world.MaxInstant+1)))))
+func (t *Tracker) later(from world.Time, wait float64) world.Time {
+	return t.After(from - t.c.Now + world.Time(math.Round(min(max(wait, 0), float64(2*world.MaxInstant+1)))))
 }
 
 // stopPace returns for how long the pod did the work that it keeps, and how much that is.
-func (s *Session) stopPace(pod *Pod, keepsAll bool) (kept, work Time) {
-	p, every := s.pacing.of(pod), s.options.Checkpoint
-	p.advance(s.Now(), every)
-	s.pacing.mark(pod.Job)
-	s.pacing.markNode(s.Nodes()[s.stayOf(pod).Node])
+func (t *Tracker) stopPace(pod *cluster.Pod, keepsAll bool) (kept, work world.Time) {
+	p, every := t.pacing.of(pod), t.options.Checkpoint
+	p.advance(t.c.Now, every)
+	t.pacing.mark(pod.Job)
+	t.pacing.markNode(t.c.Nodes[t.StayOf(pod).Node])
 	if keepsAll {
-		return p.worked, Time(math.Round(p.done))
+		return p.worked, world.Time(math.Round(p.done))
 	}
-	return checkpointed(p.worked, every), Time(math.Round(p.kept))
+	return checkpointed(p.worked, every), world.Time(math.Round(p.kept))
 }
 
-// finishShared ends a job whose shared work is done. It needs its other pods no more.
-func (s *Session) finishShared(job *Job) {
-	s.Admit(job) // so that the hooks are told of its end as of any other job's
-	waited := job.Waiting() > 0
+// FinishShared ends the pods of a job whose shared work is done, even those that still wait.
+func (t *Tracker) FinishShared(job *cluster.Job) {
 	for i := range job.Pods {
 		pod := &job.Pods[i]
 		if cluster.ProgressOf(pod).Works {
-			s.stopWork(pod, true)
+			t.stopWork(pod, true)
 		}
 		if pod.Node() != nil {
-			s.endStay(pod)
+			t.endStay(pod)
 		}
-		if status := pod.Status(); status != PodRunning && status != PodLate {
-			s.record.Withdrawals = append(s.record.Withdrawals, s.arrivalOf(pod))
+		if status := pod.Status(); status != cluster.PodRunning && status != cluster.PodLate {
+			t.record.Withdrawals = append(t.record.Withdrawals, t.ArrivalOf(pod))
 		}
-		s.cluster.Move(pod, PodSucceeded)
-		s.cluster.Nominate(pod, nil)
+		t.c.Move(pod, cluster.PodSucceeded)
+		t.c.Nominate(pod, nil)
 	}
-	for i := 0; waited && i < len(s.onRevised); i++ {
-		s.onRevised[i](job)
-	}
-	s.loops.headway()
-	s.complete(job) // but its memory is not reused, since its late pods may still have events
+	t.Loops.Headway()
+	t.pacing.jobs[job.Index] = nil
 }

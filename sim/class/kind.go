@@ -1,4 +1,4 @@
-package search
+package class
 
 import (
 	"slices"
@@ -25,8 +25,8 @@ type kind struct{ index, trait int }
 
 const noTrait = 0
 
-// initKinds sets the search's own filters and terms, which read what they do within a kind.
-func (x *Search) initKinds() {
+// initKinds sets the sorter's own filters and terms, which read what they do within a kind.
+func (x *Sorter) initKinds() {
 	k := &x.kinds
 	x.filters, x.terms = slices.Clone(x.hooks.Filters), slices.Clone(x.hooks.Terms)
 	if !x.c.Shortcuts.On(shortcut.Traits) {
@@ -50,25 +50,28 @@ func (x *Search) initKinds() {
 }
 
 // Filters returns the filters with what each reads of the pods of one kind.
-func (x *Search) Filters() []*hook.NamedFilter { return x.filters }
+func (x *Sorter) Filters() []*hook.NamedFilter { return x.filters }
+
+// Terms is Filters for the terms.
+func (x *Sorter) Terms() []*hook.NamedTerm { return x.terms }
 
 // Kind returns a number that pods share only if no filter or term tells them apart, but for those
 // that read anything. The numbers are dense, and most runs have one for each shape.
-func (x *Search) Kind(pod *cluster.Pod) int {
+func (x *Sorter) Kind(pod *cluster.Pod) int {
 	if x.kinds.traits == nil {
 		return pod.Shape.Index
 	}
 	return x.kindOf(pod).index
 }
 
-func (x *Search) traitOf(pod *cluster.Pod) int {
+func (x *Sorter) traitOf(pod *cluster.Pod) int {
 	if x.kinds.traits == nil {
 		return noTrait
 	}
 	return x.kindOf(pod).trait
 }
 
-func (x *Search) kindOf(pod *cluster.Pod) kind {
+func (x *Sorter) kindOf(pod *cluster.Pod) kind {
 	k := &x.kinds
 	roles := &k.byJob[pod.Job.Index]
 	if *roles == nil {
@@ -97,7 +100,7 @@ func number[K comparable](numbers map[K]int, key K) int {
 	return n
 }
 
-// ByKind has a value for each [Search.Kind], which is at first the zero value.
+// ByKind has a value for each [Sorter.Kind], which is at first the zero value.
 type ByKind[T any] []T
 
 // At returns the place of a kind's value, which is valid until the next call.

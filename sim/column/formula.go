@@ -1,8 +1,6 @@
-package search
+package column
 
 import (
-	"math"
-
 	"github.com/scoria-sim/scoria/internal/vec"
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/world"
@@ -27,8 +25,8 @@ func measureIn(f *hook.Formula, p *vec.Program) *vec.Measure {
 	return [...]*vec.Measure{hook.Fullness: &p.Fullness, hook.PercentFree: &p.Free, hook.PercentUsed: &p.Used, hook.Balance: &p.Balance}[f.Measure]
 }
 
-// requireRoom starts a program that rules out the nodes on which the shape does not fit now.
-func (l *layout) requireRoom(p *vec.Program, shape *world.Shape) {
+// RequireRoom starts a program that rules out the nodes on which the shape does not fit now.
+func (l *Layout) RequireRoom(p *vec.Program, shape *world.Shape) {
 	p.Reset()
 	for r, amount := range shape.Requests {
 		if amount > 0 {
@@ -40,10 +38,10 @@ func (l *layout) requireRoom(p *vec.Program, shape *world.Shape) {
 	}
 }
 
-// compile adds a term's formula to a program that has none of its kind, and reports
+// Compile adds a term's formula to a program that has none of its kind, and reports
 // whether that gives the term's score on every node that has room.
-func (x *Search) compile(p *vec.Program, term *hook.Term, shape *world.Shape) bool {
-	l, f := &x.layout, term.Formula
+func (l *Layout) Compile(p *vec.Program, term *hook.Term, shape *world.Shape) bool {
+	f := term.Formula
 	m := measureIn(f, p)
 	if len(m.Loads) > 0 {
 		return false
@@ -51,7 +49,7 @@ func (x *Search) compile(p *vec.Program, term *hook.Term, shape *world.Shape) bo
 	loads := m.Loads
 	for i, request := range shape.Requests {
 		r := world.Resource(i)
-		if request == 0 && (f.Measure == hook.Fullness || r > world.Memory || l.most[r] == 0) || !counts(f, x.c.World, r) {
+		if request == 0 && (f.Measure == hook.Fullness || r > world.Memory || l.most[r] == 0) || !counts(f, l.world, r) {
 			continue
 		}
 		if l.most[r] > vec.MaxCapacity || l.least[r] == 0 && (request == 0 || shape.BestEffort) || f.Measure == hook.Fullness && shape.BestEffort {
@@ -68,35 +66,6 @@ func (x *Search) compile(p *vec.Program, term *hook.Term, shape *world.Shape) bo
 	if f.Measure != hook.Fullness && len(loads) == 1 {
 		loads = append(loads, loads[0]) // neither a mean nor a deviation minds
 	}
-	m.Loads, m.Factor = loads, factor(term)
+	m.Loads, m.Factor = loads, term.Factor()
 	return len(loads) > 0 || f.Measure == hook.Fullness
-}
-
-// fuse reports whether one program gives the plan's totals, with the same rounding.
-func (x *Search) fuse(p *Plan) bool {
-	x.layout.requireRoom(&p.program, p.shape)
-	for _, t := range p.terms {
-		term := &t.Term
-		if !t.formulaic || term.Whole == (term.Formula.Measure == hook.Fullness) || term.Whole && !isWhole(factor(term)) || !x.compile(&p.program, term, p.shape) {
-			x.layout.requireRoom(&p.program, p.shape)
-			return false
-		}
-	}
-	p.program.Base = p.base
-	return true
-}
-
-func isWhole(x float64) bool { return x == math.Trunc(x) }
-
-// sweep returns a term's weighted score for each of the rows, or absent for one that
-// has no room. It returns nil if the term must be asked instead.
-func (x *Search) sweep(t plannedTerm, shape *world.Shape, rows rows) []float64 {
-	if !t.formulaic {
-		return nil
-	}
-	x.layout.requireRoom(&x.program, shape)
-	if !x.compile(&x.program, &t.Term, shape) {
-		return nil
-	}
-	return x.program.Run(&rows.Table, rows.from, rows.to, x.swept)
 }

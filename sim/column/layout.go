@@ -1,4 +1,8 @@
-package search
+// Package column lays out the nodes' amounts for package vec, and compiles formulas for that layout.
+//
+// Invariants: a pool knows of a node's change only from [Pool.Note]. A program that
+// [Layout.Compile] accepts gives the bits that the term's own Score would.
+package column
 
 import (
 	"math"
@@ -22,14 +26,12 @@ const (
 	viewCount
 )
 
-// absent is the total of a node that is no candidate.
-var absent = math.Inf(-1)
-
 // noRoom is the room for pods of a node that is not in the fleet.
 const noRoom = math.MinInt64
 
-// A layout says which of a node's amounts the search's tables have, and where.
-type layout struct {
+// A Layout says which of a node's amounts the tables have, and where.
+type Layout struct {
+	world *world.World
 	// same has, for each view, the one whose columns it shares: in this run, they never differ.
 	same [viewCount]view
 	// kept has each view's columns. Each of capacityView's is followed by its reciprocal.
@@ -46,8 +48,9 @@ type keptAmount struct {
 	column   vec.Column
 }
 
-func (l *layout) init(w *world.World, terms []*hook.NamedTerm, evicts bool) {
-	l.least, l.most = w.Vector(nil), w.Vector(nil)
+// NewLayout keeps what some shape asks for, and what the terms' formulas read.
+func NewLayout(w *world.World, terms []*hook.NamedTerm, evicts bool) *Layout {
+	l := &Layout{world: w, least: w.Vector(nil), most: w.Vector(nil)}
 	l.least.Fill(math.MaxInt64)
 	for i := range w.Nodes {
 		for r, amount := range w.Capacity(i) {
@@ -75,11 +78,12 @@ func (l *layout) init(w *world.World, terms []*hook.NamedTerm, evicts bool) {
 			}
 		}
 	}
+	return l
 }
 
-func (l *layout) column(v view, r world.Resource) vec.Column { return l.at[l.same[v]][r] }
+func (l *Layout) column(v view, r world.Resource) vec.Column { return l.at[l.same[v]][r] }
 
-func (l *layout) keep(v view, r world.Resource) {
+func (l *Layout) keep(v view, r world.Resource) {
 	if slices.ContainsFunc(l.kept[v], func(k keptAmount) bool { return k.resource == r }) {
 		return
 	}
@@ -97,19 +101,20 @@ type table struct {
 	nodes []uint32
 }
 
-// rows are some of a table's.
-type rows struct {
+// Rows are some of a table's.
+type Rows struct {
 	*table
-	from, to int
+	From, To int
 }
 
-func (r rows) indexes() []uint32 { return r.nodes[r.from:r.to] }
+// Indexes returns those of their nodes.
+func (r Rows) Indexes() []uint32 { return r.nodes[r.From:r.To] }
 
-func (l *layout) newTable(rows int) table {
+func (l *Layout) newTable(rows int) table {
 	return table{vec.NewTable(rows, l.columns), make([]uint32, rows)}
 }
 
-func (l *layout) write(t *table, at int, node *cluster.Node) {
+func (l *Layout) write(t *table, at int, node *cluster.Node) {
 	t.nodes[at] = uint32(node.Index)
 	l.refresh(t, at, node)
 	row := t.Row(at)
@@ -120,7 +125,7 @@ func (l *layout) write(t *table, at int, node *cluster.Node) {
 }
 
 // refresh is write for a row that has the node already.
-func (l *layout) refresh(t *table, at int, node *cluster.Node) {
+func (l *Layout) refresh(t *table, at int, node *cluster.Node) {
 	row, capacity, used, free := t.Row(at), node.Capacity(), node.Used(), node.Free()
 	used, free = used[:len(capacity)], free[:len(capacity)]
 	for _, k := range l.kept[roomView] {
@@ -141,4 +146,4 @@ func (l *layout) refresh(t *table, at int, node *cluster.Node) {
 }
 
 // erase leaves a row with room for nothing.
-func (l *layout) erase(t *table, at int) { t.Row(at)[l.at[roomView][world.Pods]] = noRoom }
+func (l *Layout) erase(t *table, at int) { t.Row(at)[l.at[roomView][world.Pods]] = noRoom }
