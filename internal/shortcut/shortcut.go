@@ -49,6 +49,8 @@ const (
 	SlurmForecasts
 	SlurmLookahead
 	SlurmDistantEnds
+	JobRanks
+	PreemptiveLots
 	Count
 )
 
@@ -60,6 +62,7 @@ func (id ID) String() string {
 		"Nominees", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch", "PreemptReplay",
 		"KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle",
 		"SlurmRoom", "SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds",
+		"JobRanks", "PreemptiveLots",
 	}[id]
 }
 
