@@ -37,7 +37,6 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs the command that the program's arguments name, and exits.
 func Main(registry policies.Registry) {
-	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first Ctrl-C lets the command clear up, and a second ends it at once.
 	context.AfterFunc(ctx, stop)

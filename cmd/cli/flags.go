@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/collector"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/internal/text"
@@ -105,7 +106,7 @@ func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 	if f.options.Seed != nil {
 		f.source.WhatIf = f.source.WhatIf.Seeded(*f.options.Seed)
 	}
-	makeRoomFor(f.source.Trace)
+	collector.MakeRoomFor(f.source.Trace)
 	bar := startProgress(cmd, "reading", unknownTotal)
 	workload, err := scenario.Load(cmd.Context(), f.source)
 	bar.clear()

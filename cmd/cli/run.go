@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/internal/collector"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
@@ -98,7 +99,7 @@ func simulate(cmd *cobra.Command, run scenario.Run, draft *folder.Draft) (*resul
 		return nil, err
 	}
 	defer startProgress(cmd, "measuring", unknownTotal).clear()
-	collectIfLarge()
+	collector.CollectIfLarge()
 	if draft == nil {
 		return run.Summarize(record), nil
 	}

@@ -3,11 +3,15 @@ package cli
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scoria-sim/scoria/traces"
 )
+
+// Every command is set up at every start, and to list the formats takes making their readers.
+var traceFormats = sync.OnceValue(traces.Formats)
 
 // registerSources adds the flags that say which files to read, and how.
 func registerSources(cmd *cobra.Command, s *traces.Sources) {
@@ -18,13 +22,13 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 	flags.StringArrayVar(&s.Queues, "queues", nil, "`FILE` of Volcano's queues, or of Slurm's accounts, QOS or usage; may be repeated")
 	flags.StringArrayVar(&s.Speeds, "speeds", nil, "`FILE` of the jobs' speeds by profile, GPU model and spread; may be repeated")
 	flags.StringArrayVar(&s.Attributes, "attribute", nil, "`COLUMN` of the trace that the jobs carry, for policies and the table by_attribute; may be repeated")
-	flags.StringVar(&s.TraceFormat, "trace-format", "", "read the trace as `FORMAT`, whatever it looks like: "+strings.Join(traces.Formats(), ", "))
+	flags.StringVar(&s.TraceFormat, "trace-format", "", "read the trace as `FORMAT`, whatever it looks like: "+strings.Join(traceFormats(), ", "))
 	flags.StringArrayVar(&s.Map, "map", nil, "take a field of the jobs from a column: `FIELD=COLUMN[:UNIT]`, such as submit=created:ms, or FIELD==VALUE for all; may be repeated")
 	flags.StringArrayVar(&s.FleetMap, "fleet-map", nil, "likewise for the nodes: `FIELD=COLUMN[:UNIT]`, such as memory=ram:Gi")
 	flags.StringVar(&s.Mapping, "mapping", "", "YAML `FILE` of such fields, under jobs and nodes")
 	flags.Var((*duration)(&s.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
 	flags.BoolVar(&s.GPUSharing, "gpu-sharing", false, "let a pod take part of one GPU, and track each device")
-	_ = cmd.RegisterFlagCompletionFunc("trace-format", cobra.FixedCompletions(traces.Formats(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("trace-format", cobra.FixedCompletions(traceFormats(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // loadFiles reads the files that a command's arguments name, whatever they

@@ -1,4 +1,7 @@
-package cli
+// Package collector sets up the heap and the garbage collector for the command line, where a process
+// allocates much, keeps most of it, and ends soon. Importing it changes the whole process, unless the
+// user has set GOGC or GOMEMLIMIT.
+package collector
 
 import (
 	"os"
@@ -19,20 +22,18 @@ const (
 	heapPerFileByte = 8
 )
 
-var collectorTuned bool
+var tuned = os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == ""
 
-// tuneCollector trades memory for time while the heap is small, and time for memory
-// when it is large. It leaves alone a user's own GOGC or GOMEMLIMIT.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		collectorTuned = true
+// This cannot wait for main, since the libraries allocate enough to start a collection as they load.
+func init() {
+	if tuned {
 		followLiveHeap(struct{}{})
 	}
 }
 
-// makeRoomFor puts off the first collection until large files have been read.
-func makeRoomFor(paths []string) {
-	if !collectorTuned {
+// MakeRoomFor puts off the first collection until large files have been read.
+func MakeRoomFor(paths []string) {
+	if !tuned {
 		return
 	}
 	headroom := int64(leastHeadroom)
@@ -44,11 +45,9 @@ func makeRoomFor(paths []string) {
 	setPace(min(headroom, memoryBudget))
 }
 
-// collectIfLarge frees what a large run's engine has left, so that its results take that room.
-func collectIfLarge() {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	if collectorTuned && sample[0].Value.Uint64() > 2*leastHeadroom {
+// CollectIfLarge frees what a large run's engine has left, so that its results take that room.
+func CollectIfLarge() {
+	if tuned && read("/memory/classes/heap/objects:bytes") > 2*leastHeadroom {
 		runtime.GC()
 	}
 }
@@ -62,9 +61,13 @@ func followLiveHeap(struct{}) {
 // setPace lets the heap grow by the headroom, or double. A fixed memory limit would
 // have the collector run without pause once a workload outgrew it.
 func setPace(headroom int64) {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := max(leastHeap, int64(sample[0].Value.Uint64()))
+	live := max(leastHeap, read("/gc/heap/live:bytes"))
 	debug.SetGCPercent(int(max(100, 100*headroom/live)))
 	debug.SetMemoryLimit(max(memoryBudget, live*3/2))
+}
+
+func read(metric string) int64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }
