@@ -8,15 +8,6 @@ import (
 // The engine adds amounts without looking for overflow, so a world must leave room for every sum.
 const maxTotal = 1 << 62
 
-func (w *World) checkJobs() error {
-	for i := range w.Jobs {
-		if err := checkJob(&w.Jobs[i]); err != nil {
-			return fmt.Errorf("job %q: %w", w.Jobs[i].Name, err)
-		}
-	}
-	return nil
-}
-
 func checkJob(job *JobSpec) error {
 	if job.Submit < 0 || job.Submit > MaxInstant {
 		return fmt.Errorf("its submit time of %g s is out of range", job.Submit.Seconds())
@@ -46,8 +37,8 @@ func checkJob(job *JobSpec) error {
 	if pods == 0 || job.MinAvailable < 0 || int(job.MinAvailable) > pods {
 		return fmt.Errorf("it needs %d of its %d pods", job.MinAvailable, pods)
 	}
-	if pause := job.OwnTraits().Pause; pause < 0 || pause > MaxInstant {
-		return fmt.Errorf("its pause of %g s is out of range", pause.Seconds())
+	if traits := job.Traits; traits != nil && (traits.Pause < 0 || traits.Pause > MaxInstant) {
+		return fmt.Errorf("its pause of %g s is out of range", traits.Pause.Seconds())
 	}
 	if mistake := CheckRoles(job.Roles); mistake != nil {
 		return mistake
@@ -73,20 +64,14 @@ func (w *World) checkAncestry(index map[string]int32) error {
 }
 
 // checkTotals refuses a fleet or a trace whose sum of some resource overflows.
-func (w *World) checkTotals() error {
-	pods := make([]float64, len(w.Shapes))
-	for j := range w.Jobs {
-		for r := range w.Jobs[j].Roles {
-			pods[w.ShapeOf(j, r).Index] += float64(w.Jobs[j].Roles[r].Replicas)
-		}
-	}
+func (w *World) checkTotals(templates []usedTemplate) error {
 	for r, name := range w.Resources {
 		var offered, asked float64
 		for _, capacity := range w.capacity {
 			offered += float64(capacity[r])
 		}
 		for i, shape := range w.Shapes {
-			asked += pods[i] * float64(shape.Requests[r])
+			asked += float64(templates[i].pods) * float64(shape.Requests[r])
 		}
 		if offered > maxTotal || asked > maxTotal {
 			return fmt.Errorf("the nodes or the pods add up to more %s than Scoria can count", name)

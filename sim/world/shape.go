@@ -45,16 +45,22 @@ func (s *Shape) MostPerNode() int {
 	return math.MaxInt32
 }
 
-// A shapeKey is what makes pods have the same shape.
+// A usedTemplate becomes a shape.
+type usedTemplate struct {
+	shapeKey
+	template    *Template
+	roles, pods int
+}
+
+// A shapeKey is what pods of one template must also share to have the same shape.
 type shapeKey struct {
-	template      *Template
 	distinctNodes bool
 	// queue is 0 unless some queue has node groups, which are constraints too, or is exempt from them.
 	queue int32
 	reach *Reach
 }
 
-func (w *World) compileShapes(templates []shapeKey) {
+func (w *World) compileShapes(templates []usedTemplate) {
 	width := len(w.Resources)
 	shapes := make([]Shape, len(templates))
 	amounts := make(Vector, width*len(templates))
@@ -70,7 +76,7 @@ func (w *World) compileShapes(templates []shapeKey) {
 		template := key.template
 		shape := &shapes[i]
 		w.Shapes[i] = shape
-		shape.Index, shape.DistinctNodes, shape.Reach = i, key.distinctNodes, key.reach
+		shape.Index, shape.DistinctNodes, shape.Reach, shape.Roles = i, key.distinctNodes, key.reach, key.roles
 		shape.Constraints = cmp.Or(template.Constraints, unconstrained)
 		constraints := constraintsKey{shape.Constraints, key.queue, key.reach}
 		if _, known := index[constraints]; !known {
@@ -81,9 +87,6 @@ func (w *World) compileShapes(templates []shapeKey) {
 		w.compileRequests(shape, template)
 	}
 	w.Classes = len(index)
-	for _, id := range w.roleShape {
-		shapes[id].Roles++
-	}
 }
 
 func (w *World) compileRequests(shape *Shape, template *Template) {

@@ -8,6 +8,7 @@ package world
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type World struct {
 	Shapes []*Shape
 	// Classes is the number of distinct values of [Shape.Class].
 	Classes int
+	// Pods is the number of all jobs' pods.
+	Pods int
 	// Elastic is set if some job has more pods than its minimum.
 	Elastic bool
 	// HasLatePods is set if some pod may arrive after its job, and HasTogether if some job has
@@ -36,6 +39,8 @@ type World struct {
 	HasLatePods, HasTogether bool
 	// HasSharedWork is set if some job [JobSpec.SharesWork].
 	HasSharedWork bool
+	// Each of these is set if some job has the field, which spares others a pass over the jobs.
+	HasUsers, HasBatch, HasTraits, HasRecordedWaits bool
 	// Speeds is nil if all are 1.
 	Speeds *Speeds
 
@@ -49,37 +54,69 @@ type World struct {
 // New compiles the inputs. It keeps the slices and does not change them.
 func New(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec, speeds ...Speed) (*World, error) {
 	w := &World{Nodes: nodes, Jobs: jobs}
-	if !slices.IsSortedFunc(jobs, bySubmit) {
-		w.Jobs = slices.Clone(jobs)
-		slices.SortStableFunc(w.Jobs, bySubmit)
+	found, err := w.surveyJobs()
+	if errors.Is(err, errOutOfOrder) {
+		w = &World{Nodes: nodes, Jobs: slices.Clone(jobs)}
+		SortJobs(w.Jobs)
+		found, err = w.surveyJobs()
 	}
-	if err := w.checkJobs(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if err := w.indexQueues(queues); err != nil {
+	if err := w.indexQueues(queues, found.queues); err != nil {
 		return nil, err
 	}
-	var mistake *DependencyError
-	if w.dependents, mistake = Dependents(w.Jobs); mistake != nil {
-		return nil, mistake
+	if w.HasTraits {
+		var mistake *DependencyError
+		if w.dependents, mistake = Dependents(w.Jobs); mistake != nil {
+			return nil, mistake
+		}
 	}
 	if len(speeds) > 0 {
-		var err error
 		if w.Speeds, err = compileSpeeds(speeds, nodes); err != nil {
 			return nil, err
 		}
 	}
 	templates := w.indexTemplates()
-	w.nameResources(templates)
+	w.nameResources(templates, found.minimums)
 	w.compileShapes(templates)
 	w.capacity = make([]Vector, len(nodes))
 	for i := range nodes {
 		w.capacity[i] = w.Vector(nodes[i].Capacity)
 	}
-	return w, w.checkTotals()
+	return w, w.checkTotals(templates)
 }
 
-func bySubmit(a, b JobSpec) int {
+func inOrder(jobs []JobSpec) bool {
+	for i := 1; i < len(jobs); i++ {
+		if bySubmit(&jobs[i-1], &jobs[i]) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// SortJobs orders jobs by submit time, then name. Equal ones keep their order.
+func SortJobs(jobs []JobSpec) {
+	if inOrder(jobs) {
+		return
+	}
+	// A job is large, so each is moved only once, along the cycles of the sorted indexes.
+	from := make([]int, len(jobs))
+	for i := range from {
+		from[i] = i
+	}
+	slices.SortFunc(from, func(a, b int) int { return cmp.Or(bySubmit(&jobs[a], &jobs[b]), a-b) })
+	for first := range jobs {
+		job, to := jobs[first], first
+		for from[to] != first {
+			jobs[to], from[to], to = jobs[from[to]], to, from[to]
+		}
+		jobs[to], from[to] = job, to
+	}
+}
+
+func bySubmit(a, b *JobSpec) int {
 	if a.Submit != b.Submit {
 		return cmp.Compare(a.Submit, b.Submit)
 	}
@@ -121,7 +158,50 @@ func (w *World) ShapeOf(job, role int) *Shape {
 	return w.Shapes[w.roleShape[int(w.firstRole[job])+role]]
 }
 
-func (w *World) indexQueues(given []QueueSpec) error {
+// A survey is what the jobs name beside their templates.
+type survey struct {
+	// queues are in order of first use, by which jobQueue numbers them until they are sorted.
+	queues   []string
+	minimums []*Amounts
+}
+
+var errOutOfOrder = errors.New("the jobs are out of order")
+
+// surveyJobs checks the jobs and notes what they have, in one pass, since they do not fit in a cache.
+func (w *World) surveyJobs() (found survey, err error) {
+	numbers := make(map[string]int32, 64) // a smaller map is searched by comparing, which is slower
+	w.jobQueue = make([]int32, len(w.Jobs))
+	for i := range w.Jobs {
+		job := &w.Jobs[i]
+		if i > 0 && bySubmit(&w.Jobs[i-1], job) > 0 {
+			return found, errOutOfOrder
+		}
+		if err := checkJob(job); err != nil {
+			return found, fmt.Errorf("job %q: %w", job.Name, err)
+		}
+		number, known := numbers[job.Queue]
+		if !known {
+			number = int32(len(found.queues))
+			numbers[job.Queue], found.queues = number, append(found.queues, cmp.Or(job.Queue, "default"))
+		}
+		w.jobQueue[i] = number
+		if job.MinResources != nil {
+			found.minimums = append(found.minimums, job.MinResources)
+		}
+		var pods int32
+		for r := range job.Roles {
+			role := &job.Roles[r]
+			pods, w.HasLatePods = pods+role.Replicas, w.HasLatePods || role.Prompt() < role.Replicas
+		}
+		w.Pods += int(pods)
+		w.Elastic, w.HasTogether = w.Elastic || pods > job.MinAvailable, w.HasTogether || job.Together && pods > 1
+		w.HasSharedWork, w.HasRecordedWaits = w.HasSharedWork || job.SharesWork, w.HasRecordedWaits || job.HasRecordedWait
+		w.HasUsers, w.HasBatch, w.HasTraits = w.HasUsers || job.User != "", w.HasBatch || job.Batch != nil, w.HasTraits || job.Traits != nil
+	}
+	return found, nil
+}
+
+func (w *World) indexQueues(given []QueueSpec, named []string) error {
 	index := map[string]int32{}
 	for _, queue := range given {
 		if _, twice := index[queue.Name]; twice {
@@ -130,16 +210,11 @@ func (w *World) indexQueues(given []QueueSpec) error {
 		index[queue.Name] = 0
 	}
 	w.Queues = slices.Clone(given)
-	imply := func(name string) {
+	for _, name := range append([]string{"root", "default"}, named...) {
 		if _, known := index[name]; !known {
 			index[name] = 0
 			w.Queues = append(w.Queues, QueueSpec{Name: name})
 		}
-	}
-	imply("root")
-	imply("default")
-	for i := range w.Jobs {
-		imply(cmp.Or(w.Jobs[i].Queue, "default"))
 	}
 	slices.SortFunc(w.Queues, func(a, b QueueSpec) int { return strings.Compare(a.Name, b.Name) })
 	for i := range w.Queues {
@@ -150,16 +225,19 @@ func (w *World) indexQueues(given []QueueSpec) error {
 			queue.Parent = cmp.Or(queue.Parent, "root")
 		}
 	}
-	w.jobQueue = make([]int32, len(w.Jobs))
-	for i := range w.Jobs {
-		w.jobQueue[i] = index[cmp.Or(w.Jobs[i].Queue, "default")]
+	sorted := make([]int32, len(named))
+	for number, name := range named {
+		sorted[number] = index[name]
+	}
+	for i, number := range w.jobQueue {
+		w.jobQueue[i] = sorted[number]
 	}
 	return w.checkAncestry(index)
 }
 
 // indexTemplates numbers the distinct templates and gives each role its number.
-func (w *World) indexTemplates() []shapeKey {
-	var templates []shapeKey
+func (w *World) indexTemplates() []usedTemplate {
+	var templates []usedTemplate
 	// A map with a pointer for its key is much the faster, so there is one for each
 	// value of the rest of the key.
 	indexes, last := map[shapeKey]map[*Template]int32{{}: {}}, shapeKey{}
@@ -172,13 +250,9 @@ func (w *World) indexTemplates() []shapeKey {
 		w.firstRole[i] = int32(len(w.roleShape))
 		var pods int32
 		for r := range w.Jobs[i].Roles {
-			role := &w.Jobs[i].Roles[r]
-			pods, w.HasLatePods = pods+role.Replicas, w.HasLatePods || role.Prompt() < role.Replicas
+			pods += w.Jobs[i].Roles[r].Replicas
 		}
-		w.HasTogether = w.HasTogether || pods > 1 && w.Jobs[i].Together
-		w.Elastic = w.Elastic || pods > w.Jobs[i].MinAvailable
 		key := shapeKey{distinctNodes: w.Jobs[i].DistinctNodes && pods > 1}
-		w.HasSharedWork = w.HasSharedWork || w.Jobs[i].SharesWork
 		if reachOf != nil {
 			key.reach = reachOf(&w.Jobs[i], pods)
 		}
@@ -192,20 +266,22 @@ func (w *World) indexTemplates() []shapeKey {
 			index, last = indexes[key], key
 		}
 		for r := range w.Jobs[i].Roles {
-			template := w.Jobs[i].Roles[r].Template
-			id, known := index[template]
+			role := &w.Jobs[i].Roles[r]
+			id, known := index[role.Template]
 			if !known {
 				id = int32(len(templates))
-				index[template] = id
-				templates = append(templates, shapeKey{template, key.distinctNodes, key.queue, key.reach})
+				index[role.Template] = id
+				templates = append(templates, usedTemplate{shapeKey: key, template: role.Template})
 			}
+			templates[id].roles++
+			templates[id].pods += int(role.Replicas)
 			w.roleShape = append(w.roleShape, id)
 		}
 	}
 	return templates
 }
 
-func (w *World) nameResources(templates []shapeKey) {
+func (w *World) nameResources(templates []usedTemplate, minimums []*Amounts) {
 	w.Resources = []string{CPU: "cpu", Memory: "memory", Pods: "pods"}
 	name := func(amounts Amounts) {
 		for _, amount := range amounts {
@@ -220,10 +296,8 @@ func (w *World) nameResources(templates []shapeKey) {
 	for _, key := range templates {
 		name(key.template.Requests)
 	}
-	for i := range w.Jobs {
-		if stated := w.Jobs[i].MinResources; stated != nil {
-			name(*stated)
-		}
+	for _, stated := range minimums {
+		name(*stated)
 	}
 	for i := range w.Queues {
 		name(w.Queues[i].Guarantee)

@@ -88,11 +88,6 @@ var (
 // A queue or a size counts from so many jobs, and from such a share of all.
 const groupJobs, groupShare = 30, 0.05
 
-// RecordsWaits reports whether a world has a job whose real wait is known.
-func RecordsWaits(w *sim.World) bool {
-	return slices.ContainsFunc(w.Jobs, func(job sim.JobSpec) bool { return job.HasRecordedWait })
-}
-
 // Pad returns half the median run time, within bounds, in seconds.
 func Pad(w *sim.World) float64 {
 	var times []sim.Time

@@ -40,10 +40,7 @@ func Runs(w *sim.World, wanted int) (int, error) {
 }
 
 func (c ceiling) runs(w *sim.World, wanted int) (int, error) {
-	var pods, slots uint64
-	for j := range w.Jobs {
-		pods += podsOf(&w.Jobs[j])
-	}
+	pods, slots := uint64(w.Pods), uint64(0)
 	for n := range w.Nodes {
 		slots += uint64(w.Capacity(n)[sim.Pods])
 	}

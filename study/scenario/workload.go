@@ -71,10 +71,13 @@ func compile(source Source, inputs *traces.Inputs) (*Workload, error) {
 		return nil, err
 	}
 	w := &Workload{Source: source, Files: inputs.Files, Warnings: inputs.Warnings, Dated: inputs.Dated, inputs: inputs}
-	if len(inputs.Speeds) == 0 && slices.ContainsFunc(inputs.Jobs, func(job sim.JobSpec) bool { return job.Traits != nil && job.Traits.Profile != "" }) {
+	if w, err = w.With(source.WhatIf); err != nil {
+		return nil, err
+	}
+	if len(inputs.Speeds) == 0 && w.World.HasTraits && slices.ContainsFunc(inputs.Jobs, func(job sim.JobSpec) bool { return job.Profile() != "" }) {
 		w.Warnings = append(slices.Clip(w.Warnings), "the jobs have profiles but there is no --speeds, so all run at speed 1")
 	}
-	return w.With(source.WhatIf)
+	return w, nil
 }
 
 // With returns the workload with other changes to the same files, which it does not read again.

@@ -31,7 +31,7 @@ func Baseline(ctx context.Context, run scenario.Run) (_ *evidence.Fit, err error
 		return nil, nil
 	}
 	run.Workload, err = run.Workload.With(whatif.Changes{})
-	if err != nil || !evidence.RecordsWaits(run.Workload.World) {
+	if err != nil || !run.Workload.World.HasRecordedWaits {
 		return nil, err
 	}
 	var summaries []*results.Summary
@@ -74,7 +74,7 @@ type Check struct {
 // Validate makes the replays, several at once. It also returns the first seed's record.
 func (c Check) Validate(ctx context.Context) (*evidence.Validation, *sim.Record, error) {
 	w := c.Run.Workload
-	if !evidence.RecordsWaits(w.World) {
+	if !w.World.HasRecordedWaits {
 		return nil, nil, ErrNoWaits
 	}
 	var first *sim.Record
