@@ -80,7 +80,17 @@ var (
 )
 
 // Recognizes reports whether a text is meant as slurm.conf, or is scontrol's account of it.
-func Recognizes(text string) bool { return telltale.MatchString(text) || shownHead.MatchString(text) }
+func Recognizes(text string) bool {
+	for line := range strings.Lines(text) {
+		// The search is slow, and every table's head comes here.
+		if start := strings.TrimLeft(line, " \t"); strings.Contains(line, "=") || strings.HasPrefix(line, "Configuration") || strings.EqualFold(start[:min(len(start), 7)], "include") {
+			if telltale.MatchString(line) || shownHead.MatchString(line) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // Limits on what Include lines may bring in.
 const maxIncludes, maxDepth = 1000, 10

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/list"
+	"github.com/scoria-sim/scoria/internal/pages"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
@@ -15,7 +17,24 @@ import (
 // ExpectJobs makes room for about so many more jobs.
 func (s *Set) ExpectJobs(count int) {
 	// The count is a guess, so a wild one must not take the memory.
-	s.Jobs = slices.Grow(s.Jobs, min(count+count/16, 2<<20))
+	room := min(count+count/16, 2<<20)
+	s.Jobs = slices.Grow(s.Jobs, room)
+	if len(s.roles.free) < room/2 {
+		s.roles.free = make([]sim.RoleSpec, room)
+	}
+}
+
+// prepareAhead has another core fault in the memory of the stretch of jobs after the one that begins.
+func (s *Set) prepareAhead() {
+	const stretch = 2048
+	if len(s.Jobs)%stretch != 0 || len(s.Jobs)+stretch > cap(s.Jobs) || len(s.roles.free) < stretch {
+		return
+	}
+	jobs, roles := s.Jobs[len(s.Jobs)+stretch:cap(s.Jobs)], s.roles.free[stretch:]
+	go func() {
+		pages.Prepare(list.First(jobs, stretch))
+		pages.Prepare(list.First(roles, stretch))
+	}()
 }
 
 // FindJob returns the index in Jobs of the job of the given name.
@@ -50,7 +69,11 @@ func (s *Set) AddJob(job sim.JobSpec, role sim.RoleSpec) error {
 	if len(s.Jobs) == cap(s.Jobs) {
 		s.Jobs = slices.Grow(s.Jobs, len(s.Jobs)) // append's own growth would copy far more
 	}
-	job.Queue, job.User = s.Intern(cmp.Or(job.Queue, "default")), s.Intern(job.User)
+	s.prepareAhead()
+	job.Queue = s.Intern(cmp.Or(job.Queue, "default"))
+	if job.User != "" {
+		job.User = s.Intern(job.User)
+	}
 	s.Jobs = append(s.Jobs, job)
 	if job.MinResources != nil {
 		if err := s.noteResources(*job.MinResources); err != nil {
@@ -113,20 +136,4 @@ func (s *Set) AssumeDuration(at input.Place, job int) sim.Time {
 	}
 	s.assumed[job] = true
 	return s.DefaultDuration
-}
-
-func (s *Set) sortJobs() {
-	order := func(a, b *sim.JobSpec) int {
-		if a.Submit != b.Submit {
-			return cmp.Compare(a.Submit, b.Submit)
-		}
-		return strings.Compare(a.Name, b.Name)
-	}
-	// Most traces are in order already, and this finds that out without copying jobs.
-	for i := 1; i < len(s.Jobs); i++ {
-		if order(&s.Jobs[i-1], &s.Jobs[i]) > 0 {
-			slices.SortFunc(s.Jobs, func(a, b sim.JobSpec) int { return order(&a, &b) })
-			return
-		}
-	}
 }

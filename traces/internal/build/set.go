@@ -17,6 +17,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
@@ -66,7 +67,7 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet() *Set {
 	return &Set{
-		names:        map[string]string{},
+		names:        make(map[string]string, 64), // a smaller map is searched by comparing, which is slower
 		sizes:        map[string][]nodeSize{},
 		nodeIndex:    map[string]int32{},
 		queuePlaces:  map[string]input.Place{},
@@ -177,7 +178,7 @@ func (s *Set) Finish() error {
 		return err
 	}
 	s.labelNodes()
-	s.sortJobs()
+	world.SortJobs(s.Jobs)
 	if s.Numbered {
 		padNumbers(s.Jobs)
 	}

@@ -114,8 +114,11 @@ func (c *Clock) Learn(dates iter.Seq[string]) bool {
 	return c.shown == dayFirst || c.shown == monthFirst
 }
 
+// HasDates reports whether the clock has read a date.
+func (c *Clock) HasDates() bool { return c.layout != "" }
+
 func (c *Clock) parse(text string) (time.Time, bool) {
-	if c.layout == "" {
+	if !c.HasDates() {
 		return time.Time{}, false
 	}
 	date, err := time.Parse(c.layout, text)

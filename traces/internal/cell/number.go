@@ -27,11 +27,17 @@ func Digits(text string) (value int64, rest string) {
 	return value, text[i:]
 }
 
+// Whole parses a text of digits alone, and reports whether it is one.
+func Whole(text string) (int64, bool) {
+	value, rest := Digits(text)
+	return value, rest == "" && text != ""
+}
+
 var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 // Float parses a finite decimal number.
 func Float(text string) (float64, error) {
-	if whole, rest := Digits(text); rest == "" && text != "" {
+	if whole, plain := Whole(text); plain {
 		return float64(whole), nil
 	}
 	value, err := strconv.ParseFloat(text, 64)

@@ -35,10 +35,16 @@ func Seconds(seconds float64) (sim.Time, error) {
 	return sim.Time(whole)*sim.Second + sim.Time(math.Round(fraction*float64(sim.Second))), nil
 }
 
+// WholeSeconds is [Whole] for a time that is within the limit.
+func WholeSeconds(text string) (sim.Time, bool) {
+	whole, plain := Whole(text)
+	return sim.Time(whole) * sim.Second, plain && whole <= int64(limit.Time/sim.Second)
+}
+
 // Duration parses a length of time.
 func Duration(text string) (sim.Time, error) {
-	if whole, rest := Digits(text); rest == "" && text != "" && whole <= int64(limit.Time/sim.Second) {
-		return sim.Time(whole) * sim.Second, nil
+	if length, plain := WholeSeconds(text); plain {
+		return length, nil
 	}
 	if seconds, err := Float(text); err == nil {
 		return Seconds(seconds)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/scoria-sim/scoria/sim"
@@ -38,6 +39,8 @@ type jobReader struct {
 
 	firstJob    int // the jobs before it came from other files
 	requests    sim.Amounts
+	written     []byte                         // the row's cells that make its template
+	templates   map[string]*sim.Template       // by those
 	constraints map[[2]string]*sim.Constraints // by the cells as written
 	minimums    []jobMinimum
 }
@@ -52,7 +55,7 @@ type jobMinimum struct {
 // ReadJobs reads the rows of jobs.csv.
 func ReadJobs(t *table.Table, set *build.Set) error {
 	r := jobReader{
-		Table: t, set: set, firstJob: len(set.Jobs), constraints: map[[2]string]*sim.Constraints{},
+		Table: t, set: set, firstJob: len(set.Jobs), constraints: map[[2]string]*sim.Constraints{}, templates: map[string]*sim.Template{},
 		job: t.Column("job"), submit: t.Column("submit"), duration: t.Column("duration"),
 		queue: t.Column("queue"), user: t.Column("user"), priority: t.Column("priority"), estimate: t.Column("estimate"),
 		role: t.Column("role"), replicas: t.Column("replicas"), minAvailable: t.Column("min_available"),
@@ -166,10 +169,8 @@ func (r *jobReader) readJob(name string) sim.JobSpec {
 	if r.Has(r.recordedWait) {
 		job.RecordedWait, job.HasRecordedWait = r.Duration(r.recordedWait), true
 	}
-	job.CutOff = table.Parse(r.Table, r.cutOff, cell.Bool)
-	job.DistinctNodes = table.Parse(r.Table, r.distinctNodes, cell.Bool)
-	job.SharesWork = table.Parse(r.Table, r.sharedWork, cell.Bool)
-	job.Together, job.PlainPods = table.Parse(r.Table, r.together, cell.Bool), table.Parse(r.Table, r.plainPods, cell.Bool)
+	job.CutOff, job.DistinctNodes, job.SharesWork = r.Bool(r.cutOff), r.Bool(r.distinctNodes), r.Bool(r.sharedWork)
+	job.Together, job.PlainPods = r.Bool(r.together), r.Bool(r.plainPods)
 	return job
 }
 
@@ -220,8 +221,8 @@ func (r *jobReader) readRole(job int, priority int32) sim.RoleSpec {
 		Parallelism:   int32(parallelism),
 		Template:      r.readTemplate(),
 		Priority:      priority,
-		Unpreemptable: r.Has(r.preemptable) && !table.Parse(r.Table, r.preemptable, cell.Bool),
-		Roleless:      table.Parse(r.Table, r.roleless, cell.Bool),
+		Unpreemptable: r.Has(r.preemptable) && !r.Bool(r.preemptable),
+		Roleless:      r.Bool(r.roleless),
 	}
 }
 
@@ -237,10 +238,22 @@ func (r *jobReader) readDuration(job int) sim.Time {
 	return r.set.AssumeDuration(r.Place(), job)
 }
 
+// mostTemplates keeps the cache of templates small in a trace where none repeats.
+const mostTemplates = 1024
+
+// readTemplate parses only what no earlier row has written in the same way.
 func (r *jobReader) readTemplate() *sim.Template {
+	r.written = r.AppendCells(r.AppendCells(r.written[:0], r.resources...), r.selector, r.tolerations)
+	if template := r.templates[string(r.written)]; template != nil {
+		return template
+	}
 	r.requests = r.Amounts(r.requests[:0], r.resources)
 	template, err := r.set.Template(sim.Template{Requests: r.requests, Constraints: r.readConstraints()})
 	r.Check(err)
+	// Tiny memory is judged, and warned of, row by row.
+	if len(r.templates) < mostTemplates && !slices.ContainsFunc(r.requests, cell.TinyMemory) {
+		r.templates[string(r.written)] = template
+	}
 	return template
 }
 

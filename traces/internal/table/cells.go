@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"errors"
 	"strings"
 
@@ -14,10 +15,13 @@ import (
 // Text returns a cell of the current row, without surrounding space. It keeps
 // a block of the file alive, so clone what is kept from rows far wider than it.
 func (t *Table) Text(c Column) string {
-	if c.index < 0 || c.index >= len(t.cells) {
-		return c.constant
+	if uint(c.index) < uint(len(t.cells)) {
+		return t.cells[c.index]
 	}
-	return t.cells[c.index]
+	if c.constant != nil {
+		return *c.constant
+	}
+	return ""
 }
 
 // Has reports whether a cell is filled.
@@ -132,11 +136,21 @@ func number[T any](t *Table, c Column, parse func(string) (T, error)) T {
 
 // Int returns a whole number from low to high. The cell must not be empty.
 func (t *Table) Int(c Column, low, high int64) int64 {
+	if whole, plain := cell.Whole(t.Text(c)); plain && whole >= low && whole <= high {
+		return whole
+	}
 	return number(t, c, func(text string) (int64, error) { return cell.Int(text, low, high) })
 }
 
 // IntOr is like [Table.Int], but returns fallback for an empty cell.
 func (t *Table) IntOr(c Column, fallback, low, high int64) int64 {
+	if c.index < 0 && c.constant == nil {
+		return fallback
+	}
+	return t.intOr(c, fallback, low, high)
+}
+
+func (t *Table) intOr(c Column, fallback, low, high int64) int64 {
 	if !t.Has(c) {
 		return fallback
 	}
@@ -155,5 +169,22 @@ func (t *Table) Scaled(c Column, unit float64) sim.Time {
 
 // Duration returns a length of time. The cell must not be empty.
 func (t *Table) Duration(c Column) sim.Time {
+	if length, plain := cell.WholeSeconds(t.Text(c)); plain {
+		return length
+	}
 	return number(t, c, cell.Duration)
+}
+
+// Bool returns a truth value, or false for an empty cell.
+func (t *Table) Bool(c Column) bool { return (c.index >= 0 || c.constant != nil) && t.bool(c) }
+
+func (t *Table) bool(c Column) bool { return Parse(t, c, cell.Bool) }
+
+// AppendCells appends a key that is equal only for rows that have the same text in the columns.
+func (t *Table) AppendCells(key []byte, columns ...Column) []byte {
+	for _, c := range columns {
+		text := t.Text(c)
+		key = append(binary.AppendUvarint(key, uint64(len(text))), text...)
+	}
+	return key
 }

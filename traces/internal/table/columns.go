@@ -15,18 +15,19 @@ import (
 type Column struct {
 	Name  string
 	index int
-	// constant is the text of every cell of a column that is not in the file.
-	constant string
+	// constant, if not nil, is the text of every cell of a column that is not in the file.
+	// A pointer keeps a column small enough for registers.
+	constant *string
 }
 
 // Present reports whether the table has the column.
-func (c Column) Present() bool { return c.index >= 0 || c.constant != "" }
+func (c Column) Present() bool { return c.index >= 0 || c.constant != nil && *c.constant != "" }
 
 // Absent returns a column that no table has.
 func Absent(name string) Column { return Column{Name: name, index: -1} }
 
 // Constant returns a column that has the same text in every row.
-func Constant(name, text string) Column { return Column{name, -1, text} }
+func Constant(name, text string) Column { return Column{name, -1, &text} }
 
 // Claimed reports whether a reader has asked for the column of the given index.
 func (t *Table) Claimed(index int) bool { return t.claimed[index] }

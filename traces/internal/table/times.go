@@ -12,6 +12,9 @@ var errDayNumbers = errors.New("the column could hold seconds or a spreadsheet's
 // Instant returns an offset or a date. The cell must not be empty. The first
 // column to have a plain number settles what such numbers stand for.
 func (t *Table) Instant(c Column) (instant sim.Time, isDate bool) {
+	if offset, plain := cell.WholeSeconds(t.Text(c)); plain && t.counting == cell.InSeconds && !t.clock.HasDates() {
+		return offset, false
+	}
 	instant, isDate = t.SecondsOrDate(c)
 	if !isDate && t.counting == 0 && t.err == nil {
 		t.settleCounting(c)
