@@ -3,6 +3,7 @@ package results
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/results/internal/sweep"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -24,7 +25,7 @@ type bill struct {
 
 // A meter follows one node.
 type meter struct {
-	// shares is the sum of its pods', in the fixed point of wholeNode.
+	// shares is the sum of its pods', in the fixed point of sweep.WholeNode.
 	shares int64
 	since  sim.Time
 	// reading is what a pod with the whole node for its share would have paid so far.
@@ -46,12 +47,12 @@ func (r *run) bill() *bill {
 	r.replayStays(func(i int32, at sim.Time, sign int64) {
 		stay := &r.Stays[i]
 		m, price := &meters[stay.Node], r.World.Nodes[stay.Node].Price
-		paid, taken := float64(price*hours(at-m.since)), float64(m.shares)/wholeNode
+		paid, taken := float64(price*hours(at-m.since)), float64(m.shares)/sweep.WholeNode
 		b.Idle -= float64(paid * min(taken, 1))
 		m.reading, m.since = m.reading+paid/max(taken, 1), at
 		share := r.shareOfNode(stay)
 		m.shares += sign * share
-		b.stays[i] -= float64(float64(sign*share) / wholeNode * m.reading)
+		b.stays[i] -= float64(float64(sign*share) / sweep.WholeNode * m.reading)
 	})
 	b.Idle = max(b.Idle, 0)
 	return b
@@ -62,7 +63,7 @@ func (r *run) shareOfNode(stay *sim.Stay) (share int64) {
 	capacity := r.World.Capacity(int(stay.Node))
 	for resource, amount := range r.requestsOf(stay) {
 		if capacity[resource] > 0 && sim.Resource(resource) != sim.Pods {
-			share = max(share, int64(nodeLoad{amount, capacity[resource]}.share()))
+			share = max(share, sweep.NodeShare(amount, capacity[resource]))
 		}
 	}
 	return share

@@ -26,8 +26,7 @@ func (r *run) repeats() []Repeat {
 		}
 	}
 	counts := map[pod]int{}
-	for i := range r.Stays {
-		stay := &r.Stays[i]
+	for _, stay := range r.troubled() {
 		if (stay.Outcome == sim.Preempted || stay.Outcome == sim.Reclaimed || stay.Outcome == sim.Drained) && stay.End >= r.measuredFrom && !looping[stay.Job] {
 			counts[pod{stay.Job, stay.Role, stay.Pod}]++
 		}

@@ -45,6 +45,16 @@ func (r *run) suspensions() func(job int) sim.Time {
 	return func(job int) sim.Time { return suspended[job] }
 }
 
+// findTroubled returns the stays that did not complete, or lost work. Most runs have few.
+func (r *run) findTroubled() (stays []*sim.Stay) {
+	for i := range r.Stays {
+		if stay := &r.Stays[i]; stay.Outcome != sim.Completed || stay.Lost > 0 {
+			stays = append(stays, stay)
+		}
+	}
+	return stays
+}
+
 func interrupted(stay *sim.Stay) bool {
 	return stay.Outcome == sim.Preempted || stay.Outcome == sim.Reclaimed || stay.Outcome == sim.NodeLost || stay.Outcome == sim.Drained ||
 		stay.Outcome == sim.Suspended
@@ -53,8 +63,8 @@ func interrupted(stay *sim.Stay) bool {
 // shortGangs lists, in order, the gangs that lost a pod and ran on below their minimum.
 func (r *run) shortGangs() []int {
 	staysOf := map[int32][]*sim.Stay{}
-	for i := range r.Stays {
-		if stay := &r.Stays[i]; interrupted(stay) && r.World.Jobs[stay.Job].MinAvailable > 1 && !r.World.Jobs[stay.Job].Together {
+	for _, stay := range r.troubled() {
+		if interrupted(stay) && r.World.Jobs[stay.Job].MinAvailable > 1 && !r.World.Jobs[stay.Job].Together {
 			staysOf[stay.Job] = nil
 		}
 	}

@@ -16,25 +16,27 @@ const slowdownBound = 10 * sim.Second
 func (r *run) tallyJobs() *Summary {
 	jobs := r.World.Jobs
 	first := sort.Search(len(jobs), func(job int) bool { return jobs[job].Submit >= r.measuredFrom })
-	c := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(jobs))}, r.queues, bySize(r.World), r.users)
-	c = append(c, r.newCensus(r.byAttributes()...)...)
-	suspended := r.suspensions()
+	c := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(jobs))}, r.queues, r.sizes, r.users)
+	c = append(c, r.newCensus(r.byAttribute...)...)
+	suspended := r.suspended()
 	for job := first; job < len(jobs); job++ {
 		spec, record, slowdown := &jobs[job], &r.Jobs[job], r.slowdown(job)
 		c.forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown, suspended(job)) })
 	}
 	room := make([]jobTime, 2*len(jobs))
 	c.rank(room, waits, first, len(jobs), r.wait)
-	c.rank(room, recordedWaits, first, len(jobs), r.recordedWait)
-	c.rank(room, replayedWaits, first, len(jobs), r.replayedWait)
+	if r.World.HasRecordedWaits {
+		c.rank(room, recordedWaits, first, len(jobs), r.recordedWait)
+		c.rank(room, replayedWaits, first, len(jobs), r.replayedWait)
+	}
 	c.rank(room, completions, max(first, r.services), len(jobs), r.jct)
 	for _, job := range r.shortGangs() {
 		if job >= first {
 			c.forGroupsOf(job, func(t *tally) { t.RanShort++ })
 		}
 	}
-	for i := range r.Stays {
-		if stay := &r.Stays[i]; (stay.Outcome != sim.Completed || stay.Lost > 0) && stay.End >= r.measuredFrom {
+	for _, stay := range r.troubled() {
+		if stay.End >= r.measuredFrom {
 			c.forGroupsOf(int(stay.Job), func(t *tally) { t.addLoss(r.World, stay) })
 		}
 	}

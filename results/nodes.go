@@ -7,33 +7,6 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 )
 
-// nodeUse follows what the trace's pods take of one resource of one node.
-type nodeUse struct {
-	used, peak int64
-	area       float64
-}
-
-// sweepNodes returns the use of every resource of every node, node by node.
-func (r *run) sweepNodes() []nodeUse {
-	width := len(r.World.Resources)
-	uses := make([]nodeUse, len(r.World.Nodes)*width)
-	changed := make([]sim.Time, len(r.World.Nodes))
-	r.replayStays(func(i int32, at sim.Time, sign int64) {
-		stay := &r.Stays[i]
-		length := float64(at - changed[stay.Node])
-		changed[stay.Node] = at
-		for resource, amount := range r.requestsOf(stay) {
-			use := &uses[int(stay.Node)*width+resource]
-			if length > 0 {
-				use.area += float64(float64(use.used) * length)
-				use.peak = max(use.peak, use.used)
-			}
-			use.used += sign * amount
-		}
-	})
-	return uses
-}
-
 // replayStays tells of each stay's start (+1) and end (-1) in order, those before the window as at its start.
 func (r *run) replayStays(tell func(stay int32, at sim.Time, sign int64)) {
 	started := 0
@@ -44,6 +17,10 @@ func (r *run) replayStays(tell func(stay int32, at sim.Time, sign int64)) {
 		}
 		tell(ending, max(end, r.window.Start), -1)
 	}
+}
+
+func (r *run) requestsOf(stay *sim.Stay) sim.Vector {
+	return r.World.ShapeOf(int(stay.Job), int(stay.Role)).Requests
 }
 
 // presentFor returns for how much of the window a node was in the fleet.
@@ -59,19 +36,19 @@ func (r *run) nodesTable() table.Table {
 		node, resource       string
 		capacity, mean, peak float64
 	}
-	w, uses := r.World, r.sweepNodes()
-	rows := make([]row, 0, len(uses))
+	w, swept := r.World, r.swept()
+	rows := make([]row, 0, len(w.Nodes)*len(w.Resources))
 	for n := range w.Nodes {
 		node, present := &w.Nodes[n], float64(r.presentFor(n))
 		for resource, capacity := range w.Capacity(n) {
 			if capacity == 0 {
 				continue
 			}
-			name, use := w.Resources[resource], uses[n*len(w.Resources)+resource]
+			name, use := w.Resources[resource], swept.Uses(n)[resource]
 			reserved, _ := node.Reserved.Of(name)
 			mean, peak := math.NaN(), math.NaN()
 			if present > 0 && !r.unrecorded[resource] {
-				mean, peak = use.area/present+float64(reserved), float64(use.peak+reserved)
+				mean, peak = use.Area/present+float64(reserved), float64(use.Peak+reserved)
 			}
 			whole := float64(capacity)
 			rows = append(rows, row{node.Name, name, whole / float64(sim.Unit(name)), mean / whole, peak / whole})

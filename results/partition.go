@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scoria-sim/scoria/results/internal/sweep"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -15,6 +16,8 @@ type partition struct {
 	// of is each job's group. It is nil if there are no groups.
 	of []int32
 }
+
+func (p partition) members() sweep.Members { return sweep.Members{Weights: p.weights, Of: p.of} }
 
 // newPartition takes each job's index among the candidates, and drops the
 // candidates that have no job.

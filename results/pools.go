@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/table"
+	"github.com/scoria-sim/scoria/results/internal/sweep"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -19,7 +20,7 @@ type PoolUse struct {
 
 // pools are in the order of their first nodes.
 func (r *run) pools() (pools []PoolUse) {
-	var changes [][]fleetChange
+	var changes [][]sweep.FleetChange
 	for node := range r.World.Nodes {
 		pool := r.World.Nodes[node].Pool
 		if pool == nil {
@@ -32,17 +33,17 @@ func (r *run) pools() (pools []PoolUse) {
 		pools[p].Mean += ratio(float64(r.presentFor(node)), float64(r.window.End-r.window.Start))
 		for _, span := range r.Presence(node) {
 			if span.End > r.window.Start && span.Start < r.window.End {
-				changes[p] = append(changes[p], fleetChange{span.Start, node, +1}, fleetChange{span.End, node, -1})
+				changes[p] = append(changes[p], sweep.FleetChange{At: span.Start, Sign: +1}, sweep.FleetChange{At: span.End, Sign: -1})
 			}
 		}
 	}
 	for p := range pools {
-		slices.SortFunc(changes[p], func(a, b fleetChange) int { return cmp.Or(cmp.Compare(a.at, b.at), a.sign-b.sign) })
+		slices.SortFunc(changes[p], func(a, b sweep.FleetChange) int { return cmp.Or(cmp.Compare(a.At, b.At), a.Sign-b.Sign) })
 		size := 0
 		for _, change := range changes[p] {
-			size += change.sign
+			size += change.Sign
 			pools[p].Peak = max(pools[p].Peak, size)
-			if change.sign > 0 && change.at > r.window.Start {
+			if change.Sign > 0 && change.At > r.window.Start {
 				pools[p].Added++
 			}
 		}

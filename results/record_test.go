@@ -100,9 +100,9 @@ func wantTable(t *testing.T, tables []table.Table, name, want string) {
 	}
 }
 
-// tabulate is [Tabulate] with the tables' contents.
+// tabulate gives the results with the tables' contents.
 func tabulate(record *sim.Record, options Options) (*Summary, []table.Table, error) {
-	summary, tables, err := Tabulate(record, options)
+	summary, tables, err := NewMeter(NewIndex(record.World), options, true).Results(record)
 	if err != nil {
 		return nil, nil, err
 	}

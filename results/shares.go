@@ -57,22 +57,23 @@ func newShares(w *sim.World) (s shares) {
 }
 
 // byAccount has no groups unless the trace names an account.
-func byAccount(w *sim.World, due shares) partition { return byName(w, accountOf, due.accounts) }
+func byAccount(w *sim.World, due shares) partition {
+	if !w.HasBatch || !slices.ContainsFunc(w.Jobs, func(job sim.JobSpec) bool { return accountOf(&job) != "" }) {
+		return partition{}
+	}
+	return byName(w, accountOf, due.accounts)
+}
 
 // byUser has no groups unless the trace names a user.
 func byUser(w *sim.World, due shares) partition {
+	if !w.HasUsers {
+		return partition{}
+	}
 	return byName(w, func(job *sim.JobSpec) string { return job.User }, due.users)
 }
 
 // byName gives the jobs without a name one group. A name that has no weight weighs 1.
 func byName(w *sim.World, nameOf func(*sim.JobSpec) string, weights map[string]float64) partition {
-	named := false
-	for job := 0; job < len(w.Jobs) && !named; job++ {
-		named = nameOf(&w.Jobs[job]) != ""
-	}
-	if !named {
-		return partition{}
-	}
 	index := map[string]int32{}
 	for job := range w.Jobs {
 		index[nameOf(&w.Jobs[job])] = 0

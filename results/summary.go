@@ -2,10 +2,9 @@ package results
 
 import (
 	"math"
-	"slices"
 
+	"github.com/scoria-sim/scoria/results/internal/sweep"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // Options are the settings of the metrics and tables.
@@ -146,48 +145,6 @@ type BlockerCount struct {
 	Example string
 }
 
-// Summarize works out the metrics of a run.
-func Summarize(record *sim.Record, options Options) *Summary {
-	r := newRun(record, options)
-	return r.summarize(func() *sweep { return r.sweep(0) })
-}
-
-// A run is a record with what every kind of result needs to know of it.
-type run struct {
-	*sim.Record
-	span, window sim.Span
-	// measuredFrom is the end of the warm-up, even if the run ended before it.
-	measuredFrom            sim.Time
-	services                int
-	priced                  bool
-	recordedHolds           map[int]sim.Time
-	unrecorded              []bool // by resource
-	queues, users, accounts partition
-	attributes              []attribute
-	own                     []OwnMetric
-}
-
-func newRun(record *sim.Record, options Options) *run {
-	due := newShares(record.World)
-	r := &run{Record: record, queues: byQueue(record.World, due), users: byUser(record.World, due), accounts: byAccount(record.World, due)}
-	r.priced = options.Priced || isPriced(record.World)
-	r.own, r.recordedHolds = options.Own, recordedHolds(record.World)
-	if jobs := record.World.Jobs; len(jobs) > 0 {
-		r.services = world.CountServices(jobs)
-		r.span = sim.Span{Start: jobs[r.services].Submit, End: jobs[r.services].Submit}
-		r.measuredFrom = jobs[0].Submit + min(options.Warmup, sim.Never-jobs[0].Submit)
-	}
-	r.attributes = attributesOf(record.World)
-	if n := len(record.Ends); n > 0 {
-		r.span.End = max(r.span.End, record.Stays[record.Ends[n-1]].End)
-	}
-	r.window = sim.Span{Start: min(max(r.measuredFrom, r.span.Start), r.span.End), End: r.span.End}
-	for _, name := range record.World.Resources {
-		r.unrecorded = append(r.unrecorded, slices.Contains(options.Unrecorded, name))
-	}
-	return r
-}
-
 // known returns a figure of a resource's use, or NaN if that use is not recorded.
 func (r *run) known(resource int, figure float64) float64 {
 	if r.unrecorded[resource] {
@@ -197,45 +154,47 @@ func (r *run) known(resource int, figure float64) float64 {
 }
 
 // summarize counts the jobs while the sweep goes on.
-func (r *run) summarize(doSweep func() *sweep) *Summary {
+func (r *run) summarize() *Summary {
 	tallied := make(chan *Summary)
 	go func() { tallied <- r.tallyJobs() }()
-	swept := doSweep()
+	swept := r.swept()
+	sums := swept.Integrals[0]
 	s := <-tallied
 	s.Span, s.Window, s.Services = r.span, r.window, r.services
 	for _, own := range r.own {
 		s.Own = append(s.Own, Metric{own.Name, own.Of(r.Record, r.window)})
 	}
 	length := float64(r.window.End - r.window.Start)
-	s.NodesInUse = ratio(swept.nodesInUseArea, length)
+	s.NodesInUse = ratio(sums.NodesInUse, length)
 	for i, name := range r.World.Resources {
-		total, spread := swept.total[i], swept.balance.spreads[i]
+		total, spread := sums.Total[i], sums.Spreads[i]
 		use := ResourceUse{
 			Name:        name,
 			Unrecorded:  r.unrecorded[i],
-			Capacity:    ratio(total.capacity, length) / float64(sim.Unit(name)),
-			Utilization: r.known(i, ratio(total.allocated, total.capacity)),
-			Stranded:    r.known(i, ratio(total.stranded, total.capacity)),
+			Capacity:    ratio(total.Capacity, length) / float64(sim.Unit(name)),
+			Utilization: r.known(i, ratio(total.Allocated, total.Capacity)),
+			Stranded:    r.known(i, ratio(total.Stranded, total.Capacity)),
 			Peak:        math.NaN(),
-			Imbalance:   r.known(i, ratio(spread.area, spread.time)),
+			Imbalance:   r.known(i, ratio(spread.Area, spread.Time)),
 		}
-		if total.capacity > 0 {
-			use.Peak = r.known(i, swept.peak[i])
+		if total.Capacity > 0 {
+			use.Peak = r.known(i, swept.Peak[i])
 		}
 		for node := 0; node < len(r.World.Nodes) && !use.Offered; node++ {
 			use.Offered = r.World.Capacity(node)[i] > 0
 		}
 		s.Resources = append(s.Resources, use)
 	}
-	s.Fairness, s.UserFairness = swept.queues.fairness(), swept.users.fairness()
+	fairness := func(kind int) float64 { return ratio(sums.Shares[kind].Jain.Area, sums.Shares[kind].Jain.Time) }
+	s.Fairness, s.UserFairness = fairness(sweep.Queues), fairness(sweep.Users)
 	if r.accounts.of != nil {
-		s.AccountFairness = new(swept.accounts.fairness())
+		s.AccountFairness = new(fairness(sweep.Accounts))
 	}
 	for i := range s.Queues {
-		s.Queues[i].Share = swept.queues.members[i].total.mean(length, r.World.Resources)
+		s.Queues[i].Share = r.meanShare(&sums.Shares[sweep.Queues].Total[i], length)
 	}
 	for i := range s.Users {
-		s.Users[i].Share = swept.users.members[i].total.mean(length, r.World.Resources)
+		s.Users[i].Share = r.meanShare(&sums.Shares[sweep.Users].Total[i], length)
 	}
 	return s
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -203,6 +204,7 @@ func TestRecordedWaitsAndCutOff(t *testing.T) {
 	r := example(t, 0)
 	jobs := r.World.Jobs
 	jobs[0].HasRecordedWait, jobs[1].HasRecordedWait, jobs[1].RecordedWait, jobs[2].CutOff = true, true, seconds(30), true
+	r.World = must.Get(sim.NewWorld(r.World.Nodes, jobs, nil))(t)
 	summary, tables, _ := tabulate(r, Options{})
 	wantMetrics(t, summary, map[string]float64{"recorded_wait.mean": 15, "recorded_wait.max": 30, "jobs.cut_off": 1})
 	wantTable(t, tables, "jobs", "recorded_wait cut_off\n 0 false 30 false - true")

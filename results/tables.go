@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"sync"
 
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/sim"
@@ -22,23 +21,13 @@ func (t Table) Name() string { return t.name }
 // WriteArrow writes the table as an Arrow IPC file.
 func (t Table) WriteArrow(ctx context.Context, w io.Writer) error { return t.view().WriteArrow(ctx, w) }
 
-// Tabulate returns the summary and the tables of a run, and works nothing out until
-// it is needed: if the tables are written side by side, the longest need not wait for
-// the metrics. It fails only if the interval is too short for the run.
-func Tabulate(record *sim.Record, options Options) (summary func() *Summary, tables []Table, err error) {
-	r := newRun(record, options)
-	interval, err := r.interval(options.Interval)
-	if err != nil {
-		return nil, nil, err
-	}
-	swept := sync.OnceValue(func() *sweep { return r.sweep(interval) })
-	summary = sync.OnceValue(func() *Summary { return r.summarize(swept) })
-	tables = []Table{
+func (r *run) tables(summary func() *Summary) []Table {
+	tables := []Table{
 		{"summary", func() table.Table { return summary().metricsTable() }},
 		{"jobs", r.jobsTable},
 		{"placements", r.placementsTable},
-		{"timeline", func() table.Table { return timelineTable(swept().timelineRows) }},
-		{"queues", func() table.Table { return queuesTable(swept().queueRows) }},
+		{"timeline", r.timelineTable},
+		{"queues", r.queuesTable},
 		{"nodes", r.nodesTable},
 		{"by_queue", func() table.Table { return summary().GroupTable("queue") }},
 		{"by_size", func() table.Table { return summary().GroupTable("size") }},
@@ -52,7 +41,7 @@ func Tabulate(record *sim.Record, options Options) (summary func() *Summary, tab
 	if r.attributes != nil {
 		tables = append(tables, Table{"by_attribute", func() table.Table { return summary().GroupTable("attribute") }})
 	}
-	return summary, tables, nil
+	return tables
 }
 
 // timeColumn gives seconds, and no value for [sim.Never].
@@ -74,7 +63,7 @@ func (s *Summary) metricsTable() table.Table {
 }
 
 func (r *run) jobsTable() table.Table {
-	w, suspended := r.World, r.suspensions()
+	w, suspended := r.World, r.suspended()
 	fleet, request := w.Vector(nil), w.Vector(nil)
 	for node := range w.Nodes {
 		fleet.Add(w.Capacity(node), 1)

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -17,7 +16,7 @@ type attribute struct {
 
 func attributesOf(w *sim.World) (all []attribute) {
 	names, profiles := map[string]bool{}, false
-	for j := range w.Jobs {
+	for j := 0; w.HasTraits && j < len(w.Jobs); j++ {
 		if traits := w.Jobs[j].Traits; traits != nil {
 			profiles = profiles || traits.Profile != ""
 			for name := range traits.Attributes {
@@ -35,9 +34,8 @@ func attributesOf(w *sim.World) (all []attribute) {
 }
 
 // byAttributes has a partition for each, with groups such as "team=vision".
-func (r *run) byAttributes() (partitions []partition) {
-	jobs := r.World.Jobs
-	for _, a := range r.attributes {
+func byAttributes(jobs []sim.JobSpec, attributes []attribute) (partitions []partition) {
+	for _, a := range attributes {
 		index := map[string]int32{}
 		for j := range jobs {
 			index[a.of(&jobs[j])] = 0
@@ -70,13 +68,4 @@ func (r *run) traitColumns() (columns []table.Column) {
 		columns = append(columns, table.Text(a.column, func(j int) string { return a.of(&r.World.Jobs[j]) }))
 	}
 	return columns
-}
-
-// inOrderOfRelease returns the jobs' indexes, or nil if that is their own order.
-func (r *run) inOrderOfRelease() (jobs []int) {
-	for j := range r.Releases {
-		jobs = append(jobs, j)
-	}
-	slices.SortStableFunc(jobs, func(a, b int) int { return cmp.Compare(r.Releases[a], r.Releases[b]) })
-	return jobs
 }

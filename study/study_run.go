@@ -49,12 +49,7 @@ func (w *Workload) Measure(ctx context.Context, c *Config, s Settings) (*Result,
 	}
 	defer draft.Close()
 	r := &Result{run: run}
-	if r.Record, err = run.Simulate(ctx, nil); err != nil {
-		return nil, err
-	}
-	if draft == nil {
-		r.Summary = run.Summarize(r.Record)
-	} else if r.Summary, err = run.Save(ctx, draft, r.Record); err != nil {
+	if r.Record, r.Summary, err = run.Measure(ctx, draft, nil); err != nil {
 		return nil, err
 	}
 	return r, nil

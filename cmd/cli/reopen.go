@@ -54,13 +54,12 @@ func reopenRun(cmd *cobra.Command, path string, number int, inputs movedInputs, 
 	}
 	defer draft.Close()
 	bar := startProgress(cmd, "simulating", len(run.Workload.World.Jobs))
-	record, err := run.Simulate(cmd.Context(), bar.set)
+	record, summary, err := run.Measure(cmd.Context(), nil, bar.set)
 	bar.clear()
 	if err != nil {
 		return err
 	}
 	// A run that is not the study's is neither saved nor shown.
-	summary := run.Summarize(record)
 	if err := s.Confirm(number, summary); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scoria-sim/scoria/internal/collector"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
@@ -93,15 +92,7 @@ func savedIn(out string) string {
 // simulate runs under a progress bar, and saves the run if there is a draft.
 func simulate(cmd *cobra.Command, run scenario.Run, draft *folder.Draft) (*results.Summary, error) {
 	bar := startProgress(cmd, "simulating", len(run.Workload.World.Jobs))
-	record, err := run.Simulate(cmd.Context(), bar.set)
-	bar.clear()
-	if err != nil {
-		return nil, err
-	}
-	defer startProgress(cmd, "measuring", unknownTotal).clear()
-	collector.CollectIfLarge()
-	if draft == nil {
-		return run.Summarize(record), nil
-	}
-	return run.Save(cmd.Context(), draft, record)
+	defer bar.clear()
+	_, summary, err := run.Measure(cmd.Context(), draft, bar.set)
+	return summary, err
 }

@@ -45,13 +45,6 @@ func MakeRoomFor(paths []string) {
 	setPace(min(headroom, memoryBudget))
 }
 
-// CollectIfLarge frees what a large run's engine has left, so that its results take that room.
-func CollectIfLarge() {
-	if tuned && read("/memory/classes/heap/objects:bytes") > 2*leastHeadroom {
-		runtime.GC()
-	}
-}
-
 // followLiveHeap sets the collector's pace now and after every collection.
 func followLiveHeap(struct{}) {
 	setPace(leastHeadroom)

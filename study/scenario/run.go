@@ -78,7 +78,16 @@ func (r Run) CheckWarmup() error {
 
 // Summarize works out the metrics of the run's record.
 func (r Run) Summarize(record *sim.Record) *results.Summary {
-	return results.Summarize(record, r.measuring())
+	summary, _, _ := r.meter(record.World, false).Results(record) // only tables can fail
+	return summary()
+}
+
+func (r Run) meter(w *sim.World, tables bool) *results.Meter {
+	index := r.Workload.index
+	if w != r.Workload.World {
+		index = results.NewIndex(w)
+	}
+	return results.NewMeter(index, r.measuring(), tables)
 }
 
 // Caveats judges the evidence under the run's summary, for a question.
@@ -110,6 +119,26 @@ func (r Run) files() []traces.File {
 // Simulate replays the workload. Progress, if not nil, is told now and then how
 // many jobs have finished.
 func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Record, error) {
+	return r.simulate(ctx, progress, func(*sim.World) func(*sim.Record) { return nil })
+}
+
+// Measure is [Run.Simulate] and then [Run.Save] or, without a draft, [Run.Summarize]. It is
+// quicker, since the metrics are begun on another core while the run goes on.
+func (r Run) Measure(ctx context.Context, draft *folder.Draft, progress func(finished int)) (*sim.Record, *results.Summary, error) {
+	var meter *results.Meter
+	record, err := r.simulate(ctx, progress, func(w *sim.World) func(*sim.Record) {
+		meter = r.meter(w, draft != nil)
+		return meter.Follow
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	summary, err := r.conclude(ctx, meter, draft, record)
+	return record, summary, err
+}
+
+// simulate asks, for each world that it tries, what is to be shown the record as it grows.
+func (r Run) simulate(ctx context.Context, progress func(finished int), follower func(*sim.World) func(*sim.Record)) (*sim.Record, error) {
 	scheduler, err := r.Config.Scheduler()
 	if err != nil {
 		return nil, err
@@ -123,34 +152,36 @@ func (r Run) Simulate(ctx context.Context, progress func(finished int)) (*sim.Re
 	options := r.Engine()
 	options.Progress = progress
 	for w := r.Workload; ; {
+		options.Recording = follower(w.World)
 		record, err := sim.Run(ctx, w.World, scheduler, options)
 		if err != nil {
 			return nil, w.Locate(err)
 		}
-		if lastEnd(record) <= w.WhatIf.Horizon {
+		if record.LastEnd() <= w.WhatIf.Horizon {
 			return record, nil
 		}
 		// The run outlasted the failures drawn for it, so it is repeated with more.
 		changes := w.Source.WhatIf
-		changes.Horizon = 2*lastEnd(record) - w.World.Jobs[0].Submit
+		changes.Horizon = 2*record.LastEnd() - w.World.Jobs[0].Submit
 		if w, err = w.With(changes); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func lastEnd(record *sim.Record) sim.Time {
-	if len(record.Ends) == 0 {
-		return 0
-	}
-	return record.Stays[record.Ends[len(record.Ends)-1]].End
-}
-
 // Save writes the tables of the run's record to the draft, and commits it.
 func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) (*results.Summary, error) {
-	summarize, tables, err := results.Tabulate(record, r.measuring())
+	return r.conclude(ctx, r.meter(record.World, true), draft, record)
+}
+
+// conclude saves nothing if the draft is nil.
+func (r Run) conclude(ctx context.Context, meter *results.Meter, draft *folder.Draft, record *sim.Record) (*results.Summary, error) {
+	summarize, tables, err := meter.Results(record)
 	if err != nil {
 		return nil, err
+	}
+	if draft == nil {
+		return summarize(), nil
 	}
 	arrows := make([]folder.Arrow, len(tables))
 	for i, t := range tables {
@@ -161,7 +192,7 @@ func (r Run) Save(ctx context.Context, draft *folder.Draft, record *sim.Record) 
 	}
 	spec, summary := r.Spec(), summarize()
 	spec.Caveats, spec.Fit = r.Caveats(summary, evidence.Question{}), r.evidence(summary).Fit()
-	if end := lastEnd(record); end > r.Workload.WhatIf.Horizon {
+	if end := record.LastEnd(); end > r.Workload.WhatIf.Horizon {
 		spec.Source.WhatIf.Horizon = end // so that the reopened world has every failure
 	}
 	if err := draft.WriteFile("scheduler.conf", []byte(spec.Config.Resolved)); err != nil {

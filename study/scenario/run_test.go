@@ -1,12 +1,14 @@
 package scenario
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study/whatif"
@@ -108,5 +110,34 @@ func TestAnOverflowOfTheClockNamesTheLongestJobsLine(t *testing.T) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
+	}
+}
+
+func TestMeasuringBesideTheEngineGivesTheSameFiles(t *testing.T) {
+	workload, err := Load(t.Context(), Source{Demo: true, WhatIf: whatif.Changes{MTBF: 20 * sim.Day, Repair: sim.Hour}.Seeded(1)})
+	must(t, err)
+	c, err := builtin.Formats.Load("default", builtin.Registry())
+	must(t, err)
+	run, beside, after := Run{Workload: workload, Config: c}, filepath.Join(t.TempDir(), "beside"), filepath.Join(t.TempDir(), "after")
+	draft, err := folder.Create(beside, false)
+	must(t, err)
+	defer draft.Close()
+	record, summary, err := run.Measure(t.Context(), draft, nil)
+	must(t, err)
+	if len(record.Ends) < 10_000 || summary.NodeLost == 0 {
+		t.Fatalf("%d stays, of which %d lost their node, are too few to test with", len(record.Ends), summary.NodeLost)
+	}
+	draft, err = folder.Create(after, false)
+	must(t, err)
+	defer draft.Close()
+	_, err = run.Save(t.Context(), draft, record)
+	must(t, err)
+	// The manifest has each file's checksum.
+	got, err := os.ReadFile(filepath.Join(beside, "manifest.json"))
+	must(t, err)
+	want, err := os.ReadFile(filepath.Join(after, "manifest.json"))
+	must(t, err)
+	if !bytes.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

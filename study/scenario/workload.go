@@ -15,6 +15,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study/memory"
 	"github.com/scoria-sim/scoria/study/whatif"
@@ -48,6 +49,7 @@ type Workload struct {
 	// inputs are as they were read, before any change.
 	inputs   *traces.Inputs
 	examples []example
+	index    *results.Index // of World
 }
 
 // Load reads and compiles a workload.
@@ -97,6 +99,7 @@ func (w *Workload) With(changes whatif.Changes) (*Workload, error) {
 	if _, err := memory.Runs(changed.World, 1); err != nil {
 		return nil, err
 	}
+	changed.index = results.NewIndex(changed.World)
 	return &changed, nil
 }
 

@@ -72,11 +72,11 @@ func (p *planner) mainBlocker(t experiment.Trial) (blocker sim.Blocker, found bo
 	if err != nil {
 		return blocker, false, err
 	}
-	record, err := run.Simulate(p.ctx, nil)
+	record, summary, err := run.Measure(p.ctx, nil, nil)
 	if err != nil {
 		return blocker, false, err
 	}
-	if left := run.Summarize(record).Blockers; len(left) > 0 {
+	if left := summary.Blockers; len(left) > 0 {
 		return left[0].Blocker, true, nil
 	}
 	waits, err := explain.OfRecord(run, record).Waits(p.ctx)

@@ -230,11 +230,11 @@ func (s *session) run(ctx context.Context, t experiment.Trial, configured func()
 	if err != nil {
 		return failure(t, err)
 	}
-	record, err := run.Simulate(ctx, nil)
+	record, summary, err := run.Measure(ctx, nil, nil)
 	if err != nil {
 		return failure(t, err)
 	}
-	return s.measure(t, run, record)
+	return s.outcome(t, run, record, summary)
 }
 
 // varies reports whether some key is of a sort.

@@ -2,20 +2,19 @@ package search
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/scoria-sim/scoria/internal/stats"
+	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/scenario"
 )
 
-func (s *session) measure(t experiment.Trial, run scenario.Run, record *sim.Record) *experiment.Outcome {
-	summary := run.Summarize(record)
+func (s *session) outcome(t experiment.Trial, run scenario.Run, record *sim.Record, summary *results.Summary) *experiment.Outcome {
 	o := &experiment.Outcome{Trial: t, Caveats: run.Caveats(summary, s.question())}
-	o.Paced = record.World.Speeds != nil || slices.ContainsFunc(record.World.Jobs, func(job sim.JobSpec) bool { return job.SharesWork })
+	o.Paced = record.World.Speeds != nil || record.World.HasSharedWork
 	for _, m := range summary.Metrics() {
 		o.Metrics = append(o.Metrics, experiment.NewFigure(m.Name, m.Value))
 	}

@@ -79,7 +79,8 @@ func randomRecord(t *testing.T, random *rand.Rand) *sim.Record {
 
 func TestSweepAgreesWithWorkingOutEachSecondAfresh(t *testing.T) {
 	for seed := range uint64(60) {
-		r := newRun(randomRecord(t, rand.New(rand.NewPCG(seed, 0))), Options{})
+		whole := randomRecord(t, rand.New(rand.NewPCG(seed, 0)))
+		r := NewMeter(NewIndex(whole.World), Options{}, false).newRun(whole)
 		w, queues := r.World, len(r.queues.names)
 		meanShare, meanFair := make([]float64, queues), make([]float64, queues)
 		var jain, activeSeconds float64
