@@ -29,7 +29,7 @@ func (r *run) tallyJobs() *Summary {
 		c.rank(room, recordedWaits, first, len(jobs), r.recordedWait)
 		c.rank(room, replayedWaits, first, len(jobs), r.replayedWait)
 	}
-	c.rank(room, completions, max(first, r.services), len(jobs), r.jct)
+	c.rank(room, completions, max(first, r.World.Services), len(jobs), r.jct)
 	for _, job := range r.shortGangs() {
 		if job >= first {
 			c.forGroupsOf(job, func(t *tally) { t.RanShort++ })
@@ -169,7 +169,7 @@ func (r *run) busy() sim.Span {
 		return busy
 	}
 	quarter := (r.span.End - r.span.Start) / 4
-	jobs := r.World.Jobs[r.services:]
+	jobs := r.World.Jobs[r.World.Services:]
 	if start := jobs[(len(jobs)-1)/100].Submit; start-r.span.Start > quarter && start < r.span.End {
 		busy.Start = start
 	}

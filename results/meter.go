@@ -60,7 +60,7 @@ func (m *Meter) likelyIntervals(r *run) []sim.Time {
 		return []sim.Time{interval}
 	}
 	var intervals []sim.Time
-	length := max(r.window.End, r.idealEnd) - r.window.Start
+	length := max(r.window.End, r.World.IdealEnd) - r.window.Start
 	for halves := range sim.Time(3) {
 		interval, _ := r.interval(0, length+halves*(length/2))
 		intervals = append(intervals, interval)
@@ -134,7 +134,7 @@ func (m *Meter) newRun(record *sim.Record) *run {
 	r := &run{Record: record, groups: m.index.groups(), own: m.options.Own}
 	r.priced = m.options.Priced || r.hasPrices
 	if jobs := record.World.Jobs; len(jobs) > 0 {
-		r.span = sim.Span{Start: jobs[r.services].Submit, End: jobs[r.services].Submit}
+		r.span = sim.Span{Start: jobs[r.World.Services].Submit, End: jobs[r.World.Services].Submit}
 		r.measuredFrom = jobs[0].Submit + min(m.options.Warmup, sim.Never-jobs[0].Submit)
 	}
 	r.span.End = max(r.span.End, record.LastEnd())

@@ -52,7 +52,7 @@ func TestFollowingARunChangesNoByteOfItsResults(t *testing.T) {
 		"a guess that is right": {usual, Options{}, true},
 		"a guess that is wrong": {late, Options{}, false},
 		"a given interval":      {late, Options{Interval: seconds(77)}, true},
-		"a long warm-up":        {usual, Options{Warmup: seconds(5000)}, true},
+		"a long warm-up":        {usual, Options{Warmup: seconds(5000), Interval: seconds(60)}, true},
 	} {
 		index := NewIndex(c.record.World)
 		m := NewMeter(index, c.options, true)

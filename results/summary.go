@@ -160,7 +160,7 @@ func (r *run) summarize() *Summary {
 	swept := r.swept()
 	sums := swept.Integrals[0]
 	s := <-tallied
-	s.Span, s.Window, s.Services = r.span, r.window, r.services
+	s.Span, s.Window, s.Services = r.span, r.window, r.World.Services
 	for _, own := range r.own {
 		s.Own = append(s.Own, Metric{own.Name, own.Of(r.Record, r.window)})
 	}

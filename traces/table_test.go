@@ -265,3 +265,8 @@ func BenchmarkLoad(b *testing.B) {
 	}
 	b.ReportMetric(rows*float64(b.N)/b.Elapsed().Seconds(), "rows/s")
 }
+
+func TestRowsThatRepeatAreEachWarnedOf(t *testing.T) {
+	in := texts{trace: "job,submit,duration,memory\na,0,1,64k\nb,0,1,64k\nc,0,1,64k\n"}.mustLoad(t)
+	wantText(t, strings.Join(in.Warnings, "\n"), "trace:2: memory is only 64000 bytes; give it a unit, such as Mi or Gi (and 2 more like it)")
+}

@@ -32,6 +32,10 @@ type World struct {
 	Classes int
 	// Pods is the number of all jobs' pods.
 	Pods int
+	// Services is what [CountServices] says of the jobs.
+	Services int
+	// IdealEnd is when the last job would end if none waited.
+	IdealEnd Time
 	// Elastic is set if some job has more pods than its minimum.
 	Elastic bool
 	// HasLatePods is set if some pod may arrive after its job, and HasTogether if some job has
@@ -77,6 +81,7 @@ func New(nodes []NodeSpec, jobs []JobSpec, queues []QueueSpec, speeds ...Speed) 
 			return nil, err
 		}
 	}
+	w.Services = CountServices(w.Jobs)
 	templates := w.indexTemplates()
 	w.nameResources(templates, found.minimums)
 	w.compileShapes(templates)
@@ -193,7 +198,7 @@ func (w *World) surveyJobs() (found survey, err error) {
 			role := &job.Roles[r]
 			pods, w.HasLatePods = pods+role.Replicas, w.HasLatePods || role.Prompt() < role.Replicas
 		}
-		w.Pods += int(pods)
+		w.Pods, w.IdealEnd = w.Pods+int(pods), max(w.IdealEnd, job.Submit+job.Length())
 		w.Elastic, w.HasTogether = w.Elastic || pods > job.MinAvailable, w.HasTogether || job.Together && pods > 1
 		w.HasSharedWork, w.HasRecordedWaits = w.HasSharedWork || job.SharesWork, w.HasRecordedWaits || job.HasRecordedWait
 		w.HasUsers, w.HasBatch, w.HasTraits = w.HasUsers || job.User != "", w.HasBatch || job.Batch != nil, w.HasTraits || job.Traits != nil

@@ -8,7 +8,6 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/sim"
-	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/study/experiment"
 )
 
@@ -46,11 +45,9 @@ func (p *planner) cheapestWithPools() (*fleet, string) {
 // rent returns what a fleet's pools cost for each hour of the trace. That is the same time for every
 // fleet, where a run goes on until its last job ends.
 func (p *planner) rent(f *fleet) float64 {
-	jobs := p.Workload.World.Jobs
-	start, end := max(jobs[world.CountServices(jobs)].Submit, jobs[0].Submit+p.Workload.WhatIf.Warmup(p.Options.Warmup)), sim.Time(0)
-	for i := range jobs {
-		end = max(end, jobs[i].Submit+jobs[i].Length())
-	}
+	w := p.Workload.World
+	jobs := w.Jobs
+	start, end := max(jobs[w.Services].Submit, jobs[0].Submit+p.Workload.WhatIf.Warmup(p.Options.Warmup)), w.IdealEnd
 	rents := f.each(func(o *experiment.Outcome) float64 {
 		total, perHour := experiment.ValueOf(o.Metrics, metric.CostTotal), experiment.ValueOf(o.Metrics, metric.CostHourly)
 		if total == 0 {
