@@ -33,6 +33,7 @@ const (
 	LaterLists
 	LoneQueues
 	HierarchyTotals
+	AmpleResources
 	Nominees
 	Candidates
 	ReclaimableQueues
@@ -58,7 +59,7 @@ func (id ID) String() string {
 	return [Count]string{
 		"QueueTotals", "JobPool", "IdleCycles", "IdleEvictions", "Classes", "Formulas", "Rankings", "Shortlists", "GPUPool",
 		"LazyFilters", "RareShapes", "ScoreMemos", "QueueRoom", "Slots", "LaneFloors", "FleetFloors", "FreshJobs", "LocalOrders",
-		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals",
+		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals", "AmpleResources",
 		"Nominees", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch", "PreemptReplay",
 		"KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle",
 		"SlurmRoom", "SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds",

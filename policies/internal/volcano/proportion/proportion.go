@@ -27,10 +27,10 @@ type plugin struct {
 }
 
 // A standing is how a queue's allocation compares with what it deserves. It holds for
-// one revision, or until the allocation changes.
+// one version of that, or until the allocation changes.
 type standing struct {
-	queue    *sim.Queue
-	revision int64
+	queue   *sim.Queue
+	version int64
 	// share is the highest fraction that the queue has of anything that it deserves.
 	share             float64
 	overused, exceeds bool
@@ -40,9 +40,9 @@ type standing struct {
 func open(s *sim.Session) sim.Hooks {
 	p := &plugin{s: s, division: newDivision(s), admitted: quota.NewAdmissions(s), scratch: s.World().Vector(nil)}
 	for _, queue := range s.Queues() {
-		p.standings = append(p.standings, &standing{queue: queue, revision: outdated, room: s.World().Vector(nil)})
+		p.standings = append(p.standings, &standing{queue: queue, version: outdated, room: s.World().Vector(nil)})
 	}
-	forget := func(pod *sim.Pod) { p.standings[pod.Job.Queue.Index].revision = outdated }
+	forget := func(pod *sim.Pod) { p.standings[pod.Job.Queue.Index].version = outdated }
 	return sim.Hooks{
 		Placed:      forget,
 		Removed:     forget,
@@ -73,7 +73,7 @@ func (p *plugin) order(a, b *sim.Queue) int {
 
 func (p *plugin) standingOf(queue *sim.Queue) *standing {
 	st := p.standings[queue.Index]
-	if st.revision != p.now {
+	if st.version != p.version(queue) {
 		p.measure(st)
 	}
 	return st
@@ -93,9 +93,9 @@ func (p *plugin) measure(st *standing) {
 		room[r] = int64(deserved) - allocated[r]
 	}
 	room[sim.Pods] = quota.Unlimited
-	st.revision, st.share, st.overused, st.exceeds = p.now, share, overused, exceeds
+	st.version, st.share, st.overused, st.exceeds = p.version(queue), share, overused, exceeds
 	if p.s.Exhaustive() {
-		st.revision = outdated
+		st.version = outdated
 	}
 }
 
