@@ -8,10 +8,11 @@ import (
 // MaxCapacity is the largest for which a [Program] gives what whole numbers would.
 const MaxCapacity = 1 << 44
 
-const blockRows = 8
+// AVX-512 scores a block of rows at a time, and AVX2 half a block.
+const blockRows, halfRows = 16, 8
 
 // A Table has a row of numbers for each of some nodes. It is stored in blocks of
-// eight rows, column after column, so that a program reads memory straight through.
+// sixteen rows, column after column, so that a program reads memory straight through.
 type Table struct {
 	values []float64
 	stride int // the values in a block
@@ -37,6 +38,11 @@ func Padded(rows int) int { return (rows + blockRows - 1) &^ (blockRows - 1) }
 // Row returns a slice in which the row's values are at their columns.
 func (t *Table) Row(row int) []float64 {
 	return t.values[int(uint(row)/blockRows)*t.stride+int(uint(row)%blockRows):]
+}
+
+// between is Row up to the end of another row's block.
+func (t *Table) between(from, to int) []float64 {
+	return t.values[:uint(Padded(to))/blockRows*uint(t.stride)][uint(from)/blockRows*uint(t.stride)+uint(from)%blockRows:]
 }
 
 // A Program works out one pod's total on each node of a table. All its columns must
@@ -115,14 +121,21 @@ func (p *Program) Run(t *Table, from, to int, scratch []float64) []float64 {
 	for l := range p.Fullness.Loads {
 		weights += p.Fullness.Loads[l].Weight
 	}
-	first := from &^ (blockRows - 1)
-	if hasTwins && from < to {
-		blocks := t.values[first/blockRows*t.stride : Padded(to)/blockRows*t.stride]
-		runWide(p, blocks, t.stride, scratch[:Padded(to)-first], weights, 1/weights)
-	} else {
+	first := from &^ (halfRows - 1)
+	switch {
+	case !hasTwins || from == to:
 		for row := from; row < to; row++ {
 			scratch[row-first] = p.total(t.Row(row), weights)
 		}
+	case hasWider:
+		first = from &^ (blockRows - 1)
+		runWider(p, t.between(first, to), [2]int{t.stride}, scratch[:Padded(to)-first], &[2]float64{weights, 1 / weights})
+	default:
+		steps := [2]int{halfRows, t.stride - halfRows}
+		if first%blockRows > 0 {
+			steps[0], steps[1] = steps[1], steps[0]
+		}
+		runWide(p, t.between(first, to), steps, scratch[:(to+halfRows-1)&^(halfRows-1)-first], &[2]float64{weights, 1 / weights})
 	}
 	return scratch[from-first : to-first]
 }

@@ -53,6 +53,13 @@ func randomProgram(random *rand.Rand) *Program {
 }
 
 func TestRunGivesTheBitsOfThePortableLoop(t *testing.T) {
+	t.Run("widest", compareRuns)
+	defer func(had bool) { hasWider = had }(hasWider)
+	hasWider = false
+	t.Run("without AVX-512", compareRuns)
+}
+
+func compareRuns(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 10000 {
 		p, rows, overfull, weights := randomProgram(random), round%70, int64(2), 0.0

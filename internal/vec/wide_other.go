@@ -4,8 +4,11 @@ package vec
 
 const hasTwins = false
 
-func maxWide([]float64) float64                                     { panic(noTwin) }
-func reachingWide([]int32, int, []float64, float64) int             { panic(noTwin) }
-func runWide(*Program, []float64, int, []float64, float64, float64) { panic(noTwin) }
+var hasWider = false
+
+func maxWide([]float64) float64                                    { panic(noTwin) }
+func reachingWide([]int32, int, []float64, float64) int            { panic(noTwin) }
+func runWide(*Program, []float64, [2]int, []float64, *[2]float64)  { panic(noTwin) }
+func runWider(*Program, []float64, [2]int, []float64, *[2]float64) { panic(noTwin) }
 
 const noTwin = "vec: this build has no vector instructions"
