@@ -17,7 +17,8 @@ type cycle struct {
 	// always has the steps up to the last that is not steady, and steady the two stages of the rest.
 	always  []step
 	steady  [2]stage
-	pending []*Job // scratch space
+	later   []Action // see Parts
+	pending []*Job   // scratch space
 }
 
 type stage struct {
@@ -44,6 +45,7 @@ func (s *Session) openActions(actions []Action) {
 	}
 	hooks := len(steps)
 	for i, action := range actions {
+		s.cycle.later = actions[i+1:]
 		steps = append(steps, step{action.Open(s), slices.ContainsFunc(actions[i:], readsTried)})
 	}
 	steady, evicting, assume := len(steps), len(steps), &s.hooks.Assume // which an Open may have lowered

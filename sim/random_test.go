@@ -17,6 +17,8 @@ type kind struct {
 	evictions, hierarchy, churn bool
 	// gangs are rigid and may be preempted, so that many wait with nominated pods.
 	gangs bool
+	// storms are single pods, mostly of one queue, so that many hold room for a grace period.
+	storms bool
 	// batch scenarios run fcfs, greedy, easy or conservative.
 	batch bool
 	// kube scenarios run kube-scheduler, and slurm ones Slurm.
@@ -36,6 +38,7 @@ var kinds = []kind{
 	{name: "churn", count: 40, nodes: 5, jobs: 50, widest: 5, churn: true},
 	{name: "evictions", count: 40, nodes: 5, jobs: 30, widest: 4, evictions: true},
 	{name: "gangs", count: 60, nodes: 8, jobs: 40, widest: 6, evictions: true, gangs: true},
+	{name: "storms", count: 40, nodes: 8, jobs: 120, widest: 1, evictions: true, churn: true, gangs: true, storms: true},
 	{name: "hierarchy", count: 20, nodes: 5, jobs: 30, widest: 4, evictions: true, hierarchy: true},
 	{name: "everything", count: 20, nodes: 5, jobs: 30, widest: 4, evictions: true, hierarchy: true, churn: true},
 	{name: "batch", count: 40, nodes: 5, jobs: 30, widest: 4, churn: true, batch: true},
@@ -95,6 +98,9 @@ func (k kind) sketch(seed uint64) sketch {
 	}
 	for range d.jobs {
 		s.jobs = append(s.jobs, d.job(func() role { return pick(d, pick(d, common...), pick(d, common...), d.template(s.share)) }))
+	}
+	if d.storms {
+		d.storm(&s)
 	}
 	if d.training {
 		d.train(&s)

@@ -76,6 +76,7 @@ func newSession(w *World, scheduler Scheduler, options Options) *Session {
 	if !scheduler.trusted() {
 		w = world.Clone(w)
 	}
+	s.builtIn = scheduler.trusted() && options.Observer.Wants == nil && options.Observer.Evicting == nil
 	shortcuts := cmp.Or(options.Shortcuts, &shortcut.Set{})
 	if options.Exhaustive {
 		shortcuts = shortcut.None()

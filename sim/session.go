@@ -21,6 +21,7 @@ type Session struct {
 	options Options
 	// admits and evicts are set if any action does.
 	admits, evicts bool
+	builtIn        bool // see Parts
 	canceled       atomic.Bool
 
 	cluster   *cluster.State
@@ -46,10 +47,17 @@ type Parts struct {
 	Cluster *cluster.State
 	Hooks   *hook.Set
 	Search  *search.Search
+	Waiting *waitq.Queue
+	// Later has the actions after the one that is being opened.
+	Later []Action
+	// BuiltIn is set if every action and plugin is trusted, and no observer looks into a cycle.
+	BuiltIn bool
 }
 
 // Parts returns them. Only the cluster exists before the actions are opened.
-func (s *Session) Parts() Parts { return Parts{s.cluster, &s.hooks, s.search} }
+func (s *Session) Parts() Parts {
+	return Parts{s.cluster, &s.hooks, s.search, s.waiting, s.cycle.later, s.builtIn}
+}
 
 // World returns the inputs of the run.
 func (s *Session) World() *World { return s.cluster.World }

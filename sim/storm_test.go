@@ -8,6 +8,26 @@ import (
 	"github.com/scoria-sim/scoria/sim"
 )
 
+// storm makes the jobs of a scenario single pods that can all run, and come in waves to one queue.
+func (d dice) storm(s *sketch) {
+	s.seed, s.drop = 0, false
+	for i := range s.nodes {
+		s.nodes[i].pods = pick[int64](d, 4, 0, 0, 0)
+	}
+	for i := range s.jobs {
+		j := &s.jobs[i]
+		j.submit, j.distinct = 60*d.seconds(4)+d.seconds(40), false
+		if !d.oneIn(100) {
+			j.queue = leafQueues[0]
+		}
+		if r := &j.roles[0]; d.oneIn(100) {
+			r.n = 2
+		} else if j.priority > 0 {
+			r.cpu, r.duration = min(r.cpu, pick[int64](d, 1, 2, 12)), 1+d.seconds(100)
+		}
+	}
+}
+
 // Large pods fill the fleet, and waves of small ones evict them. Most of those have no nomination,
 // and so look among the releasing nodes in every cycle of the grace period.
 func TestAStormOfEvictions(t *testing.T) {

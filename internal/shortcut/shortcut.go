@@ -35,6 +35,8 @@ const (
 	HierarchyTotals
 	AmpleResources
 	Nominees
+	Rosters
+	AllocateReplay
 	Candidates
 	ReclaimableQueues
 	HopelessJobs
@@ -59,11 +61,10 @@ func (id ID) String() string {
 	return [Count]string{
 		"QueueTotals", "JobPool", "IdleCycles", "IdleEvictions", "Classes", "Formulas", "Rankings", "Shortlists", "GPUPool",
 		"LazyFilters", "RareShapes", "ScoreMemos", "QueueRoom", "Slots", "LaneFloors", "FleetFloors", "FreshJobs", "LocalOrders",
-		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals", "AmpleResources",
-		"Nominees", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch", "PreemptReplay",
-		"KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle",
-		"SlurmRoom", "SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds",
-		"JobRanks", "PreemptiveLots",
+		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals",
+		"AmpleResources", "Nominees", "Rosters", "AllocateReplay", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch",
+		"PreemptReplay", "KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle", "SlurmRoom",
+		"SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds", "JobRanks", "PreemptiveLots",
 	}[id]
 }
 

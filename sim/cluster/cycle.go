@@ -32,6 +32,7 @@ func (c *State) BeginCycle() {
 // what the cycle did to pods. It reports whether a job's phase changed. With gangs, a running
 // job under its minimum is Unknown.
 func (c *State) EndCycle(gangs bool) (phaseChanged bool) {
+	c.dropEarmarks()
 	reviewed := c.unreviewed
 	c.unreviewed = reviewed[:0] // a job that gets pods is listed again, behind the loop
 	for _, job := range reviewed {

@@ -84,6 +84,7 @@ type State struct {
 	untotalled  []*Job // their queue's totals are to be corrected when the next begins
 	moved       []*Pod // placed, evicted or proposed in this cycle
 	evicted     []*Pod
+	earmarks    []Earmark
 	evictions   []Eviction // backs those of the log
 	log         []Change
 	flaps       map[*Job]int // see isFlapping

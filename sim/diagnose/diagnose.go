@@ -46,6 +46,9 @@ func New(c *cluster.State, hooks *hook.Set, search *search.Search) *Diagnoser {
 // NoteHolds is called after a cycle's last action. It keeps what is held, which the cycle's end lets go.
 func (d *Diagnoser) NoteHolds() {
 	d.held = d.held[:0]
+	for _, e := range d.c.Earmarks() {
+		d.held = append(d.held, hold{e.Pod, e.Node})
+	}
 	for _, pod := range d.c.Moved() {
 		if pod.Held() {
 			d.held = append(d.held, hold{pod, pod.Node()})

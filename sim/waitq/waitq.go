@@ -89,6 +89,7 @@ type Queue struct {
 	shuffled [listCount]bool // the list is not in order of arrival
 	changed  []*entry
 	unused   []*entry
+	rosters  []*changedJobs
 	volatile int // entries that are
 	// fleetSafe is set if no job has been filed since the fleet last changed.
 	fleetSafe bool
@@ -200,6 +201,9 @@ func (q *Queue) toggle(e *entry, list Stage) {
 func (q *Queue) Update() {
 	for _, e := range q.changed {
 		e.changed = false
+		for _, roster := range q.rosters {
+			roster.add(e.job)
+		}
 		waits := stagesOf(e.job)
 		if e.in[ToAdmit] && waits[ToPlace] {
 			q.freshen(e)

@@ -29,6 +29,7 @@ type action struct {
 	// resumed has the attempts that get another turn in this cycle.
 	resumed map[*sim.Job]attempt
 	pods    []*sim.Pod // backs the attempts of this cycle
+	replay  *replay    // nil unless the run allows it
 }
 
 // An attempt is how far a job has got in this cycle.
@@ -38,7 +39,7 @@ type attempt struct {
 }
 
 func open(s *sim.Session, cachesErrors bool) func() {
-	a := &action{s: s, resumed: map[*sim.Job]attempt{}}
+	a := &action{s: s, resumed: map[*sim.Job]attempt{}, replay: newReplay(s)}
 	if cachesErrors {
 		a.rejected = &sim.Rejected{Reason: "was rejected for an earlier pod of the role, and predicateErrorCacheEnable keeps it so"}
 		s.DiagnoseWith(a.rejected)
@@ -48,6 +49,9 @@ func open(s *sim.Session, cachesErrors bool) func() {
 
 func (a *action) run() {
 	a.s.AdmitByDefault()
+	if a.replay != nil && a.replay.run() {
+		return
+	}
 	pass := a.s.Pass(sim.ToPlace)
 	for job := range pass.Jobs() {
 		a.turn(pass, job)

@@ -11,44 +11,40 @@ import (
 )
 
 // Shortcut Candidates. A node is worth an attempt only if the pod would fit once every possible
-// victim has gone. Those nodes are kept for each kind of pod and rule on victims, and follow the feeds
-// NodeFreed and NodeFilled. They ignore what the cycle has done tentatively, which is looked at
-// when they are used. If a pod of priority 1 wants 8 GPUs, a node is a candidate only while its
-// free GPUs and those of the queue's jobs of priority 0 come to 8.
+// victim has gone. Those nodes are kept for each kind of pod and rule on victims, and follow the feed
+// NodeUsage between one job's attempt and the next. If a pod of priority 1 wants 8 GPUs, a node is a
+// candidate only while its free GPUs and those of the queue's jobs of priority 0 come to 8.
 
-// candidates are the nodes that have victims under a rule, and room for a kind without them. Under
+// A demand is what the pods of one kind ask of a node.
+type demand struct {
+	kind     int
+	requests sim.Vector
+	suited   class.Suited
+}
+
+// candidates are the nodes that have victims under a rule, and room for a demand without them. Under
 // the rule that allows none, they are those that have room anyway.
 type candidates struct {
-	candidateKey
-	requests sim.Vector
-	queues   uint64 // the rule's
-	// suited has the nodes that could hold the kind when empty.
-	suited bitset.Set
-	// members are in the fleet's order.
-	members []member
-	has     bitset.Set
-	// seen counts the changes that it has taken in.
-	seen int64
-	// takenAt is a moment at which all were taken.
-	takenAt moment
-	readIn  int64 // the last recording that read it
+	count int
+	// family is nil once they are no longer kept up.
+	family *family
+	// usedAt is the index's count of changes when they were last asked for.
+	usedAt int64
+	demand
+	nodes  bitset.Set
+	readIn int64 // the last recording that read them
 }
 
-type candidateKey struct {
-	kind int
-	rule victimRule
-}
-
-type member struct {
-	node *sim.Node
-	// takenAt is a fingerprint of the node with which it was taken.
-	takenAt uint64
-}
-
-// A moment is a state of the nodes within one cycle.
-type moment struct {
-	cycle       int64
-	fingerprint uint64
+// A family is the candidates under one rule, which take in a change together.
+type family struct {
+	// seen counts the changes that it has taken in, and sweptAt those when it last dropped the unused.
+	seen, sweptAt int64
+	rule          victimRule
+	queues        uint64 // the rule's
+	members       []*candidates
+	byKind        map[int]*candidates
+	// union has at least the nodes of all members.
+	union bitset.Set
 }
 
 // A candidateIndex keeps the candidates of the pods that have tried to evict.
@@ -60,39 +56,36 @@ type candidateIndex struct {
 	lowestPriority        int32
 
 	tenancies []tenancy // by node
-	byKey     map[candidateKey]*candidates
-	// byJob has the last that each job asked for under a rule that names its queue.
-	byJob  []*candidates
-	byKind class.ByKind[ofKind]
-	bytes  int
+	families  map[victimRule]*family
+	bytes     int
+	// roomy has each kind's under the rule that allows none, and yielding each job's last under another.
+	roomy    class.ByKind[*candidates]
+	yielding []*candidates
 
-	feeds [2]*cluster.Feed
-	// recent is a ring of the nodes that the feeds gave, of which changes counts the entries ever written.
+	changed *cluster.Feed
+	// recent is a ring of the nodes that the feed gave, of which changes counts the entries ever written.
 	recent  []int32
 	changes int64
-}
 
-// ofKind is what the pods of one kind share, whatever their queue.
-type ofKind struct {
-	suited          bitset.Set
-	roomy, yielding *candidates
-	// hopelessAt is a moment at which no queue could reclaim for them.
-	hopelessAt moment
+	room    sim.Vector // scratch space
+	scratch tenancy
 }
 
 const (
 	// candidateBudget bounds the bytes of the candidates that are kept.
 	candidateBudget = 32 << 20
 	ringSize        = 1 << 14
+	// idleChanges is the changes, for each node, after which to keep up candidates that nobody
+	// asks for has cost as much as to find them again.
+	idleChanges = 4
 )
 
 func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 	c := parts.Cluster
 	*x = candidateIndex{
 		Parts: parts, donors: donors{tiers: tiers}, offersNone: len(tiers) == 0, onlyLower: true, lowestPriority: math.MaxInt32,
-		tenancies: make([]tenancy, len(c.Nodes)), byKey: map[candidateKey]*candidates{}, byJob: make([]*candidates, len(c.World.Jobs)),
-		feeds:  [...]*cluster.Feed{c.Watch(cluster.NodeFreed), c.Watch(cluster.NodeFilled)},
-		recent: make([]int32, ringSize),
+		tenancies: make([]tenancy, len(c.Nodes)), families: map[victimRule]*family{}, yielding: make([]*candidates, len(c.World.Jobs)),
+		changed: c.Watch(cluster.NodeUsage), recent: make([]int32, ringSize), room: c.World.Vector(nil),
 	}
 	for _, tier := range tiers {
 		x.onlyLower = x.onlyLower && slices.ContainsFunc(tier, func(p sim.Promises) bool { return p.PreemptsLower })
@@ -101,8 +94,6 @@ func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 		x.lowestPriority = min(x.lowestPriority, c.World.Jobs[i].Priority)
 	}
 }
-
-func (x *candidateIndex) now() moment { return moment{x.Cluster.Cycle, x.Cluster.Fingerprint} }
 
 func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
 	switch {
@@ -123,153 +114,140 @@ func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
 	}
 }
 
-// roomyFor returns the pod's candidates under the rule that allows none, up to date.
-func (x *candidateIndex) roomyFor(pod *sim.Pod) *candidates {
-	kind := x.Search.Kind(pod)
-	c := x.byKind.At(kind)
-	if c.roomy == nil {
-		c.roomy = x.find(pod, candidateKey{kind: kind})
-	}
-	x.catchUp(c.roomy)
-	return c.roomy
+func (x *candidateIndex) demandOf(pod *sim.Pod) demand {
+	return demand{x.Search.Kind(pod), pod.Shape.Requests, x.Search.Suited(pod)}
 }
 
-// yieldingFor is roomyFor for any other rule.
-func (x *candidateIndex) yieldingFor(pod *sim.Pod, rule victimRule) *candidates {
-	kind, last := x.Search.Kind(pod), &x.byJob[pod.Job.Index]
-	if rule.queue == nil {
-		last = &x.byKind.At(kind).yielding
+// sync takes in the nodes that have changed. Nothing that is done must be tentative.
+func (x *candidateIndex) sync() {
+	for _, node := range x.changed.Drain() {
+		x.tenancies[node].read(x.Cluster.Nodes[node])
+		x.tenancies[node].change, x.recent[x.changes%ringSize] = x.changes, node
+		x.changes++
 	}
-	if c := *last; c == nil || c.kind != kind || c.rule.queue != rule.queue || c.rule.below != rule.below || c.rule.donors != rule.donors {
-		*last = x.find(pod, candidateKey{kind, rule})
+}
+
+// get returns a demand's candidates under a rule, as of the last sync. They are often those in last,
+// where it leaves them.
+func (x *candidateIndex) get(last **candidates, d *demand, rule *victimRule) *candidates {
+	if c := *last; c == nil || c.family == nil || c.kind != d.kind || c.family.rule != *rule {
+		*last = x.find(d, *rule)
 	}
 	x.catchUp(*last)
 	return *last
 }
 
-func (x *candidateIndex) find(pod *sim.Pod, key candidateKey) *candidates {
-	if c := x.byKey[key]; c != nil {
-		return c
+// catchUp is for candidates that are still kept up.
+func (x *candidateIndex) catchUp(c *candidates) {
+	c.usedAt = x.changes
+	if c.family.seen != x.changes {
+		x.takeIn(c.family)
 	}
+}
+
+func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
+	f := x.families[rule]
+	if f != nil && f.byKind[d.kind] != nil {
+		return f.byKind[d.kind]
+	}
+	nodes := len(x.tenancies)
 	if x.bytes > candidateBudget {
-		clear(x.byKey)
-		clear(x.byJob)
-		clear(x.byKind)
-		x.bytes = 0
+		for _, f := range x.families {
+			x.drop(f, math.MaxInt64)
+		}
+		clear(x.families)
+		f, x.bytes = nil, 0
 	}
-	nodes := len(x.Cluster.Nodes)
-	c := &candidates{candidateKey: key, requests: pod.Shape.Requests, queues: key.rule.queues(), suited: x.suitedTo(pod), has: bitset.New(nodes)}
-	x.byKey[key], x.bytes = c, x.bytes+nodes/4+len(key.rule.donors)+250
-	x.updateAll(c)
+	if f == nil {
+		f = &family{rule: rule, queues: rule.queues(), seen: x.changes, byKind: map[int]*candidates{}, union: bitset.New(nodes)}
+		x.families[rule], x.bytes = f, x.bytes+x.size()+len(rule.donors)
+	}
+	c := &candidates{demand: *d, family: f, usedAt: x.changes, nodes: bitset.New(nodes)}
+	for i := range x.tenancies {
+		if x.roomOn(i, f) && c.requests.Fits(x.room) && c.suited.Has(x.Cluster.Nodes[i]) {
+			c.nodes.Add(i)
+			f.union.Add(i)
+			c.count++
+		}
+	}
+	f.members, f.byKind[d.kind], x.bytes = append(f.members, c), c, x.bytes+x.size()
 	return c
 }
 
-func (x *candidateIndex) suitedTo(pod *sim.Pod) bitset.Set {
-	k := x.byKind.At(x.Search.Kind(pod))
-	if k.suited == nil {
-		k.suited = slices.Clone(x.Search.Members(x.Search.Suited(pod)))
-		for i := range k.suited.All() {
-			if !pod.Shape.Requests.Fits(x.Cluster.World.Capacity(i)) {
-				k.suited.Remove(i)
-			}
-		}
-	}
-	return k.suited
-}
+// size is about the bytes of one set of candidates.
+func (x *candidateIndex) size() int { return len(x.tenancies)/8 + 200 }
 
-// drain takes in the lasting changes. An action calls it first, and makes none itself.
-func (x *candidateIndex) drain() {
-	for _, feed := range x.feeds {
-		for _, node := range feed.Drain() {
-			x.tenancies[node].current, x.recent[x.changes%ringSize] = false, node
-			x.changes++
-		}
-	}
-}
-
-func (x *candidateIndex) tenancyOf(node int) *tenancy {
-	t := &x.tenancies[node]
-	if !t.current {
-		t.read(x.Cluster.Nodes[node])
-	}
-	return t
-}
-
-func (x *candidateIndex) catchUp(c *candidates) {
-	if c.seen != x.changes {
-		x.takeIn(c)
-	}
-}
-
-func (x *candidateIndex) takeIn(c *candidates) {
-	if x.changes-c.seen > int64(min(len(x.Cluster.Nodes), ringSize)) {
-		x.updateAll(c)
-	}
-	for ; c.seen < x.changes; c.seen++ {
-		if node := int(x.recent[c.seen%ringSize]); c.suited.Has(node) {
-			x.update(c, node)
-		}
-	}
-}
-
-func (x *candidateIndex) updateAll(c *candidates) {
-	for node := range c.suited.All() {
-		x.update(c, node)
-	}
-	c.seen = x.changes
-}
-
-func (x *candidateIndex) update(c *candidates, i int) {
-	t, fits := x.tenancyOf(i), false
-	if c.rule.allowsNone() {
-		fits = c.requests.Fits(t.free) && x.Cluster.Nodes[i].Present()
-	} else if t.queues&c.queues != 0 {
-		fits = t.makesRoom(c.requests, t.free, &c.rule, false) && t.yields(&c.rule)
-	}
-	if fits == c.has.Has(i) {
-		return
-	}
-	at, _ := slices.BinarySearchFunc(c.members, i, func(m member, i int) int { return m.node.Index - i })
-	if fits {
-		x.bytes -= 16 * cap(c.members)
-		c.has.Add(i)
-		c.members = slices.Insert(c.members, at, member{node: x.Cluster.Nodes[i]})
-		x.bytes += 16 * cap(c.members)
-	} else {
-		c.has.Remove(i)
-		c.members = slices.Delete(c.members, at, at+1)
-	}
-}
-
-// taken reports whether what this cycle holds on a member leaves too little of it.
-func (x *candidateIndex) taken(c *candidates, m *member) bool {
-	if !m.node.Held() {
-		return false
-	}
-	if m.takenAt != m.node.Fingerprint() && !x.fitsNow(c.requests, &c.rule, m.node) {
-		m.takenAt = m.node.Fingerprint()
-	}
-	return m.takenAt == m.node.Fingerprint()
-}
-
-func (x *candidateIndex) fitsNow(requests sim.Vector, rule *victimRule, node *sim.Node) bool {
-	if rule.allowsNone() {
-		return requests.Fits(node.Free())
-	}
-	return x.tenancyOf(node.Index).makesRoom(requests, node.Free(), rule, node.Releasing())
-}
-
-// allTaken reports whether every member is taken.
-func (x *candidateIndex) allTaken(c *candidates) bool {
-	if len(c.members) == 0 {
-		return true
-	}
-	now := x.now()
-	for i := 0; i < len(c.members) && c.takenAt != now; i++ {
-		if !x.taken(c, &c.members[i]) {
+// drop lets go of the members that were last used before some change.
+func (x *candidateIndex) drop(f *family, before int64) {
+	f.members = slices.DeleteFunc(f.members, func(c *candidates) bool {
+		if c.usedAt >= before {
 			return false
 		}
+		delete(f.byKind, c.kind)
+		c.family, c.nodes, x.bytes = nil, nil, x.bytes-x.size()
+		return true
+	})
+}
+
+func (x *candidateIndex) takeIn(f *family) {
+	nodes := int64(len(x.tenancies))
+	if f.seen-f.sweptAt > nodes {
+		x.drop(f, f.seen-idleChanges*nodes)
+		f.sweptAt = f.seen
 	}
-	c.takenAt = now
-	return true
+	if x.changes-f.seen > min(nodes, ringSize) {
+		for i := range x.tenancies {
+			if x.tenancies[i].change >= f.seen {
+				x.update(f, i)
+			}
+		}
+		f.seen = x.changes
+	}
+	for ; f.seen < x.changes; f.seen++ {
+		if node := x.recent[f.seen%ringSize]; x.tenancies[node].change == f.seen {
+			x.update(f, int(node))
+		}
+	}
+}
+
+// roomOn is [tenancy.roomUnder] into the index's scratch space.
+func (x *candidateIndex) roomOn(node int, f *family) bool {
+	t := &x.tenancies[node]
+	return (t.queues&f.queues != 0 || f.rule.allowsNone()) && t.roomUnder(&f.rule, x.room)
+}
+
+func (x *candidateIndex) update(f *family, i int) {
+	counts, was := x.roomOn(i, f), f.union.Has(i)
+	if !counts && !was {
+		return
+	}
+	f.union.Remove(i)
+	node := x.Cluster.Nodes[i]
+	for _, c := range f.members {
+		has := was && c.count > 0 && c.nodes.Has(i)
+		switch {
+		case counts && c.requests.Fits(x.room) && c.suited.Has(node):
+			f.union.Add(i)
+			if !has {
+				c.nodes.Add(i)
+				c.count++
+			}
+		case has:
+			c.nodes.Remove(i)
+			c.count--
+		}
+	}
+}
+
+// fitsNow reports whether a node that has changed since the last sync has room for the requests,
+// once the rule's victims have gone.
+func (x *candidateIndex) fitsNow(requests sim.Vector, rule *victimRule, node *sim.Node) bool {
+	if requests.Fits(node.Free()) {
+		return true
+	}
+	if rule.allowsNone() {
+		return false
+	}
+	x.scratch.read(node)
+	return x.scratch.roomUnder(rule, x.room) && requests.Fits(x.room)
 }

@@ -9,49 +9,59 @@ package evict
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/waitq"
 )
 
 // An evictor is one of the two actions, in one run.
 type evictor struct {
 	s *sim.Session
 	sim.Parts
-	outcome    sim.Outcome // which tells the actions apart
+	// outcome and scope tell the actions apart.
+	outcome sim.Outcome
+	scope   scope
+	// readLater is set if a later action asks which pods were tried, and skips if hopeless jobs get no attempt.
+	readLater, skips bool
+
 	victims    victimChoice
 	candidates candidateIndex
 	recorder   recorder
+	roster     *waitq.Roster[waiter]
+	cohorts    map[cohortKey]*cohort
 	// queues has an entry for each queue, and starving those that have starving jobs.
 	queues   []starvingQueue
 	starving []*starvingQueue
-	evicted  bool // the queue in hand has evicted a pod, if only tentatively
 	failed   failedSearch
 
+	// touched has the nodes on which the attempt in hand has pipelined a pod, and ousted its victims.
+	touched []*sim.Node
+	ousted  []*sim.Pod
+	// evictions counts the attempts that evicted for good. reranked is set once the action has
+	// evicted a pod of a job that waits.
+	evictions int
+	reranked  bool
+
 	// What follows is scratch space.
-	jobs, kept []*sim.Job
-	pods       []*sim.Pod
-	nodes      []*sim.Node
-	promising  bitset.Set
-	unsorted   bitset.Set // of jobs
+	members   []*member
+	pods      []*sim.Pod
+	nodes     []*sim.Node
+	promising bitset.Set
+	room      sim.Vector
 }
 
-// A starvingQueue is a queue's jobs that may starve, in order of arrival.
-type starvingQueue struct {
-	queue *sim.Queue
-	jobs  []*sim.Job
-	// sorted has them in the plugins' order, as of the last time that they were fed.
-	sorted []*sim.Job
-	// waiting is how many it had before any were dropped.
-	waiting int
-	last    recording
-}
-
-func newEvictor(s *sim.Session, outcome sim.Outcome) *evictor {
-	e := &evictor{s: s, Parts: s.Parts(), outcome: outcome, queues: make([]starvingQueue, len(s.Queues()))}
-	e.promising, e.unsorted = bitset.New(len(s.Nodes())), bitset.New(len(s.World().Jobs))
+func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
+	e := &evictor{
+		s: s, Parts: s.Parts(), outcome: outcome, scope: scope, skips: s.Shortcuts().On(shortcut.HopelessJobs),
+		cohorts: map[cohortKey]*cohort{}, queues: make([]starvingQueue, len(s.Queues())),
+		promising: bitset.New(len(s.Nodes())), room: s.World().Vector(nil),
+	}
+	e.readLater = slices.ContainsFunc(e.Later, func(a sim.Action) bool { return a.ReadsTried })
+	e.roster = waitq.NewRoster(e.Waiting, e.enter, e.leave, sim.ToPlace, sim.ToBackfill)
 	for i, queue := range s.Queues() {
 		e.queues[i].queue = queue
 	}
@@ -60,70 +70,70 @@ func newEvictor(s *sim.Session, outcome sim.Outcome) *evictor {
 	return e
 }
 
-// begin starts the action. It returns the jobs that wait for a node, in order of arrival.
-func (e *evictor) begin() []*sim.Job {
-	e.candidates.drain()
-	e.jobs = e.s.Waiting(sim.ToPlace, e.jobs[:0])
-	placing := len(e.jobs)
-	e.jobs = e.s.Waiting(sim.ToBackfill, e.jobs)
-	if len(e.jobs) > placing {
-		slices.SortFunc(e.jobs, func(a, b *sim.Job) int { return a.Index - b.Index })
-		e.jobs = slices.Compact(e.jobs)
+// eachQueue serves the queues that have starving jobs, in order.
+func (e *evictor) eachQueue(serve func(*starvingQueue)) {
+	e.refresh()
+	works := false
+	for _, q := range e.starving {
+		q.works, q.fingerprint = e.hasWork(q), e.Cluster.Fingerprint
+		works = works || q.works
 	}
-	return e.jobs
-}
-
-// starves reports whether a waiting job may evict.
-func (e *evictor) starves(job *sim.Job) bool { return e.Hooks.Starving(job) && e.Hooks.Valid(job) }
-
-// asksLate reports whether a job need not be asked if it starves until its queue's turn, which it
-// may never get. That holds if the answer depends on it alone, and it has no pod to lose.
-func (e *evictor) asksLate(job *sim.Job) bool {
-	a := &e.Hooks.Assume
-	return a.Local && a.LocalQueueOrder && (e.outcome == sim.Preempted || job.Count(sim.PodRunning)+job.Count(sim.PodEvicted) == 0)
-}
-
-// dropSated leaves the jobs that starve.
-func (e *evictor) dropSated(q *starvingQueue) {
-	q.jobs = slices.DeleteFunc(q.jobs, func(job *sim.Job) bool { return e.asksLate(job) && !e.starves(job) })
-}
-
-// eachQueue passes the jobs to serve, a queue at a time and in order.
-func (e *evictor) eachQueue(jobs []*sim.Job, serve func(*starvingQueue)) {
-	for _, job := range jobs {
-		if e.asksLate(job) || e.starves(job) {
-			q := &e.queues[job.Queue.Index]
-			if len(q.jobs) == 0 {
-				e.starving = append(e.starving, q)
-			}
-			q.jobs = append(q.jobs, job)
-		}
+	if !works {
+		return
 	}
+	local, sortedAt := e.Hooks.Assume.LocalQueueOrder, -1
+	if !local {
+		e.sortByArrival()
+	}
+	e.reranked = false
 	order := func(a, b *starvingQueue) int { return e.s.CompareQueues(a.queue, b.queue) }
 	for i := range e.starving {
-		if left := e.starving[i:]; !e.Hooks.Assume.LocalQueueOrder {
+		if left := e.starving[i:]; !local {
 			moveFirstToFront(left, order)
-		} else if i == 0 || e.evicted { // only an eviction changes the rank of a queue not yet served
+		} else if sortedAt != e.evictions { // only an eviction changes the rank of a queue not yet served
 			slices.SortFunc(left, order)
+			sortedAt = e.evictions
 		}
 		q := e.starving[i]
-		e.evicted, q.waiting = false, len(q.jobs)
-		serve(q)
-		q.jobs = q.jobs[:0]
+		if q.fingerprint != e.Cluster.Fingerprint {
+			q.works = e.hasWork(q)
+		}
+		if q.works {
+			serve(q)
+		}
 	}
-	e.starving = e.starving[:0]
+}
+
+// sortByArrival puts the queues in the order of their earliest starving jobs. An order of queues
+// that goes round in a circle depends on where it starts.
+func (e *evictor) sortByArrival() {
+	for _, q := range e.starving {
+		q.first = math.MaxInt
+		for _, m := range e.roster.Lines[q.queue.Index] {
+			if m.Value.starves {
+				q.first = min(q.first, m.Job.Index)
+			}
+		}
+	}
+	slices.SortFunc(e.starving, func(a, b *starvingQueue) int { return a.first - b.first })
 }
 
 // feed takes the queue's starving jobs in order. It tries each one's pending pods for as long as
 // it starves, and keeps the result if the job is then pipelined.
-func (e *evictor) feed(q *starvingQueue, scope scope, try func(*sim.Pod)) {
-	s, jobs := e.s, e.sort(q)
-	for i := range jobs {
-		job := jobs[i]
-		if e.futile(job, scope) {
+func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
+	s, left := e.s, e.roster.Lines[q.queue.Index]
+	if !s.LocalJobOrder() || e.reranked {
+		left = e.sorted(left)
+	}
+	for len(left) > 0 {
+		m := left[0]
+		left = left[1:]
+		// Preempt reads the marks again when it turns to each job's own pods.
+		if !e.mayAct(m) || e.idle(m, e.scope, e.scope == ownQueue || e.readLater) {
 			continue
 		}
-		st, pipelined, evicted := s.Begin(), job.Count(sim.PodPipelined), len(e.Cluster.Evicted())
+		job := m.Job
+		st, pipelined := s.Begin(), job.Count(sim.PodPipelined)
 		e.pods = s.PendingPods(job, e.pods[:0])
 		for _, pod := range e.pods {
 			if !s.Starving(job) {
@@ -131,44 +141,37 @@ func (e *evictor) feed(q *starvingQueue, scope scope, try func(*sim.Pod)) {
 			}
 			try(pod)
 		}
-		if s.Pipelined(job) {
-			st.Commit()
-		} else {
+		if !s.Pipelined(job) {
 			st.Discard()
+			e.touched, e.ousted = e.touched[:0], e.ousted[:0]
+			continue
 		}
+		st.Commit()
 		// Ranks change only if an attempt is kept.
-		if job.Count(sim.PodPipelined) != pipelined && (!s.LocalJobOrder() || len(e.Cluster.Evicted()) != evicted) {
-			slices.SortFunc(jobs[i+1:], e.Hooks.CompareJobs)
+		if e.keep(q) || !s.LocalJobOrder() && job.Count(sim.PodPipelined) != pipelined {
+			left = e.sorted(left)
 		}
 	}
 }
 
-// sort returns the queue's jobs in order. It starts from their last order, in which most still are.
-func (e *evictor) sort(q *starvingQueue) []*sim.Job {
-	compare := e.Hooks.CompareJobs
-	if !e.s.LocalJobOrder() || len(q.jobs) < q.waiting/2 { // a few must not displace the order of all
-		e.kept = append(e.kept[:0], q.jobs...)
-		slices.SortFunc(e.kept, compare)
-		return e.kept
+// sorted returns those of some members that starve, in the plugins' order.
+func (e *evictor) sorted(members []*member) []*member {
+	e.members = slices.DeleteFunc(append(e.members[:0], members...), func(m *member) bool { return !m.Value.starves })
+	slices.SortFunc(e.members, func(a, b *member) int { return e.Hooks.CompareJobs(a.Job, b.Job) })
+	return e.members
+}
+
+// keep ends an attempt that was committed. It reports whether that evicted a pod of a job that waits.
+func (e *evictor) keep(q *starvingQueue) (reranked bool) {
+	reranked = slices.ContainsFunc(e.ousted, func(victim *sim.Pod) bool { return e.roster.Of(victim.Job) != nil })
+	e.candidates.sync()
+	if len(e.ousted) > 0 {
+		e.evictions++
+		e.recorder.abandon()
+		e.assess(q)
 	}
-	for _, job := range q.jobs {
-		e.unsorted.Add(job.Index)
-	}
-	q.sorted = append(q.sorted, q.jobs...)
-	all := q.sorted
-	q.sorted = all[:0]
-	for _, job := range all {
-		if !e.unsorted.Has(job.Index) {
-			continue
-		}
-		e.unsorted.Remove(job.Index)
-		at := len(q.sorted)
-		if at > 0 && compare(job, q.sorted[at-1]) < 0 {
-			at, _ = slices.BinarySearchFunc(q.sorted, job, compare)
-		}
-		q.sorted = slices.Insert(q.sorted, at, job)
-	}
-	return q.sorted
+	e.touched, e.ousted, e.reranked = e.touched[:0], e.ousted[:0], e.reranked || reranked
+	return reranked
 }
 
 // place pipelines the pod on the first node where evictions make room for it, if there is one.
@@ -257,20 +260,24 @@ func bestFirst(candidates []sim.Candidate) iter.Seq[*sim.Node] {
 // makeRoom evicts victims until the pod fits, and pipelines it. If it never does, nothing
 // changes. To preempt, the pod must fit in its queue too.
 func (e *evictor) makeRoom(pod *sim.Pod, node *sim.Node, victims []*sim.Pod) bool {
-	st, nominate := e.s.Begin(), false
+	st, nominate, ousted := e.s.Begin(), false, len(e.ousted)
 	for !node.HasRoom(pod.Shape) || e.outcome == sim.Preempted && !e.allocatable(pod) {
 		if len(victims) == 0 {
 			st.Discard()
+			e.ousted = e.ousted[:ousted]
 			return false
 		}
 		moveFirstToFront(victims, func(a, b *sim.Pod) int { return e.s.CompareVictims(a, b, pod.Job.Queue) })
 		victim := victims[0]
 		victims = victims[1:]
 		st.Evict(victim, pod, e.outcome, e.victims.agreedBy...)
-		e.evicted = true
+		e.ousted = append(e.ousted, victim)
 		nominate = nominate || e.outcome == sim.Reclaimed || !victim.Shape.BestEffort
 	}
 	st.Pipeline(pod, node)
+	if !slices.Contains(e.touched, node) {
+		e.touched = append(e.touched, node)
+	}
 	if nominate {
 		e.s.Nominate(pod, node)
 	}

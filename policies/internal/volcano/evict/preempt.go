@@ -28,35 +28,39 @@ func Preempt() policies.Action {
 }
 
 func openPreempt(s *sim.Session) func() {
-	e := newEvictor(s, sim.Preempted)
+	e := newEvictor(s, sim.Preempted, ownQueue)
 	e.recorder.init(e.Parts, &e.candidates)
-	return func() {
-		if !e.recorder.on() {
-			e.eachQueue(e.begin(), e.preempt)
-			return
-		}
-		e.eachQueue(e.begin(), func(q *starvingQueue) { e.recorder.replayOr(q, func() { e.preempt(q) }) })
-	}
+	return func() { e.eachQueue(e.replayOrPreempt) }
 }
 
 func (e *evictor) preempt(q *starvingQueue) {
-	e.dropHopeless(q, ownQueue)
-	e.dropSated(q)
-	e.feed(q, ownQueue, func(pod *sim.Pod) {
+	e.feed(q, func(pod *sim.Pod) {
 		if e.mayPreempt(pod) {
 			e.place(pod, ownQueue)
 		}
 	})
-	for _, job := range q.jobs {
-		if !e.futile(job, ownJob) {
-			e.preemptInside(job)
+	line := e.roster.Lines[q.queue.Index]
+	e.members = e.members[:0]
+	for _, m := range line {
+		if e.mayAct(m) && !e.idle(m, ownJob, e.readLater) {
+			e.members = append(e.members, m)
+		}
+	}
+	// One that evicts its own pods may give any other hope.
+	if slices.ContainsFunc(e.members, func(m *member) bool { return m.Job.Placed() > 0 }) {
+		e.members = append(e.members[:0], line...)
+	}
+	slices.SortFunc(e.members, func(a, b *member) int { return a.Job.Index - b.Job.Index })
+	for _, m := range e.members {
+		if !e.idle(m, ownJob, e.readLater) {
+			e.preemptInside(q, m.Job)
 		}
 	}
 }
 
 // preemptInside lets a job's pods evict its own. On a node with room that takes
 // no victims, so this can pipeline pods of a job that has none running.
-func (e *evictor) preemptInside(job *sim.Job) {
+func (e *evictor) preemptInside(q *starvingQueue, job *sim.Job) {
 	e.pods = e.s.PendingPods(job, e.pods[:0])
 	for _, pod := range e.pods {
 		st := e.s.Begin()
@@ -64,6 +68,7 @@ func (e *evictor) preemptInside(job *sim.Job) {
 			return
 		}
 		st.Commit()
+		e.keep(q)
 	}
 }
 

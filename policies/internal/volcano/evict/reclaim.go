@@ -1,8 +1,6 @@
 package evict
 
 import (
-	"slices"
-
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -15,25 +13,22 @@ func Reclaim() policies.Action {
 		Arguments: []policies.Argument{{Name: "predicateErrorCacheEnable", Kind: policies.Bool, Default: "true"}},
 		Evicts:    true,
 		Steady:    true,
-		New:       policies.Fixed(func(s *sim.Session) func() { return newEvictor(s, sim.Reclaimed).reclaim }),
+		New:       policies.Fixed(openReclaim),
 	}
 }
 
-func (e *evictor) reclaim() {
-	jobs := e.begin()
-	if !slices.ContainsFunc(jobs, func(job *sim.Job) bool { return !e.futile(job, otherQueues) }) {
+func openReclaim(s *sim.Session) func() {
+	e := newEvictor(s, sim.Reclaimed, otherQueues)
+	return func() { e.eachQueue(e.reclaim) }
+}
+
+func (e *evictor) reclaim(q *starvingQueue) {
+	if e.s.Overused(q.queue) {
 		return
 	}
-	e.eachQueue(jobs, func(q *starvingQueue) {
-		e.dropHopeless(q, otherQueues)
-		e.dropSated(q)
-		if len(q.jobs) == 0 || e.s.Overused(q.queue) {
-			return
+	e.feed(q, func(pod *sim.Pod) {
+		if !pod.Role.Spec.NeverPreempts && e.s.Preemptive(pod) {
+			e.place(pod, otherQueues)
 		}
-		e.feed(q, otherQueues, func(pod *sim.Pod) {
-			if !pod.Role.Spec.NeverPreempts && e.s.Preemptive(pod) {
-				e.place(pod, otherQueues)
-			}
-		})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -17,12 +18,12 @@ import (
 // A recording is what one queue's turn read and did.
 type recording struct {
 	valid      bool
-	waiting    []*sim.Job
+	waiting    []hopeful
 	fleetEpoch int64
 
 	jobs  []reading[*sim.Job]
 	nodes []reading[*sim.Node]
-	// The candidates may change, if each that was not read is taken.
+	// The candidates may change, if they gain no node that was not read.
 	candidates []*candidates
 	// If limited is set, Allocatable answers the same while the queue's room is within these.
 	least, most sim.Vector
@@ -30,6 +31,12 @@ type recording struct {
 
 	tried   []*sim.Pod
 	effects []effect
+}
+
+// A hopeful is a job that may act in a turn, with whether its cohort has hope.
+type hopeful struct {
+	job  *sim.Job
+	hope bool
 }
 
 // A reading is a thing with the fingerprint that it had.
@@ -50,18 +57,20 @@ type recorder struct {
 	sim.Parts
 	candidates *candidateIndex
 	current    *recording
-	// serial numbers the recordings. The slices have the last that read each job and node.
-	serial            int64
-	jobRead, nodeRead []int64
+	// serial numbers the recordings, and jobRead has the last that read each job.
+	serial  int64
+	jobRead []int64
+	read    bitset.Set // the nodes that the recording in hand has
 	// allocated and room are the queue's when the turn began.
 	allocated, room sim.Vector
+	waiting         []hopeful // scratch space
 }
 
 func (r *recorder) init(parts sim.Parts, candidates *candidateIndex) {
 	w := parts.Cluster.World
 	*r = recorder{
 		Parts: parts, candidates: candidates, room: w.Vector(nil),
-		jobRead: make([]int64, len(w.Jobs)), nodeRead: make([]int64, len(w.Nodes))}
+		jobRead: make([]int64, len(w.Jobs)), read: bitset.New(len(w.Nodes))}
 }
 
 // on reports whether all that a turn reads can be recorded.
@@ -70,34 +79,41 @@ func (r *recorder) on() bool {
 	return a.Local && a.LocalQueueOrder && !a.Watched && shortcuts.On(shortcut.PreemptReplay) && shortcuts.On(shortcut.Candidates)
 }
 
-// replayOr repeats the queue's last turn if it would come out the same, and otherwise takes one.
-func (r *recorder) replayOr(q *starvingQueue, turn func()) {
-	c, last := r.Cluster, &q.last
-	if len(c.Evicted()) > 0 {
-		turn()
+// replayOrPreempt repeats the queue's last turn if it would come out the same, and otherwise takes one.
+func (e *evictor) replayOrPreempt(q *starvingQueue) {
+	r, c, last := &e.recorder, e.Cluster, &q.last
+	if !r.on() {
+		e.preempt(q)
 		return
 	}
-	if last.valid && slices.Equal(last.waiting, q.jobs) && r.holds(last) {
+	r.waiting = r.waiting[:0]
+	for _, m := range e.roster.Lines[q.queue.Index] {
+		if e.mayAct(m) {
+			r.waiting = append(r.waiting, hopeful{m.Job, m.Value.cohort != nil && m.Value.cohort.hope})
+		}
+	}
+	if last.valid && slices.Equal(last.waiting, r.waiting) && r.holds(last, q.queue) {
 		c.Shortcuts.Hit(shortcut.PreemptReplay)
 		r.repeat(last)
 		return
 	}
 	*last = recording{
-		valid: true, waiting: append(last.waiting[:0], q.jobs...), fleetEpoch: c.FleetEpoch,
+		valid: true, waiting: append(last.waiting[:0], r.waiting...), fleetEpoch: c.FleetEpoch,
 		jobs: last.jobs[:0], nodes: last.nodes[:0], candidates: last.candidates[:0],
 		least: last.least, most: last.most, tried: last.tried[:0], effects: last.effects[:0],
 	}
 	r.current, r.allocated = last, append(r.allocated[:0], q.queue.Allocated()...)
 	r.serial++
-	for _, job := range q.jobs {
-		r.readJob(job)
+	clear(r.read)
+	for _, h := range r.waiting {
+		r.readJob(h.job)
 	}
-	turn()
+	e.preempt(q)
 	for i := range last.effects {
-		e := &last.effects[i]
-		e.node, e.proposed = e.pod.Node(), e.pod.Proposed()
+		effect := &last.effects[i]
+		effect.node, effect.proposed = effect.pod.Node(), effect.pod.Proposed()
 	}
-	r.current, last.valid = nil, last.valid && len(c.Evicted()) == 0
+	r.current = nil
 }
 
 func (r *recorder) repeat(last *recording) {
@@ -113,7 +129,7 @@ func (r *recorder) repeat(last *recording) {
 }
 
 // holds reports whether all that the turn read is as it was.
-func (r *recorder) holds(last *recording) bool {
+func (r *recorder) holds(last *recording, queue *sim.Queue) bool {
 	for _, read := range last.nodes {
 		if read.of.Fingerprint() != read.fingerprint {
 			return false
@@ -128,7 +144,7 @@ func (r *recorder) holds(last *recording) bool {
 		return false
 	}
 	if last.limited {
-		r.Hooks.Assume.RoomToAllocate(last.waiting[0].Queue, r.room)
+		r.Hooks.Assume.RoomToAllocate(queue, r.room)
 		for i, room := range r.room {
 			if room < last.least[i] || room > last.most[i] {
 				return false
@@ -138,16 +154,19 @@ func (r *recorder) holds(last *recording) bool {
 	return r.offersNoMore(last)
 }
 
-// offersNoMore reports whether every candidate was read or is taken.
+// offersNoMore reports whether every candidate was read.
 func (r *recorder) offersNoMore(last *recording) bool {
-	r.serial++
+	clear(r.read)
 	for _, read := range last.nodes {
-		r.nodeRead[read.of.Index] = r.serial
+		r.read.Add(read.of.Index)
 	}
 	for _, c := range last.candidates {
+		if c.family == nil {
+			return false
+		}
 		r.candidates.catchUp(c)
-		for i := range c.members {
-			if m := &c.members[i]; r.nodeRead[m.node.Index] != r.serial && !r.candidates.taken(c, m) {
+		for i := 0; c.count > 0 && i < len(c.nodes); i++ {
+			if c.nodes[i]&^r.read[i] != 0 {
 				return false
 			}
 		}
@@ -158,7 +177,7 @@ func (r *recorder) offersNoMore(last *recording) bool {
 // abandon gives up on a turn that has read something which holds cannot check.
 func (r *recorder) abandon() {
 	if r.current != nil {
-		r.current.valid = false
+		r.current.valid, r.current = false, nil
 	}
 }
 
@@ -182,8 +201,8 @@ func (r *recorder) readJob(job *sim.Job) {
 }
 
 func (r *recorder) readNode(node *sim.Node) {
-	if r.current != nil && r.nodeRead[node.Index] != r.serial {
-		r.nodeRead[node.Index] = r.serial
+	if r.current != nil && !r.read.Has(node.Index) {
+		r.read.Add(node.Index)
 		r.current.nodes = append(r.current.nodes, reading[*sim.Node]{node, node.Fingerprint()})
 	}
 }
@@ -193,6 +212,22 @@ func (r *recorder) readCandidates(c *candidates) {
 		c.readIn, r.current.candidates = r.serial, append(r.current.candidates, c)
 	}
 }
+
+// readMembers is readCandidates with each of their nodes.
+func (r *recorder) readMembers(c *candidates) {
+	if r.current != nil && c.count > mostRead {
+		r.abandon()
+	}
+	if r.current != nil {
+		r.readCandidates(c)
+		for i := range c.nodes.All() {
+			r.readNode(r.Cluster.Nodes[i])
+		}
+	}
+}
+
+// mostRead is the most candidates that are likely to stay as they are until the next turn.
+const mostRead = 512
 
 // readAllocatable narrows the room, at the start of the turn, that gives this answer.
 func (r *recorder) readAllocatable(pod *sim.Pod, answer bool) {

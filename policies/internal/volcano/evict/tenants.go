@@ -1,8 +1,6 @@
 package evict
 
 import (
-	"slices"
-
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/cluster"
 )
@@ -19,12 +17,12 @@ type victimRule struct {
 
 func (r *victimRule) allowsNone() bool { return r.queue == nil && r.donors == "" }
 
-func (r *victimRule) allows(victim cluster.Standing) bool {
-	own := r.queue != nil && int(victim.Queue) == r.queue.Index
+func (r *victimRule) allows(queue, priority int64) bool {
+	own := r.queue != nil && int(queue) == r.queue.Index
 	if r.donors != "" {
-		return !own && r.donors[victim.Queue] != 0
+		return !own && r.donors[queue] != 0
 	}
-	return own && int64(victim.Priority) < r.below
+	return own && priority < r.below
 }
 
 // queues returns the [queueBit] of each queue that may have victims.
@@ -42,57 +40,58 @@ func (r *victimRule) queues() (bits uint64) {
 
 func queueBit(queue int) uint64 { return 1 << (queue & 63) }
 
-// A tenancy is a node without what the cycle has done tentatively. It has its preemptable pods side
-// by side, since all the candidates read them whenever the node changes.
+// A tenancy is what evictions could free on a node, while the node has the fingerprint.
 type tenancy struct {
-	current bool
-	queues  uint64 // the queueBit of each tenant
-	free    sim.Vector
-	tenants []tenant
-}
-
-type tenant struct {
-	cluster.Standing
-	pod      *sim.Pod
-	requests sim.Vector
+	fingerprint uint64
+	queues      uint64 // the queueBit of each tenant
+	// amounts has what is free, and then for each standing its queue, its priority and what the
+	// preemptable pods hold. It is empty for a node that is not in the fleet.
+	amounts sim.Vector
+	// change is the number of the node's last change in the index.
+	change int64
 }
 
 func (t *tenancy) read(node *sim.Node) {
-	t.current, t.queues, t.free, t.tenants = true, 0, append(t.free[:0], node.Free()...), t.tenants[:0]
+	t.fingerprint, t.queues, t.amounts = node.Fingerprint(), 0, t.amounts[:0]
+	if !node.Present() {
+		return
+	}
+	t.amounts = append(t.amounts, node.Free()...)
 	for _, pod := range node.UnsortedPods() {
-		switch pod.Status() {
-		case sim.PodAllocated, sim.PodPipelined:
-			t.free.Add(pod.Shape.Requests, 1)
-			continue
-		case sim.PodReleasing:
-			continue
-		case sim.PodEvicted:
-			t.free.Add(pod.Shape.Requests, -1)
-		}
-		if standing := pod.Standing(); standing.Preemptable {
-			t.queues, t.tenants = t.queues|queueBit(int(standing.Queue)), append(t.tenants, tenant{standing, pod, pod.Shape.Requests})
+		if status := pod.Status(); (status == sim.PodRunning || status == sim.PodBound) && pod.Standing().Preemptable {
+			t.add(pod.Standing(), pod.Shape.Requests)
 		}
 	}
 }
 
-// yields reports whether the rule allows any victim.
-func (t *tenancy) yields(rule *victimRule) bool {
-	return slices.ContainsFunc(t.tenants, func(victim tenant) bool { return rule.allows(victim.Standing) })
-}
-
-// makesRoom reports whether the requests fit in free and in what the rule's victims hold. With
-// evicting set, it leaves out those that are evicted already.
-func (t *tenancy) makesRoom(requests, free sim.Vector, rule *victimRule, evicting bool) bool {
-	for r, amount := range requests {
-		lack := amount - free[r]
-		for i := 0; lack > 0 && amount > 0; i++ {
-			if i == len(t.tenants) {
-				return false
-			}
-			if victim := &t.tenants[i]; rule.allows(victim.Standing) && (!evicting || victim.pod.Status() != sim.PodEvicted) {
-				lack -= victim.requests[r]
-			}
+func (t *tenancy) add(standing cluster.Standing, requests sim.Vector) {
+	queue, priority, width := int64(standing.Queue), int64(standing.Priority), len(requests)
+	for rest := t.amounts[width:]; len(rest) > 0; rest = rest[2+width:] {
+		if rest[0] == queue && rest[1] == priority {
+			rest[2:2+width].Add(requests, 1)
+			return
 		}
 	}
-	return true
+	t.queues, t.amounts = t.queues|queueBit(int(queue)), append(append(t.amounts, queue, priority), requests...)
+}
+
+// roomUnder sets room to what is free once all the rule's victims have gone. It reports whether
+// there are any or, under the rule that allows none, whether the node is in the fleet.
+func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
+	if len(t.amounts) == 0 {
+		return false
+	}
+	for r := range room {
+		room[r] = t.amounts[r]
+	}
+	if rule.allowsNone() {
+		return true
+	}
+	for rest := t.amounts[len(room):]; len(rest) > 0; rest = rest[2+len(room):] {
+		if rule.allows(rest[0], rest[1]) {
+			room.Add(rest[2:], 1)
+			counts = true
+		}
+	}
+	return counts
 }

@@ -1,0 +1,237 @@
+package evict
+
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
+	"github.com/scoria-sim/scoria/sim/search"
+	"github.com/scoria-sim/scoria/sim/waitq"
+)
+
+// Shortcut HopelessJobs. Most jobs that wait have no node that is worth an attempt. Those of one
+// kind and rule form a cohort, which costs a look at two counts. A queue in which no job has hope
+// gets no turn.
+
+// A member is a job that waited for a node when the action began.
+type member = waitq.Member[waiter]
+
+type waiter struct {
+	// cohort is nil if the job has pods placed, or pending in several roles.
+	cohort *cohort
+	// heldIn is the last cycle in which it had an earmark.
+	heldIn  int64
+	starves bool
+	// apart is set if its cohort does not speak for it: it has none, or it has nominated pods.
+	apart bool
+	// nominee is its pod, if it is a single one and nominated.
+	nominee    *sim.Pod
+	nomination search.Nomination
+	queue      *starvingQueue
+}
+
+// A starvingQueue is a queue, as far as it has jobs that starve.
+type starvingQueue struct {
+	queue    *sim.Queue
+	starving int
+	cohorts  []*cohort
+	apart    []*member
+	// works is what hasWork said when the cluster had the fingerprint.
+	works       bool
+	fingerprint uint64
+	// first is the index of its earliest job that starves, where the order of queues depends on that.
+	first int
+	last  recording
+}
+
+type cohort struct {
+	// hope is false if no node is worth an attempt for a member.
+	hope bool
+	// members counts them, and unheld those with no earmark.
+	members, unheld headcount
+	roomy, yielding *candidates
+	demand
+	rule victimRule // under preempt
+	key  cohortKey
+}
+
+type headcount struct{ all, apart int32 }
+
+func (h *headcount) add(w *waiter, sign int32) {
+	h.all += sign
+	if w.apart {
+		h.apart += sign
+	}
+}
+
+type cohortKey struct {
+	queue, kind int
+	below       int64
+}
+
+func (e *evictor) enter(m *member) {
+	job, w := m.Job, &m.Value
+	*w = waiter{queue: &e.queues[job.Queue.Index], starves: e.starves(job)}
+	if !w.starves {
+		return
+	}
+	w.queue.starving++
+	w.cohort = e.cohortOf(job)
+	w.apart = w.cohort == nil || job.HasNominated()
+	if w.cohort != nil {
+		w.cohort.members.add(w, 1)
+	}
+	if w.apart {
+		w.queue.apart = append(w.queue.apart, m)
+	}
+	if len(job.Pods) == 1 && job.HasNominated() {
+		w.nominee, w.nomination = &job.Pods[0], e.Search.NominationOf(&job.Pods[0])
+	}
+}
+
+func (e *evictor) leave(m *member) {
+	w, q := &m.Value, m.Value.queue
+	if !w.starves {
+		return
+	}
+	q.starving--
+	if w.apart {
+		q.apart = without(q.apart, m)
+	}
+	if c := w.cohort; c != nil {
+		c.members.add(w, -1)
+		if c.members.all == 0 {
+			q.cohorts = without(q.cohorts, c)
+			delete(e.cohorts, c.key)
+		}
+	}
+}
+
+// without takes an item out of a list, whose order does not matter.
+func without[T comparable](list []T, item T) []T {
+	last := len(list) - 1
+	list[slices.Index(list, item)] = list[last]
+	return list[:last]
+}
+
+// starves reports whether a waiting job may evict.
+func (e *evictor) starves(job *sim.Job) bool { return e.Hooks.Starving(job) && e.Hooks.Valid(job) }
+
+func (e *evictor) cohortOf(job *sim.Job) *cohort {
+	role := slices.IndexFunc(job.Roles, func(r sim.Role) bool { return r.Count(sim.PodPending) > 0 })
+	if !e.skips || role < 0 || job.Placed() > 0 || job.Roles[role].Count(sim.PodPending) < job.Count(sim.PodPending) {
+		return nil
+	}
+	pod, rule := job.FirstPod(&job.Roles[role]), victimRule{}
+	if e.scope == ownQueue {
+		rule = e.candidates.ruleFor(job, ownQueue)
+	}
+	key := cohortKey{job.Queue.Index, e.Search.Kind(pod), rule.below}
+	if rule.allowsNone() {
+		key.below = noVictims
+	}
+	c := e.cohorts[key]
+	if c == nil {
+		c = &cohort{demand: e.candidates.demandOf(pod), rule: rule, key: key}
+		q := &e.queues[key.queue]
+		e.cohorts[key], q.cohorts = c, append(q.cohorts, c)
+	}
+	return c
+}
+
+// noVictims is under every priority.
+const noVictims = -1 << 40
+
+// refresh brings the roster up to date, and lists the queues that have starving jobs.
+func (e *evictor) refresh() {
+	askAgain := e.roster.Refresh()
+	e.starving = e.starving[:0]
+	for _, line := range e.roster.Busy {
+		q := &e.queues[line]
+		for i := 0; i < len(e.roster.Lines[line]) && askAgain; i++ {
+			if m := e.roster.Lines[line][i]; m.Value.starves != e.starves(m.Job) {
+				e.leave(m)
+				e.enter(m)
+			}
+		}
+		for _, c := range q.cohorts {
+			c.unheld = c.members
+		}
+		if q.starving > 0 {
+			e.starving = append(e.starving, q)
+		}
+	}
+	for _, earmark := range e.Cluster.Earmarks() {
+		w := &e.roster.Of(earmark.Pod.Job).Value
+		w.heldIn = e.Cluster.Cycle
+		if w.cohort != nil {
+			w.cohort.unheld.add(w, -1)
+		}
+	}
+}
+
+// assess sets the hope of the queue's cohorts, which holds until a pod is evicted for good. It
+// reports whether a job that is not apart has any.
+func (e *evictor) assess(q *starvingQueue) (found bool) {
+	x, shared := &e.candidates, victimRule{}
+	if e.scope == otherQueues {
+		shared.donors = x.donors.mask(e.Cluster)
+		e.room.Fill(hook.Unlimited)
+	} else {
+		e.Hooks.Assume.RoomToAllocate(q.queue, e.room)
+		e.room[sim.Pods] = hook.Unlimited
+	}
+	for _, c := range q.cohorts {
+		rule := &c.rule
+		if e.scope == otherQueues {
+			rule = &shared
+		}
+		c.hope = c.unheld.all > 0 && (c.requests.Fits(e.room) && x.get(&c.roomy, &c.demand, &victimRule{}).count > 0 ||
+			!rule.allowsNone() && x.get(&c.yielding, &c.demand, rule).count > 0)
+		found = found || c.hope && c.unheld.all > c.unheld.apart
+	}
+	return found
+}
+
+// hasWork is false of a queue whose turn is sure to leave no trace.
+func (e *evictor) hasWork(q *starvingQueue) bool {
+	e.candidates.sync()
+	if !e.skips {
+		return true
+	}
+	e.Cluster.Shortcuts.Hit(shortcut.HopelessJobs)
+	busy := func(m *member) bool {
+		// With no pod placed, a job can find inside itself only the room that it has not found outside.
+		return !e.idle(m, e.scope, e.readLater) || e.scope == ownQueue && m.Value.cohort == nil && !e.idle(m, ownJob, false)
+	}
+	found := e.assess(q)
+	return slices.ContainsFunc(q.apart, busy) ||
+		found && (e.scope == ownQueue || slices.ContainsFunc(e.roster.Lines[q.queue.Index], func(m *member) bool { return e.mayAct(m) && busy(m) }))
+}
+
+// mayAct is false of most members that are idle, and quick.
+func (e *evictor) mayAct(m *member) bool {
+	w := &m.Value
+	return w.starves && w.heldIn != e.Cluster.Cycle && (w.apart || w.cohort.hope)
+}
+
+// idle is true of a member on which an attempt is sure to leave no trace. With marks, it counts
+// as one that a nominated pod is marked as tried.
+func (e *evictor) idle(m *member, scope scope, marks bool) bool {
+	w := &m.Value
+	if !e.mayAct(m) || !e.skips {
+		return !e.mayAct(m)
+	}
+	tried := w.nominee != nil && e.Cluster.Tried(w.nominee)
+	switch {
+	case tried && scope != otherQueues && w.nomination.Passes(): // see mayPreempt
+		e.recorder.readNode(w.nomination.Node)
+		return true
+	case marks && !tried && m.Job.HasNominated():
+		return false
+	case w.cohort != nil && !w.cohort.hope:
+		return true
+	}
+	return e.hopeless(m.Job, scope)
+}
