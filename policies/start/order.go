@@ -32,6 +32,11 @@ func Suspendable(job *sim.Job) bool {
 	return !job.Foreign() && !slices.ContainsFunc(job.Spec.Roles, func(role sim.RoleSpec) bool { return role.Unpreemptable })
 }
 
+// Preempts reports whether other jobs may be suspended for the job.
+func Preempts(job *sim.Job) bool {
+	return !slices.ContainsFunc(job.Spec.Roles, func(role sim.RoleSpec) bool { return role.NeverPreempts })
+}
+
 type line struct {
 	s *sim.Session
 	// later has the jobs that were running, and whose turn is still to come.
@@ -62,10 +67,7 @@ func (l *line) turn(job *sim.Job) {
 		return
 	}
 	Job(l.s, job)
-	if slices.ContainsFunc(job.Spec.Roles, func(role sim.RoleSpec) bool { return role.NeverPreempts }) {
-		return
-	}
-	for job.Count(sim.PodPending) > 0 && !l.hopeless(job, true) && l.displace(job) {
+	for job.Count(sim.PodPending) > 0 && Preempts(job) && !l.hopeless(job, true) && l.displace(job) {
 	}
 }
 
@@ -84,7 +86,7 @@ func (l *line) hopeless(job *sim.Job, afresh bool) bool {
 		}
 		possible += min(most, pending)
 	}
-	return possible < lacks(job)
+	return possible < Lacks(job)
 }
 
 func (l *line) slots(pod *sim.Pod) (slots int) {

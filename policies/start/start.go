@@ -21,7 +21,7 @@ func Job(s *sim.Session, job *sim.Job, filters ...sim.Filter) bool {
 			return true
 		}
 	}
-	return place(s, pods, len(pods)-lacks(job), filters)
+	return place(s, pods, len(pods)-Lacks(job), filters)
 }
 
 // Try is [Job] with the caller's choice of a node for each pod, or of none. It only places the pods, and
@@ -31,15 +31,15 @@ func Try(s *sim.Session, st sim.Statement, job *sim.Job, choose func(*sim.Pod) *
 		return false
 	}
 	pods := neededFirst(job, s.PendingPods(job, nil))
-	return try(s, st, pods, len(pods)-lacks(job), choose)
+	return try(s, st, pods, len(pods)-Lacks(job), choose)
 }
 
 func eligible(s *sim.Session, job *sim.Job) bool {
 	return job.Count(sim.PodPending) > 0 && job.Phase() != sim.JobPending && s.Valid(job) && !s.Overused(job.Queue)
 }
 
-// lacks returns how many more pods the job needs, if it is to gain any.
-func lacks(job *sim.Job) int { return max(int(job.Spec.MinAvailable)-job.Occupying(), 1) }
+// Lacks returns how many more pods the job needs, if it is to gain any.
+func Lacks(job *sim.Job) int { return max(int(job.Spec.MinAvailable)-job.Occupying(), 1) }
 
 func alike(pods []*sim.Pod) (count int) {
 	for _, pod := range pods {

@@ -25,6 +25,8 @@ type Hooks struct {
 	JobOrder   func(a, b *cluster.Job) int
 	QueueOrder func(a, b *cluster.Queue) int
 	PodOrder   func(a, b *cluster.Pod) int
+	// Ranking is JobOrder again, as keys.
+	Ranking *Ranking
 
 	// Admit votes on letting a Pending job into its queue. Tier by tier, one
 	// refusal rejects, and otherwise one permit admits.

@@ -9,11 +9,14 @@ import (
 // until the cycle ends, so that one which is back on its node by then has never left.
 type suspensions struct {
 	pods []*cluster.Pod
-	// since has, for each that is still away, the newcomers when it left.
-	since map[*cluster.Pod]int
+	// since has those that are still away.
+	since map[*cluster.Pod]leaving
 	// returns counts the pods that came back after a newcomer.
 	returns int
 }
+
+// A leaving has the newcomers when a pod last left, and its place in the list from then.
+type leaving struct{ newcomers, place int }
 
 // newcomers rises whenever a pod is bound, other than to undo its suspension.
 func (t *Tracker) newcomers() int { return len(t.record.Stays) + t.suspensions.returns }
@@ -32,16 +35,17 @@ func (t *Tracker) SuspendPod(pod *cluster.Pod) {
 	}
 	away := &t.suspensions
 	if away.since == nil {
-		away.since = map[*cluster.Pod]int{}
+		away.since = map[*cluster.Pod]leaving{}
 	}
-	away.pods, away.since[pod] = append(away.pods, pod), t.newcomers()
+	away.since[pod] = leaving{t.newcomers(), len(away.pods)}
+	away.pods = append(away.pods, pod)
 	t.c.Suspend(pod)
 }
 
 // JustLeft reports whether the pod was suspended in this cycle, and no other has been bound since.
 func (t *Tracker) JustLeft(pod *cluster.Pod) bool {
 	then, away := t.suspensions.since[pod]
-	return away && then == t.newcomers()
+	return away && then.newcomers == t.newcomers()
 }
 
 // comesBack is called for a pod that is being bound, and reports whether its stay just goes on.
@@ -54,7 +58,7 @@ func (t *Tracker) comesBack(pod *cluster.Pod) bool {
 		t.endSuspended(pod)
 		return false
 	}
-	if then != t.newcomers() {
+	if then.newcomers != t.newcomers() {
 		t.suspensions.returns++
 	}
 	delete(t.suspensions.since, pod)
@@ -70,7 +74,7 @@ func (t *Tracker) settleSuspensions() {
 	away := &t.suspensions
 	for i := 0; i < len(away.pods); i++ {
 		pod := away.pods[i]
-		if _, still := away.since[pod]; !still {
+		if then, still := away.since[pod]; !still || then.place != i {
 			continue
 		}
 		t.endSuspended(pod)

@@ -1,13 +1,13 @@
 package preemptive
 
 import (
-	"cmp"
-	"errors"
 	"math"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 )
 
 // Plugins declares srtf, las and tiresias.
@@ -25,99 +25,67 @@ func Plugins() []policies.Plugin {
 	}
 }
 
-// byKey orders the jobs by a key, which is worked out once in each cycle.
-func byKey[K any](s *sim.Session, key func(*sim.Job) K, compare func(a, b K) int) sim.Hooks {
-	keys := make([]K, len(s.World().Jobs))
-	return sim.Hooks{
-		BeginCycle: func() {
-			for job := range s.Jobs() {
-				keys[job.Index] = key(job)
-			}
-		},
-		JobOrder: func(a, b *sim.Job) int { return compare(keys[a.Index], keys[b.Index]) },
-	}
+type key = [2]int64
+
+func ordered(ranking *hook.Ranking) sim.Hooks {
+	return sim.Hooks{Ranking: ranking, JobOrder: func(a, b *sim.Job) int {
+		x, y := ranking.Key(a), ranking.Key(b)
+		return slices.Compare(x[:], y[:])
+	}}
 }
 
-func srtf(s *sim.Session) sim.Hooks { return byKey(s, s.JobRemaining, cmp.Compare) }
+// byKey orders the jobs by a key as it was when the cycle began.
+//
+// Shortcut JobRanks. A key is worked out only when it is first asked for in a cycle, or one of the
+// job's pods moves, which is before any decision can have changed it.
+func byKey(s *sim.Session, rises bool, of func(*sim.Job) int64) sim.Hooks {
+	kept := make([]struct{ cycle, key int64 }, len(s.World().Jobs))
+	keyOf := func(job *sim.Job) key {
+		k := &kept[job.Index]
+		if k.cycle != s.Cycle() {
+			k.cycle, k.key = s.Cycle(), of(job)
+		}
+		return key{k.key}
+	}
+	hooks := ordered(&hook.Ranking{Key: keyOf, Rises: rises})
+	hooks.Placed = func(pod *sim.Pod) { keyOf(pod.Job) }
+	hooks.Removed = hooks.Placed
+	hooks.BeginCycle = func() {
+		if s.Shortcuts().On(shortcut.JobRanks) {
+			s.Shortcuts().Hit(shortcut.JobRanks)
+			return
+		}
+		for job := range s.Jobs() {
+			keyOf(job)
+		}
+	}
+	return hooks
+}
+
+func srtf(s *sim.Session) sim.Hooks {
+	return byKey(s, false, func(job *sim.Job) int64 { return int64(s.JobRemaining(job)) })
+}
 
 func las(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
 	quantum, err := policies.Seconds(args, "quantum", 1)
 	return func(s *sim.Session) sim.Hooks {
-		return byKey(s, func(job *sim.Job) float64 {
-			if waits(job) {
+		// The bits of floats that are not negative are in the same order as their values.
+		hooks := byKey(s, true, func(job *sim.Job) int64 { return int64(math.Float64bits(s.Service(job))) })
+		rank := hooks.BeginCycle
+		var waiting []*sim.Job
+		hooks.BeginCycle = func() {
+			rank()
+			// One job that waits is enough to know, so the list is made again only when it has none left.
+			for len(waiting) > 0 && !waits(waiting[len(waiting)-1]) {
+				waiting = waiting[:len(waiting)-1]
+			}
+			if len(waiting) == 0 {
+				waiting = s.Waiting(sim.ToBackfill, s.Waiting(sim.ToPlace, s.Waiting(sim.ToAdmit, waiting)))
+			}
+			if len(waiting) > 0 {
 				s.TickAt((s.Now()/quantum + 1) * quantum)
 			}
-			return s.Service(job)
-		}, cmp.Compare)
-	}, err
-}
-
-// A standing is a job's place under Tiresias.
-type standing struct {
-	queue int
-	start sim.Time
-}
-
-// A history is what has become of a job since it was last promoted.
-type history struct {
-	// forgiven is the service that it had then.
-	forgiven float64
-	// It has run for so long, and since it began has been off its nodes for so long.
-	ran, waited sim.Time
-	seenAt      sim.Time
-	running     bool
-}
-
-func tiresias(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
-	var thresholds []float64
-	if err := args.Decode("thresholds", &thresholds); err != nil || len(thresholds) == 0 || !slices.IsSorted(thresholds) || !(thresholds[0] >= 1) {
-		return nil, &policies.ArgumentError{Key: "thresholds", Err: errors.New("want a rising list of GPU-seconds, from 1 up, such as [3600, 36000]")}
-	}
-	knob := args.Float("promoteKnob")
-	if !(knob >= 0) {
-		return nil, &policies.ArgumentError{Key: "promoteKnob", Err: errors.New("want a number above 0, or 0 for no promotion")}
-	}
-	return func(s *sim.Session) sim.Hooks {
-		d := discretized{s, thresholds, knob, make([]history, len(s.World().Jobs))}
-		return byKey(s, d.standing, func(a, b standing) int { return cmp.Or(a.queue-b.queue, cmp.Compare(a.start, b.start)) })
-	}, nil
-}
-
-type discretized struct {
-	s          *sim.Session
-	thresholds []float64
-	knob       float64
-	histories  []history
-}
-
-// standing also sets a timer for when it will next change.
-func (d discretized) standing(job *sim.Job) standing {
-	now, h := d.s.Now(), &d.histories[job.Index]
-	if h.running {
-		h.ran += now - h.seenAt
-	} else if h.ran > 0 {
-		h.waited += now - h.seenAt
-	}
-	h.seenAt, h.running = now, job.Placed() > 0
-	service, queue := d.s.Service(job)-h.forgiven, 0
-	for queue < len(d.thresholds) && service >= d.thresholds[queue] {
-		queue++
-	}
-	switch rate := d.s.ServiceRate(job); {
-	case rate > 0 && queue < len(d.thresholds):
-		d.tickIn((d.thresholds[queue] - service) / rate * float64(sim.Second))
-	case !h.running && queue > 0 && d.knob > 0:
-		if left := float64(d.knob*float64(h.ran)) - float64(h.waited); left > 0 {
-			d.tickIn(left)
-		} else {
-			*h, queue = history{forgiven: h.forgiven + service, seenAt: now}, 0
 		}
-	}
-	return standing{queue, d.s.FirstStart(job)}
-}
-
-func (d discretized) tickIn(microseconds float64) {
-	if microseconds < float64(sim.Never/2) {
-		d.s.TickAt(d.s.Now() + sim.Time(math.Ceil(microseconds)))
-	}
+		return hooks
+	}, err
 }

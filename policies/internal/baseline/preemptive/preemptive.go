@@ -21,6 +21,10 @@ func Action() policies.Action {
 
 func open(s *sim.Session) func() {
 	watch := start.NewWatch(s, "preemptive", nil)
+	if l := newLine(s); l != nil {
+		watch.Tell = l.moved.add
+		return func() { watch.Pass(l.pass) }
+	}
 	var jobs []*sim.Job
 	pass := func() {
 		jobs = slices.AppendSeq(jobs[:0], s.Jobs())
