@@ -23,7 +23,7 @@ func (r *run) tallyJobs() *Summary {
 		spec, record, slowdown := &jobs[job], &r.Jobs[job], r.slowdown(job)
 		c.forGroupsOf(job, func(t *tally) { t.addJob(spec, record, slowdown, suspended(job)) })
 	}
-	room := make([]jobTime, 2*len(jobs))
+	room := newSorter(len(jobs))
 	c.rank(room, waits, first, len(jobs), r.wait)
 	if r.World.HasRecordedWaits {
 		c.rank(room, recordedWaits, first, len(jobs), r.recordedWait)
@@ -73,7 +73,7 @@ func (r *run) lateWaits() *Waits {
 		}
 	}
 	all := r.newCensus(partition{names: []string{"all"}, of: make([]int32, len(times))})
-	all.rank(make([]jobTime, 2*len(times)), waits, 0, len(times), func(i int) sim.Time { return times[i] })
+	all.rank(newSorter(len(times)), waits, 0, len(times), func(i int) sim.Time { return times[i] })
 	return &all[0].groups()[0].Wait
 }
 

@@ -2,42 +2,55 @@ package results
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/scoria-sim/scoria/sim"
 )
 
-// A jobTime is a job's wait or completion time.
-type jobTime struct {
-	time sim.Time
-	job  int
+// A sorter orders jobs by a wait or a completion time, in room that it keeps for the next kind of time.
+type sorter struct {
+	times        []sim.Time // by job
+	jobs, sorted []int32
 }
 
-// shortestFirst is a radix sort of times above 0. Every job has a completion
-// time, and a comparison sort of them would cost as much as all other metrics.
-// It overwrites both lists, which are equally long.
-func shortestFirst(times, sorted []jobTime) []jobTime {
+func newSorter(jobs int) *sorter {
+	return &sorter{make([]sim.Time, jobs), make([]int32, 0, jobs), make([]int32, jobs)}
+}
+
+// add takes a time above 0.
+func (s *sorter) add(job int, time sim.Time) { s.times[job], s.jobs = time, append(s.jobs, int32(job)) }
+
+// shortestFirst takes out the jobs that were added. It is a radix sort, since every job has a
+// completion time, and a comparison sort of them would cost as much as all other metrics.
+func (s *sorter) shortestFirst() []int32 {
 	const digitBits, digits = 11, 1 << 11
-	var longest sim.Time
-	for _, t := range times {
-		longest = max(longest, t.time)
+	times, added := s.times, s.jobs
+	var used sim.Time
+	for _, job := range added {
+		used |= times[job]
 	}
-	for shift := uint(0); longest>>shift > 0; shift += digitBits {
-		var next [digits]int
-		for _, t := range times {
-			next[t.time>>shift&(digits-1)]++
+	lowest := bits.TrailingZeros64(uint64(used))
+	next := make([][digits]int32, max(0, bits.Len64(uint64(used))-lowest+digitBits-1)/digitBits)
+	for _, job := range added {
+		for place, time := 0, times[job]>>lowest; place < len(next); place, time = place+1, time>>digitBits {
+			next[place][time&(digits-1)]++
 		}
-		start := 0
+	}
+	jobs, sorted := added, s.sorted[:len(added)]
+	for place := range next {
+		next, shift, start := &next[place], uint(lowest+place*digitBits)%64, int32(0)
 		for digit, count := range next {
 			next[digit], start = start, start+count
 		}
-		for _, t := range times {
-			digit := t.time >> shift & (digits - 1)
-			sorted[next[digit]] = t
+		for _, job := range jobs {
+			digit := times[job] >> shift & (digits - 1)
+			sorted[next[digit]] = job
 			next[digit]++
 		}
-		times, sorted = sorted, times
+		jobs, sorted = sorted, jobs
 	}
-	return times
+	s.jobs = added[:0]
+	return jobs
 }
 
 var percents = [...]int{50, 95, 99, 100}
@@ -48,6 +61,8 @@ type sample struct {
 	size, rank  int
 	sum         float64
 	percentiles [len(percents)]float64
+	// passed is how many of the percentiles lie below the rank.
+	passed int
 }
 
 func (s *sample) count(time sim.Time) {
@@ -57,15 +72,15 @@ func (s *sample) count(time sim.Time) {
 	}
 }
 
-func (s *sample) add(time sim.Time) {
-	seconds := time.Seconds()
-	s.sum += seconds
-	for i, percent := range percents {
-		if s.rank*100 < s.size*percent {
-			s.percentiles[i] = seconds
-		}
+func (s *sample) add(seconds float64) {
+	for s.rank*100 >= s.size*percents[s.passed] {
+		s.passed++
 	}
+	s.sum += seconds
 	s.rank++
+	for i := s.passed; i < len(percents) && s.rank*100 >= s.size*percents[i]; i++ {
+		s.percentiles[i] = seconds
+	}
 }
 
 func (s *sample) describe() Waits {

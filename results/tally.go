@@ -35,9 +35,7 @@ func (c census) forGroupsOf(job int, count func(*tally)) {
 }
 
 // rank gives the groups one kind of time, of the jobs from first up to end that have it.
-// It sorts them in the given room, which is for twice as many.
-func (c census) rank(room []jobTime, kind, first, end int, timeOf func(job int) sim.Time) {
-	times := room[:0]
+func (c census) rank(room *sorter, kind, first, end int, timeOf func(job int) sim.Time) {
 	for job := first; job < end; job++ {
 		time := timeOf(job)
 		if time == sim.Never {
@@ -45,11 +43,12 @@ func (c census) rank(room []jobTime, kind, first, end int, timeOf func(job int) 
 		}
 		c.forGroupsOf(job, func(t *tally) { t.samples[kind].count(time) })
 		if time > 0 {
-			times = append(times, jobTime{time, job})
+			room.add(job, time)
 		}
 	}
-	for _, next := range shortestFirst(times, room[len(times):2*len(times)]) {
-		c.forGroupsOf(next.job, func(t *tally) { t.samples[kind].add(next.time) })
+	for _, job := range room.shortestFirst() {
+		seconds := room.times[job].Seconds()
+		c.forGroupsOf(int(job), func(t *tally) { t.samples[kind].add(seconds) })
 	}
 }
 

@@ -106,7 +106,7 @@ func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 	if f.options.Seed != nil {
 		f.source.WhatIf = f.source.WhatIf.Seeded(*f.options.Seed)
 	}
-	collector.MakeRoomFor(f.source.Trace)
+	defer collector.Reading(f.source.Trace)()
 	bar := startProgress(cmd, "reading", unknownTotal)
 	workload, err := scenario.Load(cmd.Context(), f.source)
 	bar.clear()

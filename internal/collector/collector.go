@@ -1,6 +1,5 @@
-// Package collector sets up the heap and the garbage collector for the command line, where a process
-// allocates much, keeps most of it, and ends soon. Importing it changes the whole process, unless the
-// user has set GOGC or GOMEMLIMIT.
+// Package collector paces the garbage collector for the command line, where a process allocates
+// much, keeps most of it, and ends soon.
 package collector
 
 import (
@@ -16,33 +15,45 @@ const (
 	// leastHeadroom lets a run of 100,000 jobs end before the first collection. Most
 	// of what a run allocates lives to its end, so that would find little.
 	leastHeadroom = 128 << 20
-	// leastHeap is what the runtime takes the live heap to be if it is smaller.
-	leastHeap = 4 << 20
 	// heapPerFileByte is about what a table of jobs takes once it is read.
 	heapPerFileByte = 8
 )
 
-var tuned = os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == ""
+var state struct {
+	tuned bool
+	// The libraries allocate enough as they load to start a collection, before any code of ours can
+	// put it off. But the runtime lets the heap grow by the size of the variables that hold
+	// pointers. This ballast is never touched, so it takes no memory.
+	_ *byte
+	_ [8 << 20]byte
+}
 
-// This cannot wait for main, since the libraries allocate enough to start a collection as they load.
-func init() {
-	if tuned {
+// Tune trades memory for time while the heap is small, and time for memory
+// when it is large. It leaves alone a user's own GOGC or GOMEMLIMIT.
+func Tune() {
+	state.tuned = os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == ""
+	if state.tuned {
 		followLiveHeap(struct{}{})
 	}
 }
 
-// MakeRoomFor puts off the first collection until large files have been read.
-func MakeRoomFor(paths []string) {
-	if !tuned {
-		return
-	}
-	headroom := int64(leastHeadroom)
+// Reading puts off the first collection while large files are read. Call done afterwards: if they
+// were large, it has another core give their text back to the system.
+func Reading(paths []string) (done func()) {
+	var expected int64
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
-			headroom += heapPerFileByte * info.Size()
+			expected += heapPerFileByte * info.Size()
 		}
 	}
-	setPace(min(headroom, memoryBudget))
+	if state.tuned {
+		setPace(min(leastHeadroom+expected, memoryBudget))
+	}
+	return func() {
+		if state.tuned && expected > leastHeadroom {
+			go debug.FreeOSMemory()
+		}
+	}
 }
 
 // followLiveHeap sets the collector's pace now and after every collection.
@@ -54,13 +65,9 @@ func followLiveHeap(struct{}) {
 // setPace lets the heap grow by the headroom, or double. A fixed memory limit would
 // have the collector run without pause once a workload outgrew it.
 func setPace(headroom int64) {
-	live := max(leastHeap, read("/gc/heap/live:bytes"))
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/globals:bytes"}}
+	metrics.Read(samples)
+	live := int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
 	debug.SetGCPercent(int(max(100, 100*headroom/live)))
 	debug.SetMemoryLimit(max(memoryBudget, live*3/2))
-}
-
-func read(metric string) int64 {
-	sample := []metrics.Sample{{Name: metric}}
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64())
 }

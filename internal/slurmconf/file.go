@@ -33,7 +33,7 @@ type Group struct {
 
 // Parse reads a text, and what it includes.
 func Parse(text string, open Opener) *File {
-	x, f := &lexer{open: open}, &File{Shown: shownHead.MatchString(text)}
+	x, f := &lexer{open: open}, &File{Shown: shownHead().MatchString(text)}
 	if f.Shown {
 		x.lexShown(text)
 	} else {

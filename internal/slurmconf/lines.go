@@ -4,9 +4,10 @@ package slurmconf
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/scoria-sim/scoria/internal/lazy"
 )
 
 // A Place is a line of the main file or, if File is set, of a file that is included at line Top.
@@ -72,11 +73,11 @@ func (l Line) String() string {
 }
 
 var (
-	telltale  = regexp.MustCompile(`(?im)^[ \t]*((ClusterName|SlurmctldHost|NodeName|PartitionName|Scheduler[TP]\w+|SelectType\w*|Priority[A-Z]\w+)[ \t]*=|include[ \t]+\S+[ \t]*$)`)
-	shownHead = regexp.MustCompile(`(?m)^(Configuration data as of |SLURM_VERSION +=)`)
-	shownPair = regexp.MustCompile(`^(\w+) +=(?: +(.*\S))?\s*$`)
-	pair      = regexp.MustCompile(`^\s*([A-Za-z][\w.]*)\s*[-+*/]?=(?:\s*"([^"]*)"|\s+([^\s=]+)(?:\s|$)|(\S*))`)
-	include   = regexp.MustCompile(`(?i)^\s*include\s+"?([^\s="]+)"?\s*$`)
+	telltale  = lazy.Regexp(`(?im)^[ \t]*((ClusterName|SlurmctldHost|NodeName|PartitionName|Scheduler[TP]\w+|SelectType\w*|Priority[A-Z]\w+)[ \t]*=|include[ \t]+\S+[ \t]*$)`)
+	shownHead = lazy.Regexp(`(?m)^(Configuration data as of |SLURM_VERSION +=)`)
+	shownPair = lazy.Regexp(`^(\w+) +=(?: +(.*\S))?\s*$`)
+	pair      = lazy.Regexp(`^\s*([A-Za-z][\w.]*)\s*[-+*/]?=(?:\s*"([^"]*)"|\s+([^\s=]+)(?:\s|$)|(\S*))`)
+	include   = lazy.Regexp(`(?i)^\s*include\s+"?([^\s="]+)"?\s*$`)
 )
 
 // Recognizes reports whether a text is meant as slurm.conf, or is scontrol's account of it.
@@ -84,7 +85,7 @@ func Recognizes(text string) bool {
 	for line := range strings.Lines(text) {
 		// The search is slow, and every table's head comes here.
 		if start := strings.TrimLeft(line, " \t"); strings.Contains(line, "=") || strings.HasPrefix(line, "Configuration") || strings.EqualFold(start[:min(len(start), 7)], "include") {
-			if telltale.MatchString(line) || shownHead.MatchString(line) {
+			if telltale().MatchString(line) || shownHead().MatchString(line) {
 				return true
 			}
 		}
@@ -141,13 +142,13 @@ func (x *lexer) lex(text string, in Place, depth int) {
 }
 
 func (x *lexer) take(text string, offsets []int, at Place, depth int) {
-	if found := include.FindStringSubmatch(text); found != nil {
+	if found := include().FindStringSubmatch(text); found != nil {
 		x.include(found[1], at, depth)
 		return
 	}
 	var line Line
 	for strings.TrimSpace(text) != "" {
-		m := pair.FindStringSubmatchIndex(text)
+		m := pair().FindStringSubmatchIndex(text)
 		if m == nil {
 			x.problem(at, "expected Key=Value, not %.40q", strings.TrimSpace(text))
 			break
@@ -188,7 +189,7 @@ func (x *lexer) lexShown(text string) {
 			offsets[i] = offset + i
 		}
 		offset += len(line)
-		switch m := shownPair.FindStringSubmatchIndex(line); {
+		switch m := shownPair().FindStringSubmatchIndex(line); {
 		case strings.HasPrefix(line, "PartitionName="):
 			x.take(line, offsets, at, 0)
 			inPartition = true

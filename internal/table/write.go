@@ -15,12 +15,12 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
-// batchRows keeps the source of a batch in the processor's cache from its first
-// column to its last.
-const batchRows = 8192
+// A batch is filled a stretch of rows at a time, which keeps their source in the
+// processor's cache from the first column to the last.
+const batchRows, stretchRows = 8192, 256
 
 // usualTextBytes is the room that a cell of text is given at first.
-const usualTextBytes = 24
+const usualTextBytes = 12
 
 // WriteArrow writes the table as an Arrow IPC file, a batch at a time.
 func (t Table) WriteArrow(ctx context.Context, w io.Writer) error {
@@ -40,8 +40,16 @@ func (t Table) WriteArrow(ctx context.Context, w io.Writer) error {
 			return err
 		}
 		rows := min(batchRows, t.Rows-first)
-		for i, column := range t.Columns {
-			arrays[i] = buffers[i].fill(column, first, rows)
+		for i := range buffers {
+			buffers[i].reset(&t.Columns[i], rows)
+		}
+		for from := 0; from < rows; from += stretchRows {
+			for i := range buffers {
+				buffers[i].fill(&t.Columns[i], first, from, min(from+stretchRows, rows))
+			}
+		}
+		for i := range buffers {
+			arrays[i] = buffers[i].array(&t.Columns[i], first, rows)
 		}
 		if err := file.Write(array.NewRecord(schema, arrays, int64(rows))); err != nil {
 			return err
@@ -73,37 +81,60 @@ type buffer struct {
 	ints    []int64
 }
 
-func (b *buffer) fill(c Column, first, rows int) arrow.Array {
+func (b *buffer) reset(c *Column, rows int) {
 	b.valid, b.nulls = allSet(b.valid, rows), 0
+	switch {
+	case c.Text != nil:
+		b.bytes, b.offsets = slices.Grow(b.bytes[:0], rows*usualTextBytes), resized(b.offsets, rows+1)
+	case c.Float != nil:
+		b.floats = resized(b.floats, rows)
+	case c.Int != nil:
+		b.ints = resized(b.ints, rows)
+	default:
+		b.bytes = allSet(b.bytes, rows)
+	}
+}
+
+// fill takes some rows of the batch that begins at the table's row first.
+func (b *buffer) fill(c *Column, first, from, to int) {
+	switch {
+	case c.Text != nil:
+		b.fillText(c, first, from, to)
+	case c.Float != nil:
+		floats, cell := b.floats[:to], c.Float
+		for i := from; i < to; i++ {
+			value := cell(first + i)
+			if floats[i] = value; math.IsNaN(value) {
+				b.setNull(i)
+			}
+		}
+	case c.Int != nil:
+		for i := from; i < to; i++ {
+			b.ints[i] = c.Int(first + i)
+		}
+	default:
+		for i := from; i < to; i++ {
+			bitutil.SetBitTo(b.bytes, i, c.Bool(first+i))
+		}
+	}
+}
+
+func (b *buffer) array(c *Column, first, rows int) arrow.Array {
 	var parts [][]byte
 	switch {
 	case c.Text != nil:
 		// Arrow's readers refuse a string that is not UTF-8.
-		b.fillText(c, first, rows)
 		if !utf8.Valid(b.bytes) {
-			b.fillText(Text(c.Name, func(row int) string { return Stored(c.Text(row)) }), first, rows)
+			mended := Text(c.Name, func(row int) string { return Stored(c.Text(row)) })
+			b.reset(&mended, rows)
+			b.fillText(&mended, first, 0, rows)
 		}
 		parts = [][]byte{b.valid, arrow.Int32Traits.CastToBytes(b.offsets), b.bytes}
 	case c.Float != nil:
-		b.floats = resized(b.floats, rows)
-		for i := range b.floats {
-			b.floats[i] = c.Float(first + i)
-			if math.IsNaN(b.floats[i]) {
-				b.setNull(i)
-			}
-		}
 		parts = [][]byte{b.valid, arrow.Float64Traits.CastToBytes(b.floats)}
 	case c.Int != nil:
-		b.ints = resized(b.ints, rows)
-		for i := range b.ints {
-			b.ints[i] = c.Int(first + i)
-		}
 		parts = [][]byte{b.valid, arrow.Int64Traits.CastToBytes(b.ints)}
 	default:
-		b.bytes = allSet(b.bytes, rows)
-		for i := range rows {
-			bitutil.SetBitTo(b.bytes, i, c.Bool(first+i))
-		}
 		parts = [][]byte{b.valid, b.bytes}
 	}
 	wrapped := make([]*memory.Buffer, len(parts))
@@ -116,21 +147,20 @@ func (b *buffer) fill(c Column, first, rows int) arrow.Array {
 // Stored returns a cell's text as it is read back from a file.
 func Stored(cell string) string { return strings.ToValidUTF8(cell, "\uFFFD") }
 
-func (b *buffer) fillText(c Column, first, rows int) {
-	bytes, offsets := slices.Grow(b.bytes[:0], rows*usualTextBytes), resized(b.offsets, rows+1)
-	b.nulls = 0
-	for i := range rows {
+func (b *buffer) fillText(c *Column, first, from, to int) {
+	bytes, ends := b.bytes, b.offsets[1:to+1]
+	for i := from; i < to; i++ {
+		start := len(bytes)
 		if c.appendText != nil {
 			bytes = c.appendText(bytes, first+i)
-		} else {
-			bytes = append(bytes, c.Text(first+i)...)
+		} else if text := c.Text(first + i); text != "" {
+			bytes = append(bytes, text...)
 		}
-		offsets[i+1] = int32(len(bytes))
-		if offsets[i+1] == offsets[i] {
+		if ends[i] = int32(len(bytes)); len(bytes) == start {
 			b.setNull(i)
 		}
 	}
-	b.bytes, b.offsets = bytes, offsets
+	b.bytes = bytes
 }
 
 func resized[T any](values []T, length int) []T { return slices.Grow(values[:0], length)[:length] }

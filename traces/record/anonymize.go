@@ -11,9 +11,9 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/traces/internal/recording"
 )
 
@@ -68,22 +68,22 @@ func (a anonymizer) hash(text string) string {
 
 var (
 	// Schedulers give these a meaning, and compare numbers.
-	reservedName = regexp.MustCompile(`^(|\d{1,6}|(?i:true|false)|default|root|kube-system|default-scheduler|volcano|system-(cluster|node)-critical)$`)
-	reservedKey  = regexp.MustCompile(`^(((node|topology|batch|apps|app|statefulset)\.)?kubernetes\.io|(\w+\.)?volcano\.sh|\w+\.x-k8s\.io|[\w.-]+\.sigs\.k8s\.io|training\.kubeflow\.org|nvidia\.com)/|^pod-template-hash$`)
-	ordinal      = regexp.MustCompile(`-\d{1,4}$`)
+	reservedName = lazy.Regexp(`^(|\d{1,6}|(?i:true|false)|default|root|kube-system|default-scheduler|volcano|system-(cluster|node)-critical)$`)
+	reservedKey  = lazy.Regexp(`^(((node|topology|batch|apps|app|statefulset)\.)?kubernetes\.io|(\w+\.)?volcano\.sh|\w+\.x-k8s\.io|[\w.-]+\.sigs\.k8s\.io|training\.kubeflow\.org|nvidia\.com)/|^pod-template-hash$`)
+	ordinal      = lazy.Regexp(`-\d{1,4}$`)
 )
 
 // name keeps an ordinal at the end, by which a job's pods are ordered.
 func (a anonymizer) name(name string) string {
-	if a.secret == nil || reservedName.MatchString(name) {
+	if a.secret == nil || reservedName().MatchString(name) {
 		return name
 	}
-	suffix := ordinal.FindString(name)
+	suffix := ordinal().FindString(name)
 	return a.hash(strings.TrimSuffix(name, suffix)) + suffix
 }
 
 func (a anonymizer) key(key string) string {
-	if a.secret == nil || key == "" || reservedKey.MatchString(key) {
+	if a.secret == nil || key == "" || reservedKey().MatchString(key) {
 		return key
 	}
 	return a.hash(key)

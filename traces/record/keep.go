@@ -2,10 +2,11 @@ package record
 
 import (
 	_ "embed"
-	"regexp"
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/scoria-sim/scoria/internal/lazy"
 )
 
 //go:embed keep.yaml
@@ -69,8 +70,8 @@ func (f *filter) apply(rule, value any) any {
 
 var (
 	// A plugin from elsewhere may take anything as an argument.
-	secretKey = regexp.MustCompile(`(?i)pass|secret|token|credential|auth|cert|key|user|url|addr|host|endpoint|server`)
-	plainText = regexp.MustCompile(`^[\w\s./,*%-]*$`)
+	secretKey = lazy.Regexp(`(?i)pass|secret|token|credential|auth|cert|key|user|url|addr|host|endpoint|server`)
+	plainText = lazy.Regexp(`^[\w\s./,*%-]*$`)
 )
 
 func (f *filter) field(rule any, key string, value any) (string, any) {
@@ -80,7 +81,7 @@ func (f *filter) field(rule any, key string, value any) (string, any) {
 	case "counts":
 		return f.names.name(key), value
 	case "arguments":
-		if secretKey.MatchString(key) && !strings.HasSuffix(strings.ToLower(key), "enable") {
+		if secretKey().MatchString(key) && !strings.HasSuffix(strings.ToLower(key), "enable") {
 			return key, nil
 		}
 		return key, f.apply(rule, value)
@@ -112,7 +113,7 @@ func (f *filter) text(rule any, value string) any {
 	case "path":
 		return f.names.path(value)
 	case "arguments":
-		if plainText.MatchString(value) {
+		if plainText().MatchString(value) {
 			return value
 		}
 	}

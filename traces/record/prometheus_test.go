@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces"
 )
@@ -37,14 +38,14 @@ type fakePrometheus struct {
 }
 
 var (
-	queriedNames = regexp.MustCompile(`__name__=~"([^"]+)"|(kube_\w+)\{`)
-	queriedRange = regexp.MustCompile(`\[(\w+)`)
+	queriedNames = lazy.Regexp(`__name__=~"([^"]+)"|(kube_\w+)\{`)
+	queriedRange = lazy.Regexp(`\[(\w+)`)
 )
 
 func (p *fakePrometheus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	query := r.FormValue("query")
 	at, _ := strconv.ParseFloat(r.FormValue("time"), 64)
-	length, _ := time.ParseDuration(queriedRange.FindStringSubmatch(query)[1])
+	length, _ := time.ParseDuration(queriedRange().FindStringSubmatch(query)[1])
 	switch {
 	case r.Header.Get("Authorization") != "Bearer SECRET":
 		w.WriteHeader(http.StatusUnauthorized)
@@ -54,7 +55,7 @@ func (p *fakePrometheus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"status":"error","errorType":"execution","error":"query processing would load too many samples into memory"}`)
 		return
 	}
-	names := regexp.MustCompile("^(" + strings.Join(queriedNames.FindStringSubmatch(query)[1:], "") + ")$")
+	names := regexp.MustCompile("^(" + strings.Join(queriedNames().FindStringSubmatch(query)[1:], "") + ")$")
 	results := []fields{}
 	for _, s := range p.series {
 		var samples [][2]any

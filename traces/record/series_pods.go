@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/recording"
 )
@@ -136,12 +136,12 @@ func setAmount(list *corev1.ResourceList, written string, value float64) {
 	(*list)[corev1.ResourceName(name)] = *quantity
 }
 
-var domainAndName = regexp.MustCompile(`^(\w+?_(?:com|io|sh|ai|org|net|dev))_(\w+)$`)
+var domainAndName = lazy.Regexp(`^(\w+?_(?:com|io|sh|ai|org|net|dev))_(\w+)$`)
 
 // restore guesses the key from which kube-state-metrics has made a name, by turning
 // all punctuation into underscores. A wrong guess is the same for nodes and pods.
 func restore(written string) string {
-	parts := domainAndName.FindStringSubmatch(written)
+	parts := domainAndName().FindStringSubmatch(written)
 	if parts == nil {
 		return written
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -26,12 +27,12 @@ func (s *Set) Constraints(c sim.Constraints) *sim.Constraints {
 	if c.NodeSelector != nil {
 		selector, rest.NodeSelector = c.NodeSelector.String(), nil
 	}
-	encoded := unconstrained
+	encoded := unconstrained()
 	if !reflect.ValueOf(&rest).Elem().IsZero() {
 		// Plain data always encodes, and maps in order of key.
 		encoded, _ = json.Marshal(rest)
 	}
-	if selector == "" && slices.Equal(encoded, unconstrained) {
+	if selector == "" && slices.Equal(encoded, unconstrained()) {
 		return nil
 	}
 	key := selector + string(encoded)
@@ -77,4 +78,7 @@ func appendAmounts(key []byte, amounts sim.Amounts) []byte {
 	return key
 }
 
-var unconstrained, _ = json.Marshal(sim.Constraints{})
+var unconstrained = sync.OnceValue(func() []byte {
+	encoded, _ := json.Marshal(sim.Constraints{})
+	return encoded
+})

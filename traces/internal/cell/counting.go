@@ -5,10 +5,10 @@ import (
 	"errors"
 	"iter"
 	"math"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -100,11 +100,11 @@ func DayNumber(days float64) (sim.Time, error) {
 }
 
 // Spreadsheets write a capital E, and awk six digits. R's 1.5e+09 is exact.
-var rounded = regexp.MustCompile(`^\d(([.,]\d{1,5})?E|[.,]\d{4,5}e)\+(0?[7-9]|1\d)$`)
+var rounded = lazy.Regexp(`^\d(([.,]\d{1,5})?E|[.,]\d{4,5}e)\+(0?[7-9]|1\d)$`)
 
 // CheckExact refuses an instant such as 1.74194E+09, which could be hours out.
 func CheckExact(text string) error {
-	if strings.IndexByte(text, '+') >= 0 && rounded.MatchString(text) {
+	if strings.IndexByte(text, '+') >= 0 && rounded().MatchString(text) {
 		return errors.New("a spreadsheet has rounded this time to a few digits; export it again from the source, with the column formatted as a whole number or as text")
 	}
 	return nil

@@ -3,9 +3,9 @@ package cell
 import (
 	"errors"
 	"iter"
-	"regexp"
 	"time"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -19,10 +19,10 @@ var (
 	// Named zones other than UTC are left out, since Go would take them for UTC.
 	zoneLayouts = []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT", " -0700 UTC"}
 
-	yearLast = regexp.MustCompile(`^\d\d?[/-]\d\d?[/-]\d{4}`)
-	hasYear  = regexp.MustCompile(`\d{4}\D|\D\d{4}`)
+	yearLast = lazy.Regexp(`^\d\d?[/-]\d\d?[/-]\d{4}`)
+	hasYear  = lazy.Regexp(`\d{4}\D|\D\d{4}`)
 	// With its minutes, a compact date is too large to be seconds.
-	compactTime = regexp.MustCompile(`^(19|20)\d{6}([T ]\d|\d{4}(\d\d)?Z?$)`)
+	compactTime = lazy.Regexp(`^(19|20)\d{6}([T ]\d|\d{4}(\d\d)?Z?$)`)
 )
 
 // ErrDayOrMonth is for a date such as 04/03/2025, until [Clock.Learn] settles it.
@@ -104,7 +104,7 @@ func (c *Clock) inOrder(date time.Time) (time.Time, error) {
 // reports whether that settles it.
 func (c *Clock) Learn(dates iter.Seq[string]) bool {
 	for text := range dates {
-		if yearLast.MatchString(text) {
+		if yearLast().MatchString(text) {
 			_, _, _ = c.Instant(text) // a bad date is reported in its turn
 		}
 		if c.shown != 0 {
@@ -130,9 +130,9 @@ func (c *Clock) findLayout(text string) (time.Time, bool) {
 	switch {
 	case len(text) > 64:
 		return time.Time{}, false
-	case compactTime.MatchString(text):
+	case compactTime().MatchString(text):
 		days, clocks = []string{"20060102"}, compactClockLayouts
-	case !hasYear.MatchString(text):
+	case !hasYear().MatchString(text):
 		return time.Time{}, false
 	}
 	for _, day := range days {

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
@@ -33,7 +33,7 @@ func Whole(text string) (int64, bool) {
 	return value, rest == "" && text != ""
 }
 
-var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+var decimal = lazy.Regexp(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 // Float parses a finite decimal number.
 func Float(text string) (float64, error) {
@@ -96,11 +96,11 @@ func CheckName(name string) error {
 }
 
 var (
-	startsAsNumber = regexp.MustCompile(`^[-+]?\d*[.,' \x{a0}\x{202f}]\d`)
-	oneGroup       = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}\D*$`)
-	commaGroups    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?[^\d.,]*$`)
-	pointGroups    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?[^\d.,]*$`)
-	spacedGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ '\x{a0}\x{202f}]\d{3})+([.,]\d+)?[^\d.,]*$`)
+	startsAsNumber = lazy.Regexp(`^[-+]?\d*[.,' \x{a0}\x{202f}]\d`)
+	oneGroup       = lazy.Regexp(`^[-+]?[1-9]\d{0,2}[.,]\d{3}\D*$`)
+	commaGroups    = lazy.Regexp(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?[^\d.,]*$`)
+	pointGroups    = lazy.Regexp(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?[^\d.,]*$`)
+	spacedGroups   = lazy.Regexp(`^[-+]?[1-9]\d{0,2}([ '\x{a0}\x{202f}]\d{3})+([.,]\d+)?[^\d.,]*$`)
 	groupSpace     = strings.NewReplacer(" ", "", "'", "", "\u00a0", "", "\u202f", "")
 )
 
@@ -112,17 +112,17 @@ func Plain(text string, decimalComma bool) (string, error) {
 		return text, nil
 	}
 	switch {
-	case !startsAsNumber.MatchString(text) || strings.Contains(text, ", "):
+	case !startsAsNumber().MatchString(text) || strings.Contains(text, ", "):
 		return text, nil
-	case oneGroup.MatchString(text):
+	case oneGroup().MatchString(text):
 		if strings.Contains(text, ",") != decimalComma {
 			return "", errors.New("the mark could be a decimal point or separate thousands; leave it out, or add a decimal place")
 		}
-	case commaGroups.MatchString(text):
+	case commaGroups().MatchString(text):
 		return strings.ReplaceAll(text, ",", ""), nil
-	case pointGroups.MatchString(text):
+	case pointGroups().MatchString(text):
 		text = strings.ReplaceAll(text, ".", "")
-	case spacedGroups.MatchString(text):
+	case spacedGroups().MatchString(text):
 		text = groupSpace.Replace(text)
 	}
 	return strings.Replace(text, ",", ".", 1), nil

@@ -2,12 +2,12 @@ package cell
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
@@ -16,7 +16,7 @@ var (
 	errQuantity = errors.New("expected a Kubernetes quantity, such as 2, 500m or 16Gi")
 	errTooLarge = errors.New("the quantity is too large")
 	// Kubernetes takes minutes to round a quantity such as 1e-999999999.
-	hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
+	hugeExponent = lazy.Regexp(`[eE][-+]?\d{3}`)
 )
 
 // IsResource reports whether a pod can ask for a resource of this name.
@@ -41,7 +41,7 @@ func Quantity(text, name string) (int64, error) {
 	if number, suffix, spaced := strings.Cut(text, " "); spaced && strings.Trim(suffix, "mkKMGTPEi") == "" {
 		text = number + suffix
 	}
-	if len(text) > 64 || hugeExponent.MatchString(text) || !strings.ContainsAny(text, "0123456789") {
+	if len(text) > 64 || hugeExponent().MatchString(text) || !strings.ContainsAny(text, "0123456789") {
 		return 0, errQuantity
 	}
 	quantity, err := resource.ParseQuantity(text)

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
@@ -19,8 +19,8 @@ var (
 	errInstant  = errors.New("expected seconds, a length of time such as 90s or 1h30m, or a date such as 2025-03-01 14:30:00")
 
 	// Slurm writes 1-02:03:04, and pandas 1 days 02:03:04.
-	clockTime = regexp.MustCompile(`^(?:(\d+)(?:-| days?,? ))?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
-	unitTerm  = regexp.MustCompile(`^(\d+\.?\d*|\.\d+) ?([a-zµ]+) ?`)
+	clockTime = lazy.Regexp(`^(?:(\d+)(?:-| days?,? ))?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	unitTerm  = lazy.Regexp(`^(\d+\.?\d*|\.\d+) ?([a-zµ]+) ?`)
 )
 
 // Seconds converts a number of seconds, rounding to the microsecond.
@@ -49,7 +49,7 @@ func Duration(text string) (sim.Time, error) {
 	if seconds, err := Float(text); err == nil {
 		return Seconds(seconds)
 	}
-	if decimal.MatchString(text) {
+	if decimal().MatchString(text) {
 		return 0, errTooLong
 	}
 	unsigned, negative := strings.CutPrefix(strings.ToLower(text), "-")
@@ -68,7 +68,7 @@ func Duration(text string) (sim.Time, error) {
 
 func unitSeconds(text string) (seconds float64, ok bool) {
 	for text != "" {
-		term := unitTerm.FindStringSubmatch(text)
+		term := unitTerm().FindStringSubmatch(text)
 		if term == nil || timeUnit(term[2]) == 0 {
 			return 0, false
 		}
@@ -100,7 +100,7 @@ func timeUnit(name string) sim.Time {
 }
 
 func clockSeconds(text string) (seconds float64, ok bool) {
-	parts := clockTime.FindStringSubmatch(text)
+	parts := clockTime().FindStringSubmatch(text)
 	if parts == nil {
 		return 0, false
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/build"
@@ -24,7 +24,7 @@ const associationsCommand = "sacctmgr -P show assoc format=Account,ParentName,Us
 	"GrpJobs,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpWall,MaxJobs,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall"
 
 // accountingColumn matches the columns that only associations, QOS and sshare have.
-var accountingColumn = regexp.MustCompile(`^(share|fairshare|rawshares|rawusage|parentname|parname|usagefactor|gracetime|(grp|max)(tres|jobs|wall)\w*)$`)
+var accountingColumn = lazy.Regexp(`^(share|fairshare|rawshares|rawusage|parentname|parname|usagefactor|gracetime|(grp|max)(tres|jobs|wall)\w*)$`)
 
 var dropPadding = strings.NewReplacer(" ", "", `"`, "")
 
@@ -34,7 +34,7 @@ func columnNames(cells []string) []string {
 
 func isAccountingHeader(cells []string) bool {
 	names := columnNames(cells)
-	return (slices.Contains(names, "account") || slices.Contains(names, "name")) && slices.ContainsFunc(names, accountingColumn.MatchString) ||
+	return (slices.Contains(names, "account") || slices.Contains(names, "name")) && slices.ContainsFunc(names, accountingColumn().MatchString) ||
 		slices.Equal(names, []string{"name", "priority"})
 }
 

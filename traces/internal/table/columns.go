@@ -2,10 +2,10 @@ package table
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
@@ -122,14 +122,14 @@ func (t *Table) meant(written string) string {
 }
 
 // synonym matches a folded name such as numgpus, gpucount or reqmem(gb).
-var synonym = regexp.MustCompile(`^(?:n|no\.?of|num|numberof|total|req|requested|requests?\.?|alloc|allocated|plan)?` +
+var synonym = lazy.Regexp(`^(?:n|no\.?of|num|numberof|total|req|requested|requests?\.?|alloc|allocated|plan)?` +
 	`(?:(gpus?)|(v?cpus?|(?:cpu)?cores|procs|processors)|(mem|memory|ram)|(nodes|workers|instances)|(runtime|elapsed))` +
 	`(?:num|count|cnt|total|req|requested|requests?|milli|size|per(?:pod|node|replica|worker|task)|[(\[]?(?:[kmgt]i?b?|bytes|s|secs?|seconds)[)\]]?)?$`)
 
 // UsualName returns the column that a name stands for in other programs' tables,
 // or "". Ignoring such a column would make jobs smaller than they are.
 func UsualName(written string) string {
-	groups := synonym.FindStringSubmatch(fold(written))
+	groups := synonym().FindStringSubmatch(fold(written))
 	for i, name := range []string{sim.GPU, "cpu", "memory", "replicas", "duration"} {
 		if groups != nil && groups[i+1] != "" {
 			return name
