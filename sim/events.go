@@ -124,7 +124,7 @@ func (s *Session) applyEvents() {
 
 func (s *Session) finish(pod *Pod) {
 	job := pod.Job
-	if !job.Spec.SharesWork {
+	if !s.World().HasSharedWork || !job.Spec.SharesWork {
 		s.work.Finish(pod)
 		if job.Finished() {
 			s.complete(job)

@@ -17,62 +17,12 @@ const (
 	// NodeUsage is a change to what a node holds or to its presence, unless it is undone before
 	// the feed is drained.
 	NodeUsage Topic = iota
-	// NodeFilled is a pod being bound to the node.
-	NodeFilled
-	// NodeFreed is a lasting gain of room: a pod leaves or begins its grace period. A node's
-	// joining and leaving count too.
-	NodeFreed
 	// QueueAllocation is any change to [Queue.Allocated], even one that is undone.
 	QueueAllocation
 	// QueueTotals is a cycle beginning with other jobs, allocation or totals in the queue than the last.
 	QueueTotals
 	topicCount
 )
-
-// A Feed collects the indexes of the nodes or queues that have changed, each once.
-type Feed struct {
-	changed []int32
-	listed  []bool
-	// For NodeUsage, drained has the fingerprint that each of the nodes last came out with.
-	nodes   []*Node
-	drained []uint64
-}
-
-// Watch returns a new feed of the topic's changes from now on.
-func (c *State) Watch(topic Topic) *Feed {
-	feed := &Feed{listed: make([]bool, max(len(c.Nodes), len(c.Queues)))}
-	if topic == NodeUsage {
-		feed.nodes, feed.drained = c.Nodes, make([]uint64, len(c.Nodes))
-	}
-	c.feeds[topic] = append(c.feeds[topic], feed)
-	return feed
-}
-
-// Drain returns what has changed since the last call. The slice is valid until the next change.
-func (f *Feed) Drain() []int32 {
-	changed := f.changed[:0]
-	for _, i := range f.changed {
-		f.listed[i] = false
-		if f.nodes != nil {
-			if f.nodes[i].fingerprint == f.drained[i] {
-				continue
-			}
-			f.drained[i] = f.nodes[i].fingerprint
-		}
-		changed = append(changed, i)
-	}
-	f.changed = changed[:0]
-	return changed
-}
-
-func (c *State) publish(topic Topic, index int) {
-	for _, feed := range c.feeds[topic] {
-		if !feed.listed[index] {
-			feed.listed[index] = true
-			feed.changed = append(feed.changed, int32(index))
-		}
-	}
-}
 
 // A JobWatcher keeps waiting jobs in order. It is told before a change, while it can still
 // find a job by its old rank.
@@ -99,36 +49,46 @@ func (c *State) Snapshot() Snapshot {
 func (c *State) WatchStarts() { c.startsMatter = true }
 
 // announceMove is called before a pod's status changes.
-func (c *State) announceMove(pod *Pod, to Status) {
-	from, job := pod.status, pod.Job
+func (c *State) announceMove(pod *Pod, to Status, t *transition) {
+	job := pod.Job
 	if to == PodPending || job.phase == JobPending || job.counts[PodPending]+job.counts[PodPipelined] > 0 {
 		c.JobWatcher.BeforeJobChange(job)
 	}
-	changed := footprints[from] ^ footprints[to]
-	if changed != 0 {
+	if changed := t.gained | t.lost; changed != 0 {
 		c.publish(NodeUsage, pod.node.Index)
+		if changed&inShare != 0 {
+			c.publish(QueueAllocation, int(pod.standing.Queue))
+		}
 	}
-	if changed&inShare != 0 {
-		c.publish(QueueAllocation, job.Queue.Index)
+	// A pending best-effort pod counted as ready.
+	if t.reach > unseen || pod.Shape.BestEffort {
+		c.review(job)
 	}
+	if t.reach == lasting || t.reach == starting && c.startsMatter {
+		c.version++
+	}
+}
 
+// A reach is who can see a move.
+type reach uint8
+
+const (
+	unseen    reach = iota // no phase or total does, unless an eviction is committed
+	tentative              // those do, but it may be undone
+	starting               // see [State.WatchStarts]
+	lasting
+)
+
+func reachOf(from, to Status) reach {
 	switch {
 	case to == PodPipelined, from == PodPipelined, to == PodEvicted, from == PodEvicted && to == PodRunning:
-		// No phase or total sees these, unless the eviction is committed. But a pending
-		// best-effort pod counted as ready.
-		if pod.Shape.BestEffort {
-			c.review(job)
-		}
-	case to == PodAllocated, from == PodAllocated && to == PodPending, from == PodBound && !c.startsMatter:
-		c.review(job)
-	default: // nothing undoes the other moves
-		c.review(job)
-		c.version++
-		if to == PodBound {
-			c.publish(NodeFilled, pod.node.Index)
-		} else if changed != 0 {
-			c.publish(NodeFreed, pod.node.Index)
-		}
+		return unseen
+	case to == PodAllocated, from == PodAllocated && to == PodPending:
+		return tentative
+	case from == PodBound:
+		return starting
+	default:
+		return lasting
 	}
 }
 
@@ -164,7 +124,6 @@ func (c *State) announceNomination(pod *Pod, nominated *Node) {
 func (c *State) announceFleet(node *Node) {
 	c.JobWatcher.BeforeFleetChange()
 	c.publish(NodeUsage, node.Index)
-	c.publish(NodeFreed, node.Index)
 	c.FleetEpoch++
 	c.Revision++
 }

@@ -22,19 +22,23 @@ func (c *State) BeginCycle() {
 			c.announceJob(job)
 		}
 	}
-	for i := 0; i < len(c.untotalled) && len(c.feeds[QueueTotals]) > 0; i++ {
+	for i := 0; i < len(c.untotalled) && len(c.feeds[QueueTotals].all) > 0; i++ {
 		c.publish(QueueTotals, c.untotalled[i].Queue.Index)
 	}
-	c.correctTotals()
+	if len(c.untotalled) > 0 {
+		c.correctTotals()
+	}
 }
 
 // EndCycle settles the jobs' phases, creates the pods that admitted jobs lack, and then settles
 // what the cycle did to pods. It reports whether a job's phase changed. With gangs, a running
 // job under its minimum is Unknown.
 func (c *State) EndCycle(gangs bool) (phaseChanged bool) {
-	c.dropEarmarks()
+	if len(c.earmarks) > 0 {
+		c.dropEarmarks()
+	}
 	reviewed := c.unreviewed
-	c.unreviewed = reviewed[:0] // a job that gets pods is listed again, behind the loop
+	c.unreviewed = c.unreviewed[:0] // a job that gets pods is listed again, behind the loop
 	for _, job := range reviewed {
 		job.unreviewed = false
 		if job.Finished() {
@@ -58,12 +62,15 @@ func (c *State) EndCycle(gangs bool) (phaseChanged bool) {
 	for _, pod := range c.moved {
 		c.settle(pod)
 	}
-	clear(c.moved)
 	c.moved, c.evicted, c.evictions, c.log, c.Deciding = c.moved[:0], c.evicted[:0], c.evictions[:0], c.log[:0], nil
 	return phaseChanged
 }
 
 func (c *State) settle(pod *Pod) {
+	if pod.status == PodBound {
+		c.Move(pod, PodRunning)
+		return
+	}
 	job := pod.Job
 	held, ready := pod.Held(), job.ReadyCount() >= int(job.minimum)
 	c.revert(pod)
@@ -71,8 +78,6 @@ func (c *State) settle(pod *Pod) {
 		c.announceLasting() // the hold counted in its job's phase, so the next cycle must make it again
 	}
 	switch {
-	case pod.status == PodBound:
-		c.Move(pod, PodRunning)
 	case pod.status == PodEvicted:
 		c.Move(pod, PodReleasing)
 	case pod.proposed != nil:

@@ -123,10 +123,12 @@ func (c *State) newJob(index int) *Job {
 	next := int32(0)
 	for r := range job.Roles {
 		role := &job.Roles[r]
+		*role = Role{}
 		role.Spec, role.Shape, role.Index, role.firstPod = &spec.Roles[r], c.World.ShapeOf(index, r), r, next
 		role.counts[PodAbsent] = role.Spec.Replicas
 		for i := range int(role.Spec.Replicas) {
 			pod := &job.Pods[next]
+			*pod = Pod{}
 			pod.Job, pod.Role, pod.Shape, pod.Index = job, role, role.Shape, i
 			pod.standing = Standing{int32(job.Queue.Index), spec.Priority, !role.Spec.Unpreemptable && !job.foreign}
 			pod.id = mix(uint64(index+1)<<32 | uint64(next))
@@ -148,9 +150,7 @@ func (c *State) newJob(index int) *Job {
 func (j *Job) markLate(role *Role) {
 	for i := range int(role.Spec.Replicas) {
 		if pod := j.PodOf(role, i); role.Spec.Late(i) {
-			j.move(pod, PodLate)
-			role.move(pod, PodLate)
-			pod.status = PodLate
+			pod.setStatus(PodLate)
 		}
 	}
 }

@@ -29,39 +29,52 @@ var footprints = [statusCount]footprint{
 // weights is what a pod of each status weighs in its node's fingerprint.
 var weights = [statusCount]uint64{PodAllocated: 1, PodPipelined: 2, PodBound: 3, PodRunning: 3, PodEvicted: 4, PodReleasing: 5}
 
+// A transition is what follows from two statuses alone.
+type transition struct {
+	gained, lost footprint
+	reach        reach
+	weight       int8
+}
+
+var transitions = func() (all [statusCount][statusCount]transition) {
+	for from := range statusCount {
+		for to := range statusCount {
+			had, has := footprints[from], footprints[to]
+			all[from][to] = transition{has &^ had, had &^ has, reachOf(from, to), int8(weights[to] - weights[from])}
+		}
+	}
+	return all
+}()
+
 // Move gives a pod a new status, and corrects every total for it. It is not logged: to put
 // a pod on a node or evict it, use [State.Place] and [State.Evict].
 func (c *State) Move(pod *Pod, to Status) {
-	c.announceMove(pod, to)
 	from := pod.status
+	t := &transitions[from][to]
+	c.announceMove(pod, to, t)
 	pod.Job.fingerprint += pod.id * uint64(int(to)-int(from))
-	if node := pod.node; node != nil {
-		change := pod.id * (weights[to] - weights[from])
-		node.fingerprint += change
-		c.Fingerprint += change * uint64(2*node.Index+1)
-		node.held += to.held() - from.held()
+	if t.weight != 0 {
+		change := pod.id * uint64(t.weight)
+		pod.node.fingerprint += change
+		c.Fingerprint += change * uint64(2*pod.node.Index+1)
 	}
-	pod.Job.move(pod, to)
-	pod.Role.move(pod, to)
-	pod.status = to
-
-	gained, lost := footprints[to]&^footprints[from], footprints[from]&^footprints[to]
-	if gained != 0 {
-		c.count(pod, gained, 1)
+	pod.setStatus(to)
+	if t.gained != 0 {
+		c.count(pod, t.gained, 1)
 	}
-	if lost != 0 {
-		c.count(pod, lost, -1)
+	if t.lost != 0 {
+		c.count(pod, t.lost, -1)
 	}
 	switch {
-	case gained&inShare != 0:
+	case t.gained&inShare != 0:
 		notify(c.OnPlaced, pod)
-	case lost&inShare != 0:
+	case t.lost&inShare != 0:
 		notify(c.OnRemoved, pod)
 	}
 	if c.OnMoved != nil {
 		c.OnMoved(pod, from)
 	}
-	if lost&onNode != 0 {
+	if t.lost&onNode != 0 {
 		pod.node = nil
 	}
 }
@@ -85,27 +98,24 @@ func (c *State) count(pod *Pod, in footprint, sign int64) {
 	if node.devices != nil {
 		node.devices.count(pod, in, sign)
 	}
+	// Each sign is 0 for the totals that do not change, so that one loop serves all.
+	signOf := func(total footprint) int64 { return sign & -int64(in&total/total) }
+	useSign, shareSign, requestSign := signOf(inUsed), signOf(inShare), signOf(inRequest)
 	width := len(requests)
-	if in&inUsed != 0 {
-		used, fleet := node.used[:width], c.Used[:width]
-		for r, amount := range requests {
-			used[r] += sign * amount
-			fleet[r] += sign * amount
-		}
+	used, requested, free := node.used[:width], node.requested[:width], node.free[:width]
+	for r, amount := range requests {
+		used[r] += useSign * amount
+		requested[r] += requestSign * amount
+		free[r] -= shareSign * amount
 	}
-	if in&inShare != 0 {
-		free, job, queue := node.free[:width], pod.Job.allocated[:width], pod.Job.Queue.allocated[:width]
-		for r, amount := range requests {
-			free[r] -= sign * amount
-			job[r] += sign * amount
-			queue[r] += sign * amount
-		}
+	fleet, job, queue := c.Used[:width], pod.Job.allocated[:width], pod.Job.Queue.allocated[:width]
+	for r, amount := range requests {
+		fleet[r] += useSign * amount
+		job[r] += shareSign * amount
+		queue[r] += shareSign * amount
 	}
-	if in&inRequest != 0 {
-		node.requested.Add(requests, sign)
-		node.assumed[world.CPU] += sign * pod.Shape.Assumed[world.CPU]
-		node.assumed[world.Memory] += sign * pod.Shape.Assumed[world.Memory]
-	}
+	node.assumed[world.CPU] += requestSign * pod.Shape.Assumed[world.CPU]
+	node.assumed[world.Memory] += requestSign * pod.Shape.Assumed[world.Memory]
 	if in&releasing != 0 {
 		node.releasing += int32(sign)
 		if node.releasing == 0 {
@@ -131,5 +141,7 @@ func (c *State) Suspend(pod *Pod) {
 // Bind makes an allocated pod's placement last, which ends its nomination.
 func (c *State) Bind(pod *Pod) {
 	c.Move(pod, PodBound)
-	c.setNomination(pod, nil, nil)
+	if pod.nominated != nil || pod.proposed != nil {
+		c.setNomination(pod, nil, nil)
+	}
 }

@@ -16,12 +16,12 @@ type Node struct {
 	capacity, used, free, requested world.Vector
 	assumed                         [2]int64
 
-	devices         *devices // nil unless GPUs are shared
-	pods            []*Pod
-	fingerprint     uint64
-	releasing, held int32 // how many of its pods are
-	present         bool
-	sorted          bool // pods is in order of name
+	devices     *devices // nil unless GPUs are shared
+	pods        []*Pod
+	fingerprint uint64
+	releasing   int32 // how many of its pods are
+	present     bool
+	sorted      bool // pods is in order of name
 }
 
 // Present reports whether the node is in the fleet now.
@@ -67,9 +67,6 @@ func (n *Node) UnsortedPods() []*Pod { return n.pods }
 
 // Releasing reports whether it has pods that are evicted or releasing.
 func (n *Node) Releasing() bool { return n.releasing > 0 }
-
-// Held reports whether it has pods that are allocated or pipelined.
-func (n *Node) Held() bool { return n.held > 0 }
 
 // Fingerprint is a hash of its presence and its pods, with their statuses and devices. It does
 // not tell a bound pod from a running one.

@@ -112,10 +112,7 @@ func (p *Pod) Nominated() *Node { return p.nominated }
 func (p *Pod) Proposed() *Node { return p.proposed }
 
 // Held reports whether the pod is allocated or pipelined: it has room only until the cycle ends.
-func (p *Pod) Held() bool { return p.status.held() == 1 }
-
-// held is 1 for allocated and pipelined, and otherwise 0.
-func (s Status) held() int32 { return (1<<PodAllocated | 1<<PodPipelined) >> s & 1 }
+func (p *Pod) Held() bool { return p.status == PodAllocated || p.status == PodPipelined }
 
 // Working reports whether the pod is on a node for good, and no eviction of it is committed.
 func (p *Pod) Working() bool {
@@ -177,15 +174,15 @@ func (c *statusCounts) Unmade() int { return int(c.counts[PodAbsent] + c.counts[
 // NeedingRoom returns how many pending pods are not best-effort.
 func (c *statusCounts) NeedingRoom() int { return int(c.counts[PodPending] - c.pendingBestEffort) }
 
-func (c *statusCounts) move(pod *Pod, to Status) {
-	c.counts[pod.status]--
-	c.counts[to]++
-	if pod.Shape.BestEffort {
-		if pod.status == PodPending {
-			c.pendingBestEffort--
-		}
-		if to == PodPending {
-			c.pendingBestEffort++
-		}
+func (p *Pod) setStatus(to Status) {
+	from, job, role := p.status, &p.Job.counts, &p.Role.counts
+	job[from]--
+	job[to]++
+	role[from]--
+	role[to]++
+	p.status = to
+	if p.Shape.BestEffort {
+		p.Job.pendingBestEffort += role[PodPending] - p.Role.pendingBestEffort
+		p.Role.pendingBestEffort = role[PodPending]
 	}
 }

@@ -32,7 +32,7 @@ func (p *jobPool) collect() {
 	p.finished = p.finished[:0]
 }
 
-// blankJob returns a job of zeros, with its vectors, roles and pods.
+// blankJob returns a job of zeros, with its vectors, and room for its roles and pods.
 func (c *State) blankJob(roles, pods int) *Job {
 	if pods > mostPooledPods || len(c.pool.byPods[pods]) == 0 {
 		width := len(c.Capacity)
@@ -48,7 +48,5 @@ func (c *State) blankJob(roles, pods int) *Job {
 	// A finished job has nothing allocated, and counts in no total.
 	job.Roles, job.jobState = slices.Grow(job.Roles[:0], roles)[:roles], jobState{}
 	clear(job.minResources)
-	clear(job.Roles)
-	clear(job.Pods)
 	return job
 }

@@ -24,23 +24,21 @@ func (c *State) correctTotals() {
 			c.correctTotalsFor(job)
 		}
 	}
-	clear(c.untotalled)
 	c.untotalled = c.untotalled[:0]
 }
 
 // A claim is how a job's minimum counts.
 type claim struct{ inqueue, promised bool }
 
-func (k claim) shares(allocated, pending, minimum int64) (shares [totalCount]int64) {
-	shares[demandTotal], shares[elasticTotal] = allocated+pending, max(allocated-minimum, 0)
+func (k claim) shares(allocated, pending, minimum int64) (demand, promised, elastic, inqueue int64) {
 	if k.promised {
-		shares[promisedTotal] = max(minimum-allocated, 0)
+		promised = max(minimum-allocated, 0)
 	}
-	shares[inqueueTotal] = shares[promisedTotal]
+	inqueue = promised
 	if k.inqueue {
-		shares[inqueueTotal] = minimum
+		inqueue = minimum
 	}
-	return shares
+	return allocated + pending, promised, max(allocated-minimum, 0), inqueue
 }
 
 func (c *State) correctTotalsFor(job *Job) {
@@ -59,13 +57,18 @@ func (c *State) correctTotalsFor(job *Job) {
 }
 
 func (k claim) correctByPods(job *Job) (demandChanged bool) {
-	requests := job.Roles[0].Shape.Requests
-	for total, pods := range k.shares(int64(job.Placed()), int64(job.Count(PodPending)), int64(job.minimum)) {
+	demand, promised, elastic, inqueue := k.shares(int64(job.Placed()), int64(job.Count(PodPending)), int64(job.minimum))
+	correct := func(total int, pods int64) {
 		if change := pods - int64(job.totalledPods[total]); change != 0 {
-			job.totalledPods[total], demandChanged = int32(pods), demandChanged || total == demandTotal
-			job.Queue.totals[total].Add(requests, change)
+			job.totalledPods[total] = int32(pods)
+			job.Queue.totals[total].Add(job.Roles[0].Shape.Requests, change)
 		}
 	}
+	demandChanged = demand != int64(job.totalledPods[demandTotal])
+	correct(demandTotal, demand)
+	correct(promisedTotal, promised)
+	correct(elasticTotal, elastic)
+	correct(inqueueTotal, inqueue)
 	return demandChanged
 }
 
@@ -79,7 +82,8 @@ func (k claim) correctByAmounts(job *Job) (demandChanged bool) {
 			pending += job.Roles[i].Shape.Requests[r] * int64(job.Roles[i].counts[PodPending])
 		}
 		was := job.totalledAmounts[r*totalCount:]
-		for total, amount := range k.shares(allocated, pending, job.minResources[r]) {
+		demand, promised, elastic, inqueue := k.shares(allocated, pending, job.minResources[r])
+		for total, amount := range [totalCount]int64{demand, promised, elastic, inqueue} {
 			if amount != was[total] {
 				job.Queue.totals[total][r] += amount - was[total]
 				was[total], demandChanged = amount, demandChanged || total == demandTotal

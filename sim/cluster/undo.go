@@ -117,7 +117,9 @@ func (c *State) hold(pod *Pod, node *Node, status Status, overcommit bool) {
 	pod.node = node
 	c.chooseDevice(pod, status == PodAllocated)
 	c.Move(pod, status)
-	c.Propose(pod, nil)
+	if pod.proposed != nil {
+		c.Propose(pod, nil)
+	}
 	c.log = append(c.log, Change{Pod: pod})
 	c.moved = append(c.moved, pod)
 }

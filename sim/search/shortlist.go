@@ -58,6 +58,9 @@ func (l *shortlist) admit(x *Search, totals []float64, nodes []uint32) {
 		}
 		l.entries = append(l.entries, e)
 		entries, at := l.entries, len(l.entries)-1
+		for ; at > 0 && entries[at-1].total > e.total; at-- {
+			entries[at] = entries[at-1]
+		}
 		for ; at > 0 && entries[at-1].beats(e); at-- {
 			entries[at] = entries[at-1]
 		}

@@ -31,6 +31,9 @@ type line struct {
 	queue *cluster.Queue
 	lanes []*lane
 	busy  bool
+	// dormant is set if the nodes have room for none of its groups, as of those [slots.gains].
+	dormant bool
+	gains   int64
 	// turns is a heap of what is left to try in the current pass.
 	turns []turn
 	// run has more turns, which came in order, with the first last. Only one at a time is in the heap.
@@ -101,6 +104,7 @@ func (q *Queue) file(e *entry) {
 	in := &q.lines[stage][e.job.Queue.Index]
 	g := q.groupFor(e.job, in, stage)
 	q.join(g, e)
+	in.dormant = false
 	if !in.busy {
 		in.busy, q.busy[stage] = true, append(q.busy[stage], in)
 	}

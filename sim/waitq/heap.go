@@ -46,7 +46,6 @@ func heapPush[T any](heap []T, element T, compare func(a, b T) int, moved func(T
 func heapRemove[T any](heap []T, i int, compare func(a, b T) int, moved func(T, int)) []T {
 	last := len(heap) - 1
 	heap[i] = heap[last]
-	clear(heap[last:])
 	heap = heap[:last]
 	switch {
 	case i == last:

@@ -67,7 +67,9 @@ func (p *Pass) init(q *Queue) {
 
 // Pass starts a pass over the jobs at [ToAdmit] or [ToPlace], and ends any other.
 func (q *Queue) Pass(stage Stage) *Pass {
-	q.fileLoose()
+	if len(q.lists[loose])+len(q.emptied) > 0 {
+		q.fileLoose()
+	}
 	p, local := &q.pass, q.hooks.Assume.LocalQueueOrder
 	for _, in := range p.lines {
 		in.turns = in.turns[:0]
@@ -89,14 +91,21 @@ func (q *Queue) Pass(stage Stage) *Pass {
 		}
 	}
 	alone := local || len(p.lines) < 2 && q.c.Shortcuts.On(shortcut.LoneQueues)
-	if stage == ToPlace || !alone || !q.c.Shortcuts.On(shortcut.FleetFloors) || p.fleetMayAdmit() {
+	switch {
+	case len(q.busy[stage]) == 0:
+	case stage == ToPlace || !alone || !q.c.Shortcuts.On(shortcut.FleetFloors) || p.fleetMayAdmit():
 		p.gatherLines(local)
-	} else if len(q.busy[stage]) > 0 {
+	default:
 		q.c.Shortcuts.Hit(shortcut.FleetFloors)
 	}
 
 	for _, in := range p.lines {
-		heapify(in.turns, p.compareTurns)
+		if len(in.turns) > 1 {
+			heapify(in.turns, p.compareTurns)
+		}
+	}
+	if len(p.lines) < 2 {
+		return p
 	}
 	p.dropIdle()
 	if !local && len(p.lines) > 1 {
@@ -190,7 +199,12 @@ func (p *Pass) overused(queue *cluster.Queue) bool {
 func (p *Pass) fleetMayAdmit() bool {
 	p.roomOf = nil
 	p.resetRoom()
-	return slices.ContainsFunc(p.fleetFloors, func(f fleetFloor) bool { return f.set && f.least.Fits(p.room) })
+	for i := range p.fleetFloors {
+		if f := &p.fleetFloors[i]; f.set && f.least.Fits(p.room) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Pass) lowerFleetFloor(asks uint64, total world.Vector) {
@@ -202,36 +216,50 @@ func (p *Pass) lowerFleetFloor(asks uint64, total world.Vector) {
 }
 
 func (p *Pass) gatherLines(skipIdle bool) {
-	for i := range p.fleetFloors {
-		p.fleetFloors[i].set = p.fleetFloors[i].set && p.stage != ToAdmit
+	q := p.q
+	if p.stage == ToPlace {
+		q.slots.sync()
+	} else {
+		for i := range p.fleetFloors {
+			p.fleetFloors[i].set = false
+		}
 	}
-	busy := &p.q.busy[p.stage]
-	*busy = slices.DeleteFunc(*busy, func(in *line) bool {
-		listed := len(in.turns) > 0
-		in.busy, p.roomOf = false, nil
-		for _, lane := range in.lanes {
-			if len(lane.groups) == 0 {
-				continue
-			}
-			in.busy = true
-			p.gather(in, lane)
-			if p.stage == ToAdmit {
-				p.lowerFleetFloor(lane.asks, lane.floor.least)
-			}
+	busy := q.busy[p.stage]
+	for i := len(busy) - 1; i >= 0; i-- {
+		in := busy[i]
+		if in.dormant && in.gains == q.slots.gains {
+			continue
 		}
-		if !listed && (len(in.turns) > 0 || in.busy && !skipIdle) {
-			p.lines = append(p.lines, in)
+		p.gatherLine(in, skipIdle)
+		if !in.busy {
+			busy[i], busy = busy[len(busy)-1], busy[:len(busy)-1]
 		}
-		return !in.busy
-	})
+	}
+	q.busy[p.stage] = busy
+}
+
+func (p *Pass) gatherLine(in *line, skipIdle bool) {
+	listed := len(in.turns) > 0
+	in.busy, in.gains, p.roomOf = false, p.q.slots.gains, nil
+	in.dormant = skipIdle && p.stage == ToPlace && p.q.c.Shortcuts.On(shortcut.LaneFloors)
+	for _, lane := range in.lanes {
+		if len(lane.groups) == 0 {
+			continue
+		}
+		p.gather(in, lane)
+		in.busy, in.dormant = true, in.dormant && !lane.floor.set && lane.gains == in.gains
+		if p.stage == ToAdmit {
+			p.lowerFleetFloor(lane.asks, lane.floor.least)
+		}
+	}
+	if !listed && (len(in.turns) > 0 || in.busy && !skipIdle) {
+		p.lines = append(p.lines, in)
+	}
 }
 
 // gather gives a turn to the lane's first group whose need is met or, if ranks can
 // change, to every job whose need is.
 func (p *Pass) gather(in *line, lane *lane) {
-	if p.stage == ToPlace {
-		p.q.slots.sync()
-	}
 	gains := p.q.slots.gains
 	current := p.q.c.Shortcuts.On(shortcut.LaneFloors) && (p.stage == ToAdmit || lane.gains == gains)
 	if current && (!lane.floor.set || !p.hasRoom(in.queue, lane.floor.least)) {
@@ -291,6 +319,9 @@ func (p *Pass) hasRoom(queue *cluster.Queue, total world.Vector) bool {
 // Jobs yields the jobs in turn. The action may change only the job in hand.
 func (p *Pass) Jobs() iter.Seq[*cluster.Job] {
 	return func(yield func(*cluster.Job) bool) {
+		if len(p.lines)+len(p.failing) == 0 {
+			return
+		}
 		for job := p.next(); job != nil; job = p.next() {
 			held, phase := job.Allocated()[world.Pods], job.Phase()
 			more := yield(job)
@@ -352,7 +383,9 @@ func (p *Pass) reorder() {
 		}
 	}
 	if p.q.hooks.Assume.LocalQueueOrder {
-		siftDown(p.lines, 0, p.compareLines, unindexed)
+		if len(p.lines) > 1 {
+			siftDown(p.lines, 0, p.compareLines, unindexed)
+		}
 	} else {
 		p.dropIdle()
 		heapify(p.lines, p.compareLines)

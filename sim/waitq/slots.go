@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
@@ -34,7 +35,9 @@ type slots struct {
 	c       *cluster.State
 	filters []*hook.NamedFilter
 	search  *search.Search
+	// changed follows the nodes that are heeded: those that have some count's scarcest resource.
 	changed *cluster.Feed
+	heeded  bitset.Set
 	// counts has those of each scarcest resource, from the least request for it up.
 	counts [][]*slotCount
 	byKind class.ByKind[*slotCount]
@@ -50,7 +53,8 @@ type slots struct {
 func (t *slots) init(c *cluster.State, search *search.Search) {
 	filters := search.Filters()
 	*t = slots{
-		c: c, filters: filters, search: search, changed: c.Watch(cluster.NodeUsage), counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
+		c: c, filters: filters, search: search, changed: c.WatchSome(cluster.NodeUsage), heeded: bitset.New(len(c.Nodes)),
+		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
 	}
 	t.countsPods = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool {
 		return f.CountsPods && !slices.ContainsFunc(c.World.Shapes, func(shape *world.Shape) bool { return !f.AppliesTo(shape) })
@@ -79,7 +83,6 @@ func (c *slotCount) on(free world.Vector) int64 {
 
 // watch starts or joins the count for a pod's kind, for a user that waits for that many.
 func (t *slots) watch(pod *cluster.Pod, count int64) *slotCount {
-	t.sync()
 	kind := t.search.Kind(pod)
 	c := *t.byKind.At(kind)
 	if c == nil {
@@ -89,14 +92,32 @@ func (t *slots) watch(pod *cluster.Pod, count int64) *slotCount {
 			c.scarcest = world.Pods // the fleet has none of what it asks for
 		}
 		c.least, c.most = c.requests[c.scarcest], int64(pod.Shape.MostPerNode())
-		for i := range t.search.Members(c.suited).All() {
-			c.free += c.on(t.countedOn(i))
+		t.heed(c.scarcest)
+		t.sync()
+		for i := range t.heeded.All() {
+			if c.suited == nil || bitset.Set(c.suited).Has(i) {
+				c.free += c.on(t.countedOn(i))
+			}
 		}
 		t.byKind[kind], t.counts[c.scarcest] = c, slices.Insert(t.counts[c.scarcest], t.placeOf(c), c)
 	}
+	t.sync()
 	c.fewest = min(c.fewest, count)
 	c.users++
 	return c
+}
+
+func (t *slots) heed(r world.Resource) {
+	if t.counts[r] != nil {
+		return
+	}
+	t.counts[r] = []*slotCount{}
+	for i, node := range t.c.Nodes {
+		if node.Capacity()[r] > 0 && !t.heeded.Has(i) {
+			t.heeded.Add(i)
+			t.changed.Heed(i)
+		}
+	}
 }
 
 func (t *slots) placeOf(c *slotCount) int {
@@ -132,13 +153,18 @@ func (t *slots) usable(node *cluster.Node) world.Vector {
 
 // sync corrects the counts for the nodes that have changed.
 func (t *slots) sync() {
+	if !t.changed.Empty() {
+		t.recount()
+	}
+}
+
+func (t *slots) recount() {
 	for _, i := range t.changed.Drain() {
 		node := t.c.Nodes[i]
 		free, counted := t.usable(node), t.countedOn(int(i))
 		for r, counts := range t.counts {
-			most := max(free[r], counted[r])
 			for _, c := range counts {
-				if c.least > most {
+				if c.least > max(free[r], counted[r]) {
 					break
 				}
 				if !c.suited.Has(node) {

@@ -199,6 +199,12 @@ func (q *Queue) toggle(e *entry, list Stage) {
 // Update corrects the lists of the stages for the jobs that have changed, and lets go of those
 // that no longer wait. It must be called in every cycle, before a finished job's memory is reused.
 func (q *Queue) Update() {
+	if len(q.changed) > 0 {
+		q.update()
+	}
+}
+
+func (q *Queue) update() {
 	for _, e := range q.changed {
 		e.changed = false
 		for _, roster := range q.rosters {

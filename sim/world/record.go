@@ -26,14 +26,10 @@ type Record struct {
 // NewRecord returns the record of a run in which nothing has happened yet.
 func NewRecord(w *World) *Record {
 	record := &Record{World: w, Jobs: make([]JobRecord, len(w.Jobs))}
-	pods := 0
 	for j := range w.Jobs {
 		record.Jobs[j] = JobRecord{Start: Never, End: Never}
-		for r := range w.Jobs[j].Roles {
-			pods += int(w.Jobs[j].Roles[r].Replicas)
-		}
 	}
-	record.Stays, record.Ends = make([]Stay, 0, pods), make([]int32, 0, pods)
+	record.Stays, record.Ends = make([]Stay, 0, w.Pods), make([]int32, 0, w.Pods)
 	for j := 0; w.HasDependencies() && j < len(w.Jobs); j++ {
 		record.Releases = append(record.Releases, w.Jobs[j].Submit)
 		if len(w.Jobs[j].After()) > 0 {
@@ -41,6 +37,14 @@ func NewRecord(w *World) *Record {
 		}
 	}
 	return record
+}
+
+// LastEnd returns when the last stay ended, or 0 if none has.
+func (r *Record) LastEnd() Time {
+	if len(r.Ends) == 0 {
+		return 0
+	}
+	return r.Stays[r.Ends[len(r.Ends)-1]].End
 }
 
 // Released returns when a job came before the scheduler, from which its wait counts: at its submit
