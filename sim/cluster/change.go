@@ -17,6 +17,9 @@ const (
 	// NodeUsage is a change to what a node holds or to its presence, unless it is undone before
 	// the feed is drained.
 	NodeUsage Topic = iota
+	// NodeFreed is a lasting gain of room: a pod leaves or begins its grace period. A node's
+	// joining and leaving count too.
+	NodeFreed
 	// QueueAllocation is any change to [Queue.Allocated], even one that is undone.
 	QueueAllocation
 	// QueueTotals is a cycle beginning with other jobs, allocation or totals in the queue than the last.
@@ -58,6 +61,9 @@ func (c *State) announceMove(pod *Pod, to Status, t *transition) {
 		c.publish(NodeUsage, pod.node.Index)
 		if changed&inShare != 0 {
 			c.publish(QueueAllocation, int(pod.standing.Queue))
+		}
+		if t.reach > tentative {
+			c.publish(NodeFreed, pod.node.Index)
 		}
 	}
 	// A pending best-effort pod counted as ready.
@@ -124,6 +130,7 @@ func (c *State) announceNomination(pod *Pod, nominated *Node) {
 func (c *State) announceFleet(node *Node) {
 	c.JobWatcher.BeforeFleetChange()
 	c.publish(NodeUsage, node.Index)
+	c.publish(NodeFreed, node.Index)
 	c.FleetEpoch++
 	c.Revision++
 }

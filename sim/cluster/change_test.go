@@ -20,7 +20,7 @@ func (w *witness) BeforeJobChange(*Job) { w.told = true }
 func (w *witness) BeforeFleetChange()   {}
 
 func (w *witness) heard() (heard []string) {
-	for topic, name := range []string{"NodeUsage", "QueueAllocation"} {
+	for topic, name := range []string{"NodeUsage", "NodeFreed", "QueueAllocation"} {
 		if len(w.feeds[topic].Drain()) > 0 {
 			heard = append(heard, name)
 		}
@@ -69,8 +69,8 @@ func TestWhatAnEvictionAnnounces(t *testing.T) {
 		{"evicted and undone", func() { mark := c.Mark(); evict(); c.Undo(mark) }, []string{"QueueAllocation"}},
 		{"evicted", evict, []string{"NodeUsage", "QueueAllocation", "Snapshot"}},
 		{"committed", func() { c.CommitEviction(pod) }, nil},
-		{"releasing", func() { c.EndCycle(true) }, []string{"NodeUsage", "Snapshot"}},
-		{"replaced", func() { c.Move(pod, PodAbsent); c.Create(pod) }, []string{"NodeUsage", "JobWatcher", "Snapshot"}},
+		{"releasing", func() { c.EndCycle(true) }, []string{"NodeUsage", "NodeFreed", "Snapshot"}},
+		{"replaced", func() { c.Move(pod, PodAbsent); c.Create(pod) }, []string{"NodeUsage", "NodeFreed", "JobWatcher", "Snapshot"}},
 	} {
 		step.do()
 		if got := witness.heard(); !slices.Equal(got, step.want) {
