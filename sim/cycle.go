@@ -14,15 +14,16 @@ import (
 // that only admits a job skips them all. Shortcut IdleEvictions asks again before the first step
 // that evicts: in the cycle after a job is bound, allocate tries once more, but preempt need not.
 type cycle struct {
-	// always has the steps up to the last that is not steady, and steady the two stages of the rest.
+	// always has the steps up to the last that is not steady, and steady the rest, in up to two stages.
 	always  []step
-	steady  [2]stage
+	steady  []stage
 	later   []Action // see Parts
 	pending []*Job   // scratch space
 }
 
 type stage struct {
-	steps []step
+	shortcut shortcut.ID
+	steps    []step
 	// before is the cluster before their last run, if known is set.
 	before cluster.Snapshot
 	known  bool
@@ -55,7 +56,8 @@ func (s *Session) openActions(actions []Action) {
 			evicting = steady
 		}
 	}
-	s.cycle.always, s.cycle.steady[0].steps, s.cycle.steady[1].steps = steps[:steady], steps[steady:evicting], steps[evicting:]
+	stages := []stage{{shortcut: shortcut.IdleCycles, steps: steps[steady:evicting]}, {shortcut: shortcut.IdleEvictions, steps: steps[evicting:]}}
+	s.cycle.always, s.cycle.steady = steps[:steady], slices.DeleteFunc(stages, func(s stage) bool { return len(s.steps) == 0 })
 }
 
 // runCycle reports whether it bound a pod, evicted one or changed a job's phase.
@@ -79,17 +81,13 @@ func (s *Session) runSteady() {
 	c := s.cluster
 	// A snapshot does not cover these.
 	covered := len(c.Moved()) == 0 && !s.waiting.Volatile() && (s.admits || c.PendingJobs == 0)
-	for i, id := range [...]shortcut.ID{shortcut.IdleCycles, shortcut.IdleEvictions} {
+	for i := range s.cycle.steady {
 		stage := &s.cycle.steady[i]
-		if len(stage.steps) == 0 {
-			continue
-		}
-		now := c.Snapshot()
-		if covered && stage.known && now == stage.before {
-			c.Shortcuts.Hit(id)
+		if covered && stage.known && c.Unchanged(&stage.before) {
+			c.Shortcuts.Hit(stage.shortcut)
 			return
 		}
-		stage.before, stage.known = now, covered
+		stage.before, stage.known = c.Snapshot(), covered
 		s.runSteps(stage.steps)
 	}
 	s.diagnoser.NoteHolds()

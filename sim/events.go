@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/prefetch"
 	"github.com/scoria-sim/scoria/sim/agenda"
 	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/work"
@@ -164,6 +165,10 @@ func (s *Session) setPresent(node *Node, present bool) {
 }
 
 func (s *Session) arrive(index int) {
+	if jobs := s.World().Jobs; index+4 < len(jobs) {
+		prefetch.Of(&jobs[index+4])
+		prefetch.Of(&jobs[index+2].Roles[0])
+	}
 	deadline := Never
 	for _, hook := range s.events.deadlines {
 		deadline = min(deadline, hook.Call(&s.World().Jobs[index]))

@@ -9,6 +9,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/prefetch"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -30,6 +31,8 @@ type Event struct {
 	Pod  *cluster.Pod
 	stay int32
 	Kind Kind
+	// warmth counts the steps of [Agenda.warm] that it has had.
+	warmth uint8
 }
 
 // Void reports whether the stay that the event was to end has ended otherwise, or its finish has moved.
@@ -51,6 +54,8 @@ func (e *Event) Void() bool {
 // the highest bit in which its time differs from the base, and moves to lower ones as
 // that catches up. A binary heap would miss the CPU's cache at every level.
 type Agenda struct {
+	// Soon is told of a pod shortly before its event, so that it may prefetch what that will touch.
+	Soon func(*cluster.Pod)
 	// base is at most the time of any event, present or to come. Those at it are in bucket 0.
 	base    world.Time
 	buckets [64][]Event
@@ -60,15 +65,16 @@ type Agenda struct {
 
 // Add schedules an event for the pod's latest stay.
 func (a *Agenda) Add(at world.Time, kind Kind, pod *cluster.Pod) {
-	a.add(Event{at, pod, cluster.ProgressOf(pod).Stay, kind})
+	a.add(&Event{At: at, Pod: pod, stay: cluster.ProgressOf(pod).Stay, Kind: kind})
 }
 
-func (a *Agenda) add(e Event) {
+func (a *Agenda) add(e *Event) {
 	i := bits.Len64(uint64(e.At^a.base)) & 63
 	if a.filled>>i&1 == 0 || e.At < a.soonest[i] {
 		a.soonest[i] = e.At
 	}
-	a.buckets[i], a.filled = append(a.buckets[i], e), a.filled|1<<i
+	a.buckets[i] = append(a.buckets[i], *e)
+	a.filled |= 1 << i
 }
 
 // Advance returns the time of the next event that is not void, or the limit if that is
@@ -81,8 +87,12 @@ func (a *Agenda) Advance(limit world.Time) world.Time {
 		}
 		a.base = a.soonest[i]
 		if i > 0 {
-			for _, e := range a.empty(i) {
-				a.add(e)
+			events := a.empty(i)
+			if len(events) <= fewEvents {
+				a.warm(events)
+			}
+			for j := range events {
+				a.add(&events[j])
 			}
 		}
 		if slices.ContainsFunc(a.buckets[0], func(e Event) bool { return !e.Void() }) {
@@ -91,6 +101,23 @@ func (a *Agenda) Advance(limit world.Time) world.Time {
 		a.empty(0)
 	}
 	return limit
+}
+
+// fewEvents is as many as the CPU's cache holds the jobs and nodes of, with room to spare.
+const fewEvents = 128
+
+// warm brings events that are near into the cache, in two steps: the pod, and then what it points to.
+func (a *Agenda) warm(events []Event) {
+	for i := range events {
+		switch e := &events[i]; e.warmth {
+		case 0:
+			e.warmth++
+			prefetch.Of(e.Pod)
+		case 1:
+			e.warmth++
+			a.Soon(e.Pod)
+		}
+	}
 }
 
 func (a *Agenda) empty(bucket int) []Event {
@@ -103,6 +130,7 @@ func (a *Agenda) empty(bucket int) []Event {
 // are valid until one is added.
 func (a *Agenda) TakeDue() []Event {
 	due := a.empty(0)
+	a.warm(due)
 	if len(due) > 1 {
 		slices.SortStableFunc(due, func(a, b Event) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.stay, b.stay)) })
 	}

@@ -48,6 +48,11 @@ func (c *State) Snapshot() Snapshot {
 	return Snapshot{c.version, c.Revision, c.Fingerprint, c.triedFingerprint, c.Random}
 }
 
+// Unchanged reports whether the present snapshot would equal that one.
+func (c *State) Unchanged(s *Snapshot) bool {
+	return s.version == c.version && s.revision == c.Revision && s.placed == c.Fingerprint && s.tried == c.triedFingerprint && s.random == c.Random
+}
+
 // WatchStarts makes it a change for a [Snapshot] that the pods bound in this cycle begin to run.
 func (c *State) WatchStarts() { c.startsMatter = true }
 

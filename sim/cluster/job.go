@@ -32,10 +32,14 @@ type Job struct {
 	jobState
 	totalledAmounts world.Vector // what it last added to each total, unless it is uniform
 
-	// Most jobs are one pod, which then costs no allocation of its own.
+	// Most jobs are one pod of a few resources, and are then one piece of memory.
+	amounts   [2 * usualResources]int64
 	firstRole [1]Role
 	firstPod  [1]Pod
 }
+
+// usualResources are CPU, memory, pods and GPUs.
+const usualResources = 4
 
 // jobState is the part of a job that starts as zeros.
 type jobState struct {

@@ -22,6 +22,9 @@ type Node struct {
 	releasing   int32 // how many of its pods are
 	present     bool
 	sorted      bool // pods is in order of name
+
+	// amounts backs the vectors, unless the world has more resources.
+	amounts [4 * usualResources]int64
 }
 
 // Present reports whether the node is in the fleet now.
@@ -104,23 +107,21 @@ func (n *Node) remove(pod *Pod) {
 	n.pods = n.pods[:len(n.pods)-1]
 }
 
-// newNodes keeps each node's vectors side by side, since they are read together.
 func newNodes(w *world.World) []*Node {
 	width := len(w.Resources)
-	amounts := make(world.Vector, 0, 4*width*len(w.Nodes))
-	copyOf := func(from world.Vector) world.Vector {
-		amounts = append(amounts, from...)
-		return slices.Clip(amounts[len(amounts)-width:])
-	}
 	store, nodes := make([]Node, len(w.Nodes)), make([]*Node, len(w.Nodes))
 	for i := range store {
-		capacity, reserved := w.Capacity(i), w.Vector(w.Nodes[i].Reserved)
-		store[i] = Node{
-			Spec: &w.Nodes[i], Index: i, assumed: [2]int64(reserved),
-			capacity: copyOf(capacity), used: copyOf(reserved), free: copyOf(capacity), requested: copyOf(reserved),
+		node := &store[i]
+		amounts := slices.Grow(node.amounts[:0], 4*width)
+		copyOf := func(from world.Vector) world.Vector {
+			amounts = append(amounts, from...)
+			return slices.Clip(amounts[len(amounts)-width:])
 		}
-		store[i].free.Add(reserved, -1)
-		nodes[i] = &store[i]
+		capacity, reserved := w.Capacity(i), w.Vector(w.Nodes[i].Reserved)
+		node.Spec, node.Index, node.assumed = &w.Nodes[i], i, [2]int64(reserved)
+		node.capacity, node.used, node.free, node.requested = copyOf(capacity), copyOf(reserved), copyOf(capacity), copyOf(reserved)
+		node.free.Add(reserved, -1)
+		nodes[i] = node
 	}
 	return nodes
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
-	"github.com/scoria-sim/scoria/sim/world"
 )
 
 // Shortcut JobPool. A finished job's memory goes to the next that arrives with as many pods. It is
@@ -36,7 +35,8 @@ func (p *jobPool) collect() {
 func (c *State) blankJob(roles, pods int) *Job {
 	if pods > mostPooledPods || len(c.pool.byPods[pods]) == 0 {
 		width := len(c.Capacity)
-		job, amounts := &Job{}, make(world.Vector, 2*width)
+		job := &Job{}
+		amounts := slices.Grow(job.amounts[:0], 2*width)[:2*width]
 		job.minResources, job.allocated = amounts[:width:width], amounts[width:]
 		job.Roles, job.Pods = slices.Grow(job.firstRole[:0], roles)[:roles], slices.Grow(job.firstPod[:0], pods)[:pods]
 		return job

@@ -39,6 +39,9 @@ type Layout struct {
 	// at has the column of each view and resource that is kept.
 	at      [viewCount][]vec.Column
 	columns int
+	// gate is the column of the room for pods, which every program checks.
+	gate        vec.Column
+	viewsDiffer bool
 	// least and most are the nodes' capacities.
 	least, most world.Vector
 }
@@ -78,6 +81,7 @@ func NewLayout(w *world.World, terms []*hook.NamedTerm, evicts bool) *Layout {
 			}
 		}
 	}
+	l.gate, l.viewsDiffer = l.at[roomView][world.Pods], len(l.kept[requestedView])+len(l.kept[assumedView]) > 0
 	return l
 }
 
@@ -116,34 +120,34 @@ func (l *Layout) newTable(rows int) table {
 
 func (l *Layout) write(t *table, at int, node *cluster.Node) {
 	t.nodes[at] = uint32(node.Index)
-	l.refresh(t, at, node)
-	row := t.Row(at)
+	row, capacities := t.Row(at), node.Capacity()
+	l.refresh(row, node)
 	for _, k := range l.kept[capacityView] {
-		capacity := node.Capacity()[k.resource]
+		capacity := capacities[k.resource]
 		row[k.column], row[k.column.Next()] = float64(capacity), 1/float64(max(capacity, 1))
 	}
 }
 
 // refresh is write for a row that has the node already.
-func (l *Layout) refresh(t *table, at int, node *cluster.Node) {
-	row, capacity, used, free := t.Row(at), node.Capacity(), node.Used(), node.Free()
-	used, free = used[:len(capacity)], free[:len(capacity)]
+func (l *Layout) refresh(row []float64, node *cluster.Node) {
+	capacity := node.Capacity()
+	used, free := node.Used()[:len(capacity)], node.Free()[:len(capacity)]
 	for _, k := range l.kept[roomView] {
 		row[k.column] = float64(min(capacity[k.resource]-used[k.resource], free[k.resource]))
 	}
+	fill(row, l.kept[usedView], used)
+	if l.viewsDiffer {
+		assumed := node.Assumed()
+		fill(row, l.kept[requestedView], node.Requested())
+		fill(row, l.kept[assumedView], assumed[:])
+	}
 	if !node.Present() {
-		l.erase(t, at)
-	}
-	for _, k := range l.kept[usedView] {
-		row[k.column] = float64(used[k.resource])
-	}
-	for _, k := range l.kept[requestedView] {
-		row[k.column] = float64(node.Requested()[k.resource])
-	}
-	for _, k := range l.kept[assumedView] {
-		row[k.column] = float64(node.Assumed()[k.resource])
+		row[l.gate] = noRoom
 	}
 }
 
-// erase leaves a row with room for nothing.
-func (l *Layout) erase(t *table, at int) { t.Row(at)[l.at[roomView][world.Pods]] = noRoom }
+func fill(row []float64, kept []keptAmount, amounts world.Vector) {
+	for _, k := range kept {
+		row[k.column] = float64(amounts[k.resource])
+	}
+}

@@ -71,7 +71,7 @@ func (p *Pool) Note(node *cluster.Node) {
 		at.behind, p.behind = true, append(p.behind, node)
 	}
 	if at.inRecent && p.recent.nodes[at.recent] == uint32(node.Index) {
-		l.erase(&p.recent, int(at.recent))
+		p.recent.Row(int(at.recent))[l.gate] = noRoom
 	}
 	// Most changes to a node with GPUs leave it none, and so are of no use to the pool.
 	at.inRecent = p.Needs == world.Pods || node.Present() && node.Free()[p.Needs] > 0
@@ -96,7 +96,7 @@ func (p *Pool) Nodes() []uint32 { return p.fleet.nodes }
 func (p *Pool) Whole() Rows {
 	for _, node := range p.behind {
 		at := &p.places[node.Index]
-		p.layout.refresh(&p.fleet, int(at.row), node)
+		p.layout.refresh(p.fleet.Row(int(at.row)), node)
 		at.behind = false
 	}
 	p.behind = p.behind[:0]

@@ -8,6 +8,7 @@ package work
 import (
 	"errors"
 
+	"github.com/scoria-sim/scoria/internal/prefetch"
 	"github.com/scoria-sim/scoria/sim/agenda"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
@@ -45,6 +46,13 @@ type Tracker struct {
 
 // New returns a tracker that adds to the record and to the agenda.
 func New(c *cluster.State, record *world.Record, agenda *agenda.Agenda, options Options) *Tracker {
+	agenda.Soon = func(pod *cluster.Pod) {
+		prefetch.Of(pod.Job)
+		if node := pod.Node(); node != nil {
+			prefetch.Of(node)
+			prefetch.Of(&record.Stays[:cap(record.Stays)][cluster.ProgressOf(pod).Stay])
+		}
+	}
 	return &Tracker{
 		c: c, record: record, agenda: agenda, options: options,
 		knownLevels: map[levelsKey][]world.Level{}, knownSpreads: map[levelsKey][]string{},

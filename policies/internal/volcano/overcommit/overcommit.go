@@ -34,7 +34,8 @@ func open(s *sim.Session, factor float64) sim.Hooks {
 	room := s.World().Vector(nil)
 	return sim.Hooks{
 		BeginCycle: func() {
-			used, inqueue := s.Used(), s.Inqueue()
+			room := room[:len(s.Capacity())]
+			used, inqueue := s.Used()[:len(room)], s.Inqueue()[:len(room)]
 			for r, capacity := range s.Capacity() {
 				room[r] = quota.Floor(float64(float64(capacity)*factor)-float64(used[r])) - inqueue[r]
 			}

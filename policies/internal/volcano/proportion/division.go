@@ -26,9 +26,11 @@ type division struct {
 	// divided is the last that needed the rounds, with the queues that were active.
 	divided int64
 	active  []*sim.Queue
-	// ample has an entry for each resource, and scarce lists the others.
-	ample  []bool
-	scarce []int
+	// scarce lists the resources that are not ample, and contenders the queues as they enter the first round.
+	scarce     []int
+	contenders []contender
+	// ampleLeft is set if some resource other than pods is ample.
+	ampleLeft bool
 	// weights is the active queues' total as of the revision weighed.
 	weights, weighed  int64
 	width             int
@@ -49,12 +51,16 @@ type portion struct {
 	limit sim.Vector
 	// claimed is the revision of the queue from which its claims were made.
 	claimed int64
-	// fraction is its part of the active queues' weights.
-	fraction float64
 }
 
 // A claim is what bounds a queue's deserved amount of one resource.
-type claim struct{ least, most, demand float64 }
+type claim struct {
+	least, most, demand float64
+	// plenty is so far under the first offer that, however the sums round, some of the resource
+	// remains if no queue takes more.
+	plenty float64
+	ample  bool
+}
 
 // A contender is a queue that takes part in a round.
 type contender struct {
@@ -69,7 +75,7 @@ func newDivision(s *sim.Session) *division {
 	d := &division{
 		s: s, revision: outdated, weighed: outdated, width: width, guaranteed: w.Vector(nil),
 		claims: make([]claim, width*len(s.Queues())), amounts: make([]float64, width*len(s.Queues())),
-		remaining: make([]float64, width), increased: make([]float64, width), ample: make([]bool, width),
+		remaining: make([]float64, width), increased: make([]float64, width),
 	}
 	for _, queue := range s.Queues() {
 		guarantee := w.Vector(queue.Spec.Guarantee)
@@ -79,7 +85,7 @@ func newDivision(s *sim.Session) *division {
 	return d
 }
 
-// beginCycle corrects the queues' limits if the fleet has changed.
+// beginCycle corrects the queues' limits if the fleet has changed, and has the next division start afresh.
 func (d *division) beginCycle() {
 	if d.s.Exhaustive() {
 		d.revision, d.fleet = outdated, nil
@@ -89,7 +95,7 @@ func (d *division) beginCycle() {
 	if d.fleet != nil && (d.now == was || slices.Equal(d.fleet, d.s.Capacity())) {
 		return
 	}
-	d.fleet, d.active = slices.Clone(d.s.Capacity()), d.active[:0]
+	d.fleet, d.active = slices.Clone(d.s.Capacity()), nil
 	for i := range d.queues {
 		own := &d.queues[i]
 		quota.RealCapability(own.limit, d.fleet, d.guaranteed, own.guarantee, own.capability)
@@ -136,86 +142,92 @@ func (d *division) totalWeight() int64 {
 func (d *division) revise() {
 	d.revision = d.now
 	active := d.s.ActiveQueues()
-	again := len(active) == 0 || !slices.Equal(d.active, active)
+	survey, again := len(active) == 0 || !slices.Equal(d.active, active), false
 	for _, queue := range active {
-		if d.queues[queue.Index].claimed != queue.Revision() && !d.claim(queue) {
-			again = true
+		if d.queues[queue.Index].claimed != queue.Revision() {
+			scarceChanged, ampleChanged := d.claim(queue)
+			survey, again = survey || ampleChanged, again || scarceChanged
 		}
 	}
-	if again {
-		d.divide(active)
+	if survey || again && d.s.Shortcuts().On(shortcut.AmpleResources) && slices.ContainsFunc(d.scarce, d.isAmple) {
+		d.survey(active)
+	}
+	if survey || again {
+		d.divide()
 	} else {
 		d.s.Shortcuts().Hit(shortcut.AmpleResources)
 	}
 }
 
-// claim renews a queue's claims, and reports whether the last rounds would go the same with those.
-func (d *division) claim(queue *sim.Queue) (same bool) {
+// claim renews a queue's claims. It reports whether one on a scarce resource has changed, and whether
+// one on an ample resource has in a way that the rounds could tell.
+func (d *division) claim(queue *sim.Queue) (scarceChanged, ampleChanged bool) {
 	own, demands := &d.queues[queue.Index], queue.Demand()
-	claims, amounts := d.claims[queue.Index*d.width:][:len(demands)], d.amounts[queue.Index*d.width:][:len(demands)]
-	own.claimed, same = queue.Revision(), true
+	n := len(demands)
+	claims, amounts, guarantee, limit := d.claims[queue.Index*n:][:n], d.amounts[queue.Index*n:][:n], own.guarantee[:n], own.limit[:n]
+	own.claimed = queue.Revision()
 	for r, demand := range demands {
-		least, was := own.guarantee[r], claims[r]
-		c := claim{float64(least), float64(max(min(own.limit[r], demand), least)), float64(demand)}
-		claims[r] = c
-		if d.ample[r] && c.wellUnder(float64(d.fleet[r])*own.fraction) && (c.most > 0) == (was.most > 0) && c.capped() == was.capped() {
-			amounts[r] = c.most
-		} else if c != was {
-			same = false
+		c, most := &claims[r], float64(max(min(limit[r], demand), guarantee[r]))
+		if c.ample {
+			ampleChanged = ampleChanged || most > c.plenty || (most > 0) != (c.most > 0) || (float64(demand) > most) != (c.demand > c.most)
+			amounts[r] = most
+		} else if c.demand != float64(demand) {
+			scarceChanged = true
 		}
+		c.least, c.most, c.demand = float64(guarantee[r]), most, float64(demand)
 	}
-	return same
+	return scarceChanged, ampleChanged
 }
 
-// wellUnder leaves so much of an offer that, however the sums round, some of the resource remains.
-func (c *claim) wellUnder(offer float64) bool { return c.most <= float64(0.999*offer)-1 }
-
-func (c *claim) capped() bool { return !within(c.demand, c.most) }
-
-func (d *division) divide(active []*sim.Queue) {
-	d.divided, d.active = d.now, append(d.active[:0], active...)
+// survey finds the ample resources, and gives those out.
+func (d *division) survey(active []*sim.Queue) {
+	d.active, d.contenders, d.scarce, d.ampleLeft = append(d.active[:0], active...), d.contenders[:0], d.scarce[:0], false
 	clear(d.amounts)
-	weights := d.totalWeight()
-	unfinished := d.unfinished[:0]
 	for _, queue := range active {
-		d.queues[queue.Index].fraction = float64(queue.Spec.Weight) / float64(weights)
-		unfinished = append(unfinished, contender{at: queue.Index * d.width, weight: int64(queue.Spec.Weight)})
+		c := contender{at: queue.Index * d.width, weight: int64(queue.Spec.Weight)}
+		d.contenders = append(d.contenders, c)
+		for r, capacity := range d.fleet {
+			d.claims[c.at+r].plenty = float64(0.999*float64(capacity)*float64(c.weight)/float64(d.totalWeight())) - 1
+		}
 	}
-	d.unfinished, d.scarce = unfinished, d.scarce[:0]
-	left := false
-	for r, capacity := range d.fleet {
-		d.remaining[r] = float64(capacity)
-		d.ample[r] = d.s.Shortcuts().On(shortcut.AmpleResources) && d.isAmple(r)
-		if !d.ample[r] {
+	for r := range d.width {
+		ample := d.s.Shortcuts().On(shortcut.AmpleResources) && d.isAmple(r)
+		if !ample {
 			d.scarce = append(d.scarce, r)
-			continue
 		}
-		left = left || sim.Resource(r) != sim.Pods
-		for i := range unfinished {
-			queue := &unfinished[i]
+		d.ampleLeft = d.ampleLeft || ample && sim.Resource(r) != sim.Pods
+		for i := range d.contenders {
+			queue := &d.contenders[i]
 			c := &d.claims[queue.at+r]
-			d.amounts[queue.at+r], queue.gained, queue.lacks = c.most, queue.gained || c.most > 0, queue.lacks || c.capped()
+			if c.ample = ample; ample {
+				d.amounts[queue.at+r], queue.gained, queue.lacks = c.most, queue.gained || c.most > 0, queue.lacks || c.demand > c.most
+			}
 		}
-	}
-	for weights > 0 {
-		weights = d.round(weights, left)
 	}
 }
 
 func (d *division) isAmple(r int) bool {
-	for _, queue := range d.active {
-		if !d.claims[queue.Index*d.width+r].wellUnder(d.remaining[r] * d.queues[queue.Index].fraction) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(d.contenders, func(queue contender) bool { return d.claims[queue.at+r].most > d.claims[queue.at+r].plenty })
 }
 
-// round offers what remains to the unfinished queues, given their total weight, and whether an ample
-// resource is left. It returns the weight of the next round, or 0 if there is no reason for one.
-func (d *division) round(weights int64, left bool) (next int64) {
+func (d *division) divide() {
+	d.divided, d.unfinished = d.now, append(d.unfinished[:0], d.contenders...)
+	for _, r := range d.scarce {
+		d.remaining[r] = float64(d.fleet[r])
+		for _, queue := range d.contenders {
+			d.amounts[queue.at+r] = 0
+		}
+	}
+	for weights := d.totalWeight(); weights > 0; {
+		weights = d.round(weights)
+	}
+}
+
+// round offers what remains to the unfinished queues, given their total weight. It
+// returns that of the next round, or 0 if there is no reason for one.
+func (d *division) round(weights int64) (next int64) {
 	remaining, increased, scarce := d.remaining, d.increased[:len(d.remaining)], d.scarce
-	unfinished, changed := d.unfinished[:0], false
+	unfinished, changed, left := d.unfinished[:0], false, d.ampleLeft
 	weight, fraction := int64(0), 0.0
 	for _, queue := range d.unfinished {
 		if queue.weight != weight {

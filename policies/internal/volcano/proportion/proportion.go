@@ -111,11 +111,13 @@ func (p *plugin) overused(queue *sim.Queue) bool {
 }
 
 func (p *plugin) admitRoom(queue *sim.Queue) sim.Vector {
-	allocated, promised, elastic, admitted := queue.Allocated(), queue.Promised(), queue.Elastic(), p.admitted.Of(queue)
-	for r, limit := range p.queues[queue.Index].limit {
-		p.scratch[r] = limit - allocated[r] - promised[r] - admitted[r] + elastic[r]
+	limits := p.queues[queue.Index].limit
+	n := len(limits)
+	room, allocated, promised, elastic, admitted := p.scratch[:n], queue.Allocated()[:n], queue.Promised()[:n], queue.Elastic()[:n], p.admitted.Of(queue)[:n]
+	for r, limit := range limits {
+		room[r] = limit - allocated[r] - promised[r] - admitted[r] + elastic[r]
 	}
-	return p.scratch
+	return room
 }
 
 // admit counts a job as soon as it permits it, even if a later plugin refuses.

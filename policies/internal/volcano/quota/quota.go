@@ -2,8 +2,6 @@
 package quota
 
 import (
-	"math"
-
 	"github.com/scoria-sim/scoria/sim"
 )
 
@@ -15,14 +13,19 @@ const Slack = 0.1
 
 // Floor returns the highest whole amount that is within a limit.
 func Floor(limit float64) int64 {
-	if limit < Unlimited {
-		return int64(math.Floor(limit))
+	if limit >= Unlimited {
+		return Unlimited
 	}
-	return Unlimited
+	whole := int64(limit) // math.Floor would be a call in every cycle
+	if float64(whole) > limit {
+		whole--
+	}
+	return whole
 }
 
 // Lower lowers each amount of room to its limit.
 func Lower(room, limit sim.Vector) {
+	limit = limit[:len(room)]
 	for r := range room {
 		room[r] = min(room[r], limit[r])
 	}
