@@ -54,6 +54,7 @@ const (
 	SlurmDistantEnds
 	JobRanks
 	PreemptiveLots
+	KubeSieves
 	Count
 )
 
@@ -64,7 +65,7 @@ func (id ID) String() string {
 		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals",
 		"AmpleResources", "Nominees", "Rosters", "AllocateReplay", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch",
 		"PreemptReplay", "KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle", "SlurmRoom",
-		"SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds", "JobRanks", "PreemptiveLots",
+		"SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds", "JobRanks", "PreemptiveLots", "KubeSieves",
 	}[id]
 }
 

@@ -85,6 +85,7 @@ type State struct {
 	moved       []*Pod // placed, evicted or proposed in this cycle
 	evicted     []*Pod
 	earmarks    []Earmark
+	standIn     Job        // for the pod of an earmark
 	evictions   []Eviction // backs those of the log
 	log         []Change
 	flaps       map[*Job]int // see isFlapping

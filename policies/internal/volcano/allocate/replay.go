@@ -90,7 +90,7 @@ func newReplay(s *sim.Session) *replay {
 		!a.Local || !a.LocalJobOrder || !a.LocalQueueOrder ||
 		slices.ContainsFunc(parts.Later, func(action sim.Action) bool { return !heedsEarmarks(action) }) ||
 		slices.ContainsFunc(parts.Hooks.Plugins, func(p hook.Plugin) bool {
-			return p.Overused != nil && (!p.Promises.OverusedWhenFull || p.Allocatable == nil)
+			return p.Overused != nil && (!p.Promises.ByQueueTotals || p.Allocatable == nil)
 		}) {
 		return nil
 	}

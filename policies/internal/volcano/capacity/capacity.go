@@ -50,8 +50,9 @@ func open(s *sim.Session, nested bool, levels int) sim.Hooks {
 		Preemptive:  p.preemptive,
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
-			Local:  true,
-			Steady: true,
+			Local:         true,
+			Steady:        true,
+			ByQueueTotals: true,
 			// With a hierarchy, the order can go round in a circle.
 			LocalQueueOrder: !nested,
 			AdmitRoom:       p.lowest(p.admitRoom),

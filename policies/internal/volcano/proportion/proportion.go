@@ -54,13 +54,13 @@ func open(s *sim.Session) sim.Hooks {
 		Preemptive:  p.allows,
 		Reclaimable: p.reclaimable,
 		Promises: sim.Promises{
-			Local:            true,
-			Steady:           true,
-			LocalQueueOrder:  true,
-			OverusedWhenFull: true,
-			ReclaimsFrom:     func(q *sim.Queue) bool { return p.standingOf(q).exceeds },
-			AdmitRoom:        func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.admitRoom(q)) },
-			AllocateRoom:     func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.standingOf(q).room) },
+			Local:           true,
+			Steady:          true,
+			LocalQueueOrder: true,
+			ByQueueTotals:   true,
+			ReclaimsFrom:    func(q *sim.Queue) bool { return p.standingOf(q).exceeds },
+			AdmitRoom:       func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.admitRoom(q)) },
+			AllocateRoom:    func(q *sim.Queue, room sim.Vector) { quota.Lower(room, p.standingOf(q).room) },
 		},
 	}
 }
