@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
@@ -28,7 +30,7 @@ With --fleet, --trace or --queues, also name what has no effect on those inputs.
   scoria check volcano-scheduler.conf --queues queues.yaml
   scoria check kube-scheduler.yaml --fleet nodes.yaml
   scoria check default --resolved`,
-		Args:              arguments(1, 1),
+		Args:              flagset.Arguments(1, 1),
 		ValidArgsFunction: completeConfig,
 	}
 	resolved := cmd.Flags().Bool("resolved", false, "print it with every default written out; findings go to stderr")
@@ -39,8 +41,8 @@ With --fleet, --trace or --queues, also name what has no effect on those inputs.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, findings, err := check(cmd, args[0], sources, registry)
 		if err != nil {
-			warn(cmd, "scoria: %v", err)
-			return exitCode(config.Error)
+			console.Warn(cmd, "scoria: %v", err)
+			return console.ExitCode(config.Error)
 		}
 		if out := cmd.OutOrStdout(); *resolved {
 			config.PrintFindings(cmd.ErrOrStderr(), findings)
@@ -50,7 +52,7 @@ With --fleet, --trace or --queues, also name what has no effect on those inputs.
 			c.PrintInEffect(out)
 		}
 		if worst := config.Worst(findings); worst > config.Note {
-			return exitCode(worst)
+			return console.ExitCode(worst)
 		}
 		return nil
 	}
@@ -66,7 +68,7 @@ func check(cmd *cobra.Command, nameOrPath string, sources traces.Sources, regist
 	if err != nil {
 		return nil, nil, err
 	}
-	warnOf(cmd, inputs.Warnings)
+	console.WarnOf(cmd, inputs.Warnings)
 	findings, err := c.Check(inputs.Nodes, inputs.Jobs, inputs.Queues)
 	return c, findings, err
 }

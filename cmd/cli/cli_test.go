@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/sim"
@@ -97,9 +98,9 @@ func TestNoExampleOverwritesAnInput(t *testing.T) {
 }
 
 func TestCommandsChooseTheirExitCode(t *testing.T) {
-	root := &cobra.Command{SilenceErrors: true, SilenceUsage: true, RunE: func(*cobra.Command, []string) error { return exitCode(7) }}
+	root := &cobra.Command{SilenceErrors: true, SilenceUsage: true, RunE: func(*cobra.Command, []string) error { return console.ExitCode(7) }}
 	root.SetArgs([]string{})
-	if code := execute(t.Context(), root); code != 7 {
+	if code := console.Execute(t.Context(), root); code != 7 {
 		t.Errorf("exit code %d, want 7", code)
 	}
 }

@@ -7,9 +7,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/experiment"
-	"github.com/scoria-sim/scoria/study/search"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 func newCompare(registry policies.Registry) *cobra.Command {
@@ -30,15 +32,15 @@ Given folders that 'scoria run' saved, compare those runs instead.`,
   scoria compare --fleet nodes.csv --trace jobs.csv --config now.conf --config new.conf --resample
   scoria compare first second`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if c.design.Goals, err = parseEach("metric", metrics, experiment.ParseGoal); err != nil {
+			if c.design.Goals, err = flagset.ParseEach("metric", metrics, experiment.ParseGoal); err != nil {
 				return err
 			}
 			switch {
 			case len(args) > 1:
 				warnOfUnusedFlags(cmd, "metric", "out", "force")
-				return c.output.derive(cmd, args, func() (*experiment.Study, error) { return search.CompareStored(args, c.design.Goals) })
+				return c.output.derive(cmd, args, func() (*experiment.Study, error) { return verdict.CompareStored(args, c.design.Goals) })
 			case len(args) == 1 || len(configs) < 2:
-				return usagef("give --config at least twice, or the folders of at least two runs")
+				return flagset.Usagef("give --config at least twice, or the folders of at least two runs")
 			}
 			return c.run(cmd, configs, nil)
 		},
@@ -57,6 +59,6 @@ func warnOfUnusedFlags(cmd *cobra.Command, used ...string) {
 		}
 	})
 	if len(unused) > 0 {
-		warn(cmd, "warning: stored runs are compared as they are, without %s", strings.Join(unused, ", "))
+		console.Warn(cmd, "warning: stored runs are compared as they are, without %s", strings.Join(unused, ", "))
 	}
 }

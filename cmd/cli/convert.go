@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/convert"
 	"github.com/scoria-sim/scoria/study/inspect"
@@ -30,7 +32,7 @@ With --fleet, a trace's wide jobs are divided over that fleet's nodes, as in a r
 		Example: `  scoria convert sacct.txt --fleet nodes.txt --out inputs
   scoria convert nodes.txt --out fleet.csv
   scoria convert first --out first.swf`,
-		Args: arguments(0, math.MaxInt),
+		Args: flagset.Arguments(0, math.MaxInt),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := output.checkWritable(); err != nil {
 				return err
@@ -43,7 +45,7 @@ With --fleet, a trace's wide jobs are divided over that fleet's nodes, as in a r
 				return err
 			}
 			fmt.Fprint(cmd.ErrOrStderr(), inspect.Files(in.Files))
-			warnOf(cmd, in.Warnings)
+			console.WarnOf(cmd, in.Warnings)
 			return output.write(cmd, sources, convert.Files(in))
 		},
 	}

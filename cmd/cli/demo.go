@@ -3,12 +3,11 @@ package cli
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/folder"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/study/experiment"
@@ -37,7 +36,7 @@ changed something in it.`,
 		Example: `  scoria demo
   scoria demo --out demo
   scoria reopen demo 1 --out first`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			output := demoOutput(c.output)
 			s, err := conductDemo(cmd, c, output)
@@ -47,7 +46,7 @@ changed something in it.`,
 			if _, _, err := writeReport(cmd, output.path, "", nil, registry); err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), describeDemo(s, output.path))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), view.Demo(s, output.path))
 			return err
 		},
 	}
@@ -91,22 +90,4 @@ func conductDemo(cmd *cobra.Command, c *studyCommand, output outputFlags) (*expe
 		return nil, err
 	}
 	return s, s.Save(cmd.Context(), draft)
-}
-
-func describeDemo(s *experiment.Study, out string) string {
-	intro := text.Wrap(fmt.Sprintf("Scoria replayed a generated week of a busy GPU cluster, %s on %s, under three scheduler configurations: "+
-		"Volcano's default, one that spreads pods over the nodes, and one that packs GPUs. Each ran on %d seeds, and is marked "+
-		"where it differs from the default by more than luck.", text.Plural(s.Jobs, "job"), text.Plural(s.Nodes, "node"), s.Seeds))
-	in := func(name string) string { return text.ShellPath(filepath.Join(out, name)) }
-	next := fmt.Sprintf(`For the charts, open %s in a browser.
-
-To see why jobs waited in one of the runs:
-  scoria reopen %s 1 --out first
-  scoria explain first
-To try your own jobs, edit the examples in %s, and replay them:
-  scoria run --fleet %s --trace %s \
-             --queues %s --config gpu-pack
-`, in(folder.Report), text.ShellPath(out), in(filepath.Dir(scenario.ExampleFleet)), in(scenario.ExampleFleet), in(scenario.ExampleTrace), in(scenario.ExampleQueues))
-	shown := view.NewStudy(s)
-	return view.Blocks(intro, shown.SideBySide().Text(), shown.Page().FindingText(), next)
 }

@@ -3,7 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/study/diff"
 	"github.com/scoria-sim/scoria/study/explain"
 )
 
@@ -17,7 +20,7 @@ they part, with the scores in each, and the jobs whose waits changed most.
 ` + movedInputsHelp,
 		Example: `  scoria diff first second
   scoria diff first second --format csv > changed.csv`,
-		Args:              arguments(2, 2),
+		Args:              flagset.Arguments(2, 2),
 		ValidArgsFunction: completeFolder,
 	}
 	top := cmd.Flags().Int("top", 2, "show the scores of the best `N` nodes in each run")
@@ -26,7 +29,7 @@ they part, with the scores in each, and the jobs whose waits changed most.
 	inputs.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if *top < 1 {
-			return usagef("--top counts from 1")
+			return flagset.Usagef("--top counts from 1")
 		}
 		var replays [2]*explain.Replay
 		for i, path := range args {
@@ -34,13 +37,13 @@ they part, with the scores in each, and the jobs whose waits changed most.
 				return err
 			}
 		}
-		bar := startProgress(cmd, "replaying", unknownTotal)
-		diff, err := explain.Compare(cmd.Context(), replays[0], replays[1])
-		bar.clear()
+		bar := console.StartProgress(cmd, "replaying", console.UnknownTotal)
+		d, err := diff.Compare(cmd.Context(), replays[0], replays[1])
+		bar.Clear()
 		if err != nil {
 			return err
 		}
-		return printExplanation(cmd, diff, *format, *top)
+		return printExplanation(cmd, d, *format, *top)
 	}
 	return cmd
 }

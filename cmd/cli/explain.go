@@ -3,12 +3,12 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/table"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/study/explain"
@@ -43,7 +43,7 @@ queue, and how often each scoring term changed a decision.
   scoria explain first --pod train-main-0 --node gpu-7
   scoria explain first --pod train-main-0 --format csv
   scoria explain first --job train`,
-		Args:              arguments(1, 1),
+		Args:              flagset.Arguments(1, 1),
 		ValidArgsFunction: completeFolder,
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0]) },
 	}
@@ -67,11 +67,11 @@ func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellComp
 func (c *explainCommand) check(cmd *cobra.Command) error {
 	switch {
 	case c.pod.Pod != "" && c.job != "":
-		return usagef("give --pod or --job, not both")
+		return flagset.Usagef("give --pod or --job, not both")
 	case c.pod.Pod == "" && (c.pod.Node != "" || c.pod.Stay != 0):
-		return usagef("--node and --stay need --pod")
+		return flagset.Usagef("--node and --stay need --pod")
 	case c.top < 1, c.pod.Stay < 1 && cmd.Flags().Changed("stay"):
-		return usagef("--top and --stay count from 1")
+		return flagset.Usagef("--top and --stay count from 1")
 	}
 	return nil
 }
@@ -84,8 +84,8 @@ func (c *explainCommand) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	bar := startProgress(cmd, "replaying", replay.Jobs())
-	replay.Exact, replay.Progress = c.exact, bar.set
+	bar := console.StartProgress(cmd, "replaying", replay.Jobs())
+	replay.Exact, replay.Progress = c.exact, bar.Set
 	var report explain.Report
 	switch {
 	case c.pod.Pod != "":
@@ -95,7 +95,7 @@ func (c *explainCommand) run(cmd *cobra.Command, path string) error {
 	default:
 		report, err = replay.Overview(cmd.Context())
 	}
-	bar.clear()
+	bar.Clear()
 	if err != nil {
 		return err
 	}
@@ -107,16 +107,16 @@ func openReplay(cmd *cobra.Command, path string, inputs movedInputs, registry po
 	if err != nil {
 		return nil, err
 	}
-	bar := startProgress(cmd, "reading", unknownTotal)
+	bar := console.StartProgress(cmd, "reading", console.UnknownTotal)
 	replay, err := explain.Open(cmd.Context(), f, registry)
-	bar.clear()
+	bar.Clear()
 	if err != nil {
 		return nil, err
 	}
 	// A mistake in the configuration is often the answer.
 	for _, finding := range replay.Findings {
 		if finding.Severity > config.Note {
-			warn(cmd, "%s", finding)
+			console.Warn(cmd, "%s", finding)
 		}
 	}
 	return replay, nil
@@ -132,23 +132,10 @@ func printExplanation(cmd *cobra.Command, report explain.Report, format table.Fo
 		if err != nil {
 			return err
 		}
-		output = escapeUnsafe(string(encoded)) + "\n"
+		output = console.EscapeJSON(string(encoded)) + "\n"
 	default:
 		output = terminal.Text(report, top)
 	}
 	_, err := fmt.Fprint(cmd.OutOrStdout(), output)
 	return err
-}
-
-// escapeUnsafe escapes what encoding/json leaves in for a terminal to act on.
-func escapeUnsafe(encoded string) string {
-	var safe strings.Builder
-	for _, r := range encoded {
-		if r != '\n' && text.Unsafe(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
 }

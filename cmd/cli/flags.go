@@ -2,17 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/collector"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/table"
-	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
 	"github.com/scoria-sim/scoria/policies/config"
@@ -35,10 +34,10 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	registerSources(cmd, &f.source.Sources)
 	f.options.Grace = sim.DefaultGrace
-	flags.Var((*duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
-	flags.Var((*duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
-	flags.Var((*duration)(&f.options.Restore), "restore", "how long a pod takes to resume, after a suspension or from a checkpoint")
-	flags.Var((*duration)(&f.options.Warmup), "warmup", "time at the start that the metrics leave out")
+	flags.Var((*flagset.Duration)(&f.options.Grace), "grace", "how long an evicted pod holds its resources")
+	flags.Var((*flagset.Duration)(&f.options.Checkpoint), "checkpoint", "how often pods save their work (default never)")
+	flags.Var((*flagset.Duration)(&f.options.Restore), "restore", "how long a pod takes to resume, after a suspension or from a checkpoint")
+	flags.Var((*flagset.Duration)(&f.options.Warmup), "warmup", "time at the start that the metrics leave out")
 	registerWhatIf(flags, &f.source.WhatIf)
 	flags.BoolVar(&f.options.Exhaustive, "exhaustive", false, "turn every shortcut off; the results are the same")
 	flags.BoolVar(&f.strict, "strict", false, "fail if the configuration or the inputs ask for what is not modelled")
@@ -88,7 +87,7 @@ func (f *inputFlags) prepare(cmd *cobra.Command, names []string, registry polici
 		}
 		for _, finding := range c.FindingsFor(p.workload.World) {
 			if !finding.Unmodelled { // those become caveats
-				warn(cmd, "%s", finding)
+				console.Warn(cmd, "%s", finding)
 			}
 		}
 	}
@@ -98,7 +97,7 @@ func (f *inputFlags) prepare(cmd *cobra.Command, names []string, registry polici
 // load reads the workload, and tells of whatever was skipped or doubtful.
 func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 	if len(f.source.Trace) == 0 && !f.source.Demo {
-		return nil, usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
+		return nil, flagset.Usagef("--trace is required; to try Scoria without files, run 'scoria demo'")
 	}
 	if err := dropUnusedDefaults(cmd.Flags(), &f.source.WhatIf, f.variesMTBF); err != nil {
 		return nil, err
@@ -107,16 +106,16 @@ func (f *inputFlags) load(cmd *cobra.Command) (*scenario.Workload, error) {
 		f.source.WhatIf = f.source.WhatIf.Seeded(*f.options.Seed)
 	}
 	defer collector.Reading(f.source.Trace)()
-	bar := startProgress(cmd, "reading", unknownTotal)
+	bar := console.StartProgress(cmd, "reading", console.UnknownTotal)
 	workload, err := scenario.Load(cmd.Context(), f.source)
-	bar.clear()
+	bar.Clear()
 	if err != nil {
 		return nil, err
 	}
 	if len(workload.World.Nodes) == 0 {
 		return nil, missingFleet(workload.Files)
 	}
-	warnOf(cmd, workload.Warnings)
+	console.WarnOf(cmd, workload.Warnings)
 	return workload, nil
 }
 
@@ -132,7 +131,7 @@ func (f *inputFlags) loadConfig(cmd *cobra.Command, nameOrPath string, registry 
 	}
 	for _, finding := range c.Findings {
 		if finding.Severity > config.Note || finding.Unmodelled {
-			warn(cmd, "%s", finding)
+			console.Warn(cmd, "%s", finding)
 		}
 	}
 	switch {
@@ -151,43 +150,4 @@ func formatFlag(cmd *cobra.Command) *table.Format {
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(
 		[]string{string(table.Aligned), string(table.CSV), string(table.JSON)}, cobra.ShellCompDirectiveNoFileComp))
 	return &format
-}
-
-// A duration is a flag that takes a length of time as a trace may write it.
-type duration sim.Time
-
-func (d *duration) Type() string { return "TIME" }
-
-func (d *duration) String() string {
-	if *d == 0 {
-		return "0" // which help does not show as a default
-	}
-	return text.Duration(sim.Time(*d).Seconds())
-}
-
-func (d *duration) Set(value string) error {
-	t, err := traces.ParseDuration(value)
-	*d = duration(t)
-	return err
-}
-
-// A seed is a flag that tells 0 from not being given.
-type seed struct{ target **uint64 }
-
-func (s seed) Type() string { return "N" }
-
-func (s seed) String() string {
-	if *s.target == nil {
-		return ""
-	}
-	return strconv.FormatUint(**s.target, 10)
-}
-
-func (s seed) Set(value string) error {
-	n, err := strconv.ParseUint(value, 10, 64)
-	if err != nil {
-		return errors.New("want a whole number, 0 or more")
-	}
-	*s.target = &n
-	return nil
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/study/convert"
 	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/traces"
@@ -32,7 +34,7 @@ which --example prints for you to edit.
 		Example: `  scoria generate --example > week.yaml
   scoria generate week.yaml --seed 7 --out week
   scoria run --fleet week/nodes.csv --trace week/jobs.csv --queues week/queues.yaml`,
-		Args: arguments(0, 1),
+		Args: flagset.Arguments(0, 1),
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
 			if example {
 				_, err = fmt.Fprint(cmd.OutOrStdout(), scenario.DemoDescription())
@@ -52,7 +54,7 @@ which --example prints for you to edit.
 			if err != nil {
 				return err
 			}
-			warnOf(cmd, in.Warnings)
+			console.WarnOf(cmd, in.Warnings)
 			return output.write(cmd, traces.Sources{Trace: paths}, convert.Files(in))
 		},
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/study/inspect"
 	"github.com/scoria-sim/scoria/traces"
 )
@@ -23,14 +25,14 @@ the fleet can do between the first arrival and the last.`,
 		Example: `  scoria inspect KTH-SP2.swf.gz
   scoria inspect sacct.txt --fleet nodes.txt
   scoria inspect runs.csv --map submit=created:ms,duration=minutes:m,gpu=gpus`,
-		Args: arguments(0, math.MaxInt),
+		Args: flagset.Arguments(0, math.MaxInt),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			sources.DefaultDuration = cmp.Or(sources.DefaultDuration, inspect.Untimed)
 			in, err := loadFiles(cmd, &sources, paths)
 			if err != nil {
 				return err
 			}
-			warnOf(cmd, in.Warnings)
+			console.WarnOf(cmd, in.Warnings)
 			description, err := inspect.Text(in, sources.DefaultDuration)
 			if err == nil {
 				_, err = fmt.Fprint(cmd.OutOrStdout(), description)
@@ -40,10 +42,4 @@ the fleet can do between the first arrival and the last.`,
 	}
 	registerSources(cmd, &sources)
 	return cmd
-}
-
-func warnOf(cmd *cobra.Command, warnings []string) {
-	for _, warning := range warnings {
-		warn(cmd, "warning: %s", warning)
-	}
 }

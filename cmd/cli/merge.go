@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
@@ -33,7 +35,7 @@ an earlier study's shards may still be in the same place.`,
   scoria sweep --fleet nodes.csv --trace jobs.csv --vary binpack.weight=0..20 --shard 2/2 --out part-2
   scoria merge part-* --out whole
   scoria merge part-* --out checked -- sweep --fleet nodes.csv --trace jobs.csv --vary binpack.weight=0..20`,
-		Args: arguments(1, math.MaxInt),
+		Args: flagset.Arguments(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			paths, command := args, []string(nil)
 			if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) && isStudyCommand(args[dash]) {
@@ -98,7 +100,7 @@ func shardsOf(cmd *cobra.Command, command, paths []string, registry policies.Reg
 		return nil, fmt.Errorf("no shard of this %s has finished: those given are of another study, with other inputs, configurations, flags or version of Scoria", command[0])
 	}
 	if len(others) > 0 {
-		warn(cmd, "warning: left out, as made for another study: %s", text.List(others))
+		console.Warn(cmd, "warning: left out, as made for another study: %s", text.List(others))
 	}
 	return own, nil
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/study/convert"
@@ -76,16 +78,16 @@ func (o *inputsOutput) write(cmd *cobra.Command, sources traces.Sources, files [
 	switch first := files[0]; {
 	case convert.IsFolder(o.path):
 		return o.writeFolder(cmd, sources, files, from)
-	case o.path == "" && isTerminal(cmd.OutOrStdout()):
+	case o.path == "" && console.IsTerminal(cmd.OutOrStdout()):
 		lost, err = first.Escaped().Write(cmd.OutOrStdout())
 	case o.path == "":
 		lost, err = first.Write(cmd.OutOrStdout())
 	case !first.Suits(o.path):
-		return usagef("what would be written is %s, so --out must be a folder or end in %s; SWF is for a finished run", first.Name, filepath.Ext(first.Name))
+		return flagset.Usagef("what would be written is %s, so --out must be a folder or end in %s; SWF is for a finished run", first.Name, filepath.Ext(first.Name))
 	default:
 		lost, err = first.Save(cmd.Context(), o.path, o.force, sources)
 	}
-	warnOf(cmd, lost)
+	console.WarnOf(cmd, lost)
 	if err != nil {
 		return err
 	}
@@ -93,7 +95,7 @@ func (o *inputsOutput) write(cmd *cobra.Command, sources traces.Sources, files [
 		fmt.Fprintln(cmd.OutOrStdout(), text.Safe(o.path+"  "+files[0].Holds))
 	}
 	if len(files) > 1 {
-		warn(cmd, "This is %s alone. For %s as well, give --out a folder.", files[0].Name, files[1].Name)
+		console.Warn(cmd, "This is %s alone. For %s as well, give --out a folder.", files[0].Name, files[1].Name)
 	}
 	return nil
 }
@@ -105,7 +107,7 @@ func (o *inputsOutput) writeFolder(cmd *cobra.Command, sources traces.Sources, f
 	}
 	defer draft.Close()
 	lost, err := convert.SaveFolder(cmd.Context(), draft, sources, files)
-	warnOf(cmd, lost)
+	console.WarnOf(cmd, lost)
 	if err != nil {
 		return err
 	}

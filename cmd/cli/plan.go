@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/search"
@@ -26,7 +27,7 @@ A kind is the nodes with equal resources and GPU model, or with one value of
   scoria plan --fleet nodes.csv --trace jobs.csv --target 'wait.mean<=1m' --price A100=32 --price T4=4.5
   scoria plan --fleet nodes.csv --trace jobs.csv --target 'queue.*.wait.p95<=2h' --price A100=20 \
               --nodes rented=0:like=A100 --autoscale rented=0..50 --price rented=32`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 	}
 	flags := cmd.Flags()
 	targets := flags.StringArray("target", nil, "a `LIMIT` to meet, such as 'wait.p95<=10m' or 'queue.*.wait.p95<=2h'; may be repeated")
@@ -37,9 +38,9 @@ A kind is the nodes with equal resources and GPU model, or with one value of
 	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if len(*targets) == 0 {
-			return usagef("--target is required, as in --target 'wait.p95<=10m'")
+			return flagset.Usagef("--target is required, as in --target 'wait.p95<=10m'")
 		}
-		if c.design.Limits, err = parseEach("target", *targets, experiment.ParseLimit); err != nil {
+		if c.design.Limits, err = flagset.ParseEach("target", *targets, experiment.ParseLimit); err != nil {
 			return err
 		}
 		return c.run(cmd, []string{*config}, func(r search.Runner) (err error) {

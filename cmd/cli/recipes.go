@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/policies/builtin"
 )
@@ -17,7 +18,7 @@ func newRecipes(registry policies.Registry) *cobra.Command {
 a recipe's name in place of a file.`,
 		Example: `  scoria recipes
   scoria recipes spread > volcano-scheduler.conf`,
-		Args: arguments(0, 1),
+		Args: flagset.Arguments(0, 1),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			names, _ := completeConfig(cmd, args, prefix)
 			return names, cobra.ShellCompDirectiveNoFileComp
@@ -29,7 +30,7 @@ a recipe's name in place of a file.`,
 			}
 			recipe, found := builtin.Formats.FindRecipe(args[0])
 			if !found {
-				return usagef("there is no recipe %q%s", args[0], builtin.Formats.RecipeHint(args[0]))
+				return flagset.Usagef("there is no recipe %q%s", args[0], builtin.Formats.RecipeHint(args[0]))
 			}
 			_, err := fmt.Fprint(cmd.OutOrStdout(), recipe.Text)
 			return err

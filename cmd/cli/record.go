@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/record"
@@ -39,19 +41,19 @@ kube-state-metrics, which tell less. A bearer token comes from --token-file or
 ` + record.TokenVariable + `, and is not stored.`,
 		Example: `  scoria record --for 30d --out month
   scoria record --prometheus http://localhost:9090 --since 30d --anonymize --out month`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&c.out.Dir, "out", "", "record in the folder `DIR`, which only you can read")
 	flags.BoolVar(&c.out.Anonymize, "anonymize", false, "replace names consistently, with a key that is kept in DIR.key")
-	flags.Var((*duration)(&c.length), "for", "stop when the recording is so long (default never)")
+	flags.Var((*flagset.Duration)(&c.length), "for", "stop when the recording is so long (default never)")
 	flags.StringVar(&c.cluster.Kubeconfig, "kubeconfig", "", "the cluster's `FILE` (default as for kubectl)")
 	flags.StringVar(&c.cluster.Context, "context", "", "the `NAME` of a context in it (default the current one)")
 	flags.StringVar(&c.cluster.ConfigMap, "config-map", record.DefaultConfigMap, "the ConfigMap `NAMESPACE/NAME` with the scheduler's configuration")
 	flags.StringVar(&c.address, "prometheus", "", "read the history from the Prometheus at `URL`, and not from the cluster")
-	flags.Var((*duration)(&c.since), "since", "how far back to read from Prometheus")
+	flags.Var((*flagset.Duration)(&c.since), "since", "how far back to read from Prometheus")
 	flags.StringVar(&c.prometheus.Match, "match", "", "read only the series with these `LABELS`, such as 'cluster=\"east\"'")
 	flags.StringVar(&c.tokenFile, "token-file", "", "`FILE` with a bearer token for Prometheus")
 	return cmd
@@ -59,21 +61,21 @@ kube-state-metrics, which tell less. A bearer token comes from --token-file or
 
 func (c *recordCommand) run(cmd *cobra.Command) error {
 	if c.out.Dir == "" {
-		return usagef("--out is required, to name the recording's folder")
+		return flagset.Usagef("--out is required, to name the recording's folder")
 	}
-	c.out.Note = func(sentence string) { warn(cmd, "%s", sentence) }
+	c.out.Note = func(sentence string) { console.Warn(cmd, "%s", sentence) }
 	source, foreign, problem := c.watch, []string{"since", "match", "token-file"}, "needs --prometheus"
 	if c.address != "" {
 		source, foreign, problem = c.importSeries, []string{"for", "kubeconfig", "context", "config-map"}, "is for watching a cluster, not for --prometheus"
 	}
 	for _, flag := range foreign {
 		if cmd.Flags().Changed(flag) {
-			return usagef("--%s %s", flag, problem)
+			return flagset.Usagef("--%s %s", flag, problem)
 		}
 	}
 	for flag, length := range map[string]sim.Time{"for": c.length, "since": c.since} {
 		if cmd.Flags().Changed(flag) && (length <= 0 || length > 3650*sim.Day) {
-			return usagef("--%s must be above 0, and at most 3650d", flag)
+			return flagset.Usagef("--%s must be above 0, and at most 3650d", flag)
 		}
 	}
 	s, err := source(cmd)
@@ -101,7 +103,7 @@ func (c *recordCommand) importSeries(cmd *cobra.Command) (_ record.Summary, err 
 	p := c.prometheus
 	p.URL, err = url.Parse(c.address)
 	if err != nil || p.URL.Host == "" || p.URL.Scheme != "http" && p.URL.Scheme != "https" {
-		return record.Summary{}, usagef("--prometheus takes an address such as http://localhost:9090")
+		return record.Summary{}, flagset.Usagef("--prometheus takes an address such as http://localhost:9090")
 	}
 	token := []byte(os.Getenv(record.TokenVariable))
 	if c.tokenFile != "" {
@@ -110,8 +112,8 @@ func (c *recordCommand) importSeries(cmd *cobra.Command) (_ record.Summary, err 
 		}
 	}
 	p.Token, p.Since = strings.TrimSpace(string(token)), time.Duration(c.since)*time.Microsecond
-	bar := startProgress(cmd, "reading", int(p.Since.Hours())+1)
-	defer bar.clear()
-	p.Progress = func(read time.Duration) { bar.set(int(read.Hours())) }
+	bar := console.StartProgress(cmd, "reading", int(p.Since.Hours())+1)
+	defer bar.Clear()
+	p.Progress = func(read time.Duration) { bar.Set(int(read.Hours())) }
 	return record.Import(cmd.Context(), p, c.out)
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/experiment"
 )
@@ -21,11 +23,11 @@ the table runs, and with --out save it as 'scoria run' would.
 ` + movedInputsHelp,
 		Example: `  scoria show packing runs
   scoria reopen packing 12 --out twelve`,
-		Args: arguments(2, 2),
+		Args: flagset.Arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			number, err := strconv.Atoi(args[1])
 			if err != nil {
-				return usagef("RUN is a number from the column run of the table runs, not %q", args[1])
+				return flagset.Usagef("RUN is a number from the column run of the table runs, not %q", args[1])
 			}
 			return reopenRun(cmd, args[0], number, inputs, output, registry)
 		},
@@ -53,9 +55,9 @@ func reopenRun(cmd *cobra.Command, path string, number int, inputs movedInputs, 
 		return err
 	}
 	defer draft.Close()
-	bar := startProgress(cmd, "simulating", len(run.Workload.World.Jobs))
-	record, summary, err := run.Measure(cmd.Context(), nil, bar.set)
-	bar.clear()
+	bar := console.StartProgress(cmd, "simulating", len(run.Workload.World.Jobs))
+	record, summary, err := run.Measure(cmd.Context(), nil, bar.Set)
+	bar.Clear()
 	if err != nil {
 		return err
 	}

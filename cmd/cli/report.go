@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/report"
@@ -28,7 +30,7 @@ No other file is replaced.
 		Example: `  scoria run --fleet nodes.csv --trace jobs.csv --out first
   scoria report first
   scoria report first --out first.html`,
-		Args:              arguments(1, 1),
+		Args:              flagset.Arguments(1, 1),
 		ValidArgsFunction: completeFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			page, path, err := writeReport(cmd, args[0], out, inputs, registry)
@@ -51,15 +53,15 @@ func writeReport(cmd *cobra.Command, path, out string, inputs movedInputs, regis
 	if err != nil {
 		return nil, "", err
 	}
-	bar := startProgress(cmd, "drawing", unknownTotal)
+	bar := console.StartProgress(cmd, "drawing", console.UnknownTotal)
 	page, kept, err := report.Save(cmd.Context(), f, out, registry)
-	bar.clear()
+	bar.Clear()
 	if err != nil {
 		return nil, "", err
 	}
-	warnOf(cmd, page.Missing())
+	console.WarnOf(cmd, page.Missing())
 	if kept {
-		warn(cmd, "warning: %s has those parts, so it is kept as it is. Write the new page elsewhere with --out.", report.Path(f, out))
+		console.Warn(cmd, "warning: %s has those parts, so it is kept as it is. Write the new page elsewhere with --out.", report.Path(f, out))
 	}
 	return page, report.Path(f, out), nil
 }

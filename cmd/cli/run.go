@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
@@ -34,7 +36,7 @@ A TIME is a number of seconds, or such as 90s, 1h30m or 2d.`,
 		Example: `  scoria run --fleet nodes.csv --trace jobs.csv
   scoria run --fleet nodes.csv --trace jobs.csv.gz --queues queues.yaml \
              --config scheduler.conf --seed 1 --out first`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	c.input.register(cmd)
@@ -48,9 +50,9 @@ const configHelp = "scheduler configuration: a `FILE` or a recipe's name (defaul
 func (c *runCommand) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&c.config, "config", "", configHelp)
-	flags.Var(seed{&c.input.options.Seed}, "seed", "break ties at random and sample nodes as a live scheduler does, repeatably")
+	flags.Var(flagset.Seed{Target: &c.input.options.Seed}, "seed", "break ties at random and sample nodes as a live scheduler does, repeatably")
 	c.output.register(cmd)
-	flags.Var((*duration)(&c.input.options.Interval), "interval", "length of the saved tables' intervals (default to suit the run)")
+	flags.Var((*flagset.Duration)(&c.input.options.Interval), "interval", "length of the saved tables' intervals (default to suit the run)")
 	_ = cmd.RegisterFlagCompletionFunc("config", completeConfig)
 }
 
@@ -91,8 +93,8 @@ func savedIn(out string) string {
 
 // simulate runs under a progress bar, and saves the run if there is a draft.
 func simulate(cmd *cobra.Command, run scenario.Run, draft *folder.Draft) (*results.Summary, error) {
-	bar := startProgress(cmd, "simulating", len(run.Workload.World.Jobs))
-	defer bar.clear()
-	_, summary, err := run.Measure(cmd.Context(), draft, bar.set)
+	bar := console.StartProgress(cmd, "simulating", len(run.Workload.World.Jobs))
+	defer bar.Clear()
+	_, summary, err := run.Measure(cmd.Context(), draft, bar.Set)
 	return summary, err
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/traces"
 )
 
@@ -26,7 +28,7 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 	flags.StringArrayVar(&s.Map, "map", nil, "take a field of the jobs from a column: `FIELD=COLUMN[:UNIT]`, such as submit=created:ms, or FIELD==VALUE for all; may be repeated")
 	flags.StringArrayVar(&s.FleetMap, "fleet-map", nil, "likewise for the nodes: `FIELD=COLUMN[:UNIT]`, such as memory=ram:Gi")
 	flags.StringVar(&s.Mapping, "mapping", "", "YAML `FILE` of such fields, under jobs and nodes")
-	flags.Var((*duration)(&s.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
+	flags.Var((*flagset.Duration)(&s.DefaultDuration), "default-duration", "run time of jobs for which the trace gives none")
 	flags.BoolVar(&s.GPUSharing, "gpu-sharing", false, "let a pod take part of one GPU, and track each device")
 	_ = cmd.RegisterFlagCompletionFunc("trace-format", cobra.FixedCompletions(traceFormats(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -35,9 +37,9 @@ func registerSources(cmd *cobra.Command, s *traces.Sources) {
 // hold. They replace those of the same kind from flags, variables and scoria.yaml.
 func loadFiles(cmd *cobra.Command, s *traces.Sources, paths []string) (*traces.Inputs, error) {
 	if len(paths)+len(s.Fleet)+len(s.Trace)+len(s.Queues)+len(s.Speeds) == 0 {
-		return nil, usagef("name a file; the usage is: %s", cmd.UseLine())
+		return nil, flagset.Usagef("name a file; the usage is: %s", cmd.UseLine())
 	}
-	defer startProgress(cmd, "reading", unknownTotal).clear()
+	defer console.StartProgress(cmd, "reading", console.UnknownTotal).Clear()
 	if err := s.Assign(cmd.Context(), paths...); err != nil {
 		return nil, err
 	}
@@ -60,5 +62,5 @@ func missingFleet(files []traces.File) error {
 	case has("kubernetes"):
 		advice = "give it the output of 'kubectl get nodes -o yaml'"
 	}
-	return usagef("--fleet is required, since the trace does not describe its nodes; %s", advice)
+	return flagset.Usagef("--fleet is required, since the trace does not describe its nodes; %s", advice)
 }

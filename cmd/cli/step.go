@@ -3,12 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"io"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/results"
 	"github.com/scoria-sim/scoria/sim"
@@ -36,7 +37,7 @@ With --out, the run is saved with its choices, from which explain and report
 replay it. The command ends if its input does, or the process that started it.`,
 		Example: `  scoria step --fleet nodes.csv --trace jobs.csv --name mine --out mine
   gunzip -c mine/choices.jsonl.gz | scoria step --fleet nodes.csv --trace jobs.csv`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	c.input.register(cmd)
@@ -54,7 +55,7 @@ func (c *stepCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer p.draft.Close()
-	program := step.Connect(cmd.InOrStdin(), escapedLines{cmd.OutOrStdout()})
+	program := step.Connect(cmd.InOrStdin(), console.EscapedLines{Writer: cmd.OutOrStdout()})
 	run := scenario.Run{Workload: withLateFailures(p.workload), Options: c.input.options}
 	if run.Config, err = program.Configure(c.name, p.configs[0], c.registry); err != nil {
 		return err
@@ -73,14 +74,6 @@ func (c *stepCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	return program.End(summary, view.Blocks(view.NewRun(run, summary).Text(), savedIn(c.output.path)))
-}
-
-// escapedLines takes whole lines of JSON, which a user who tries the protocol sees on a terminal.
-type escapedLines struct{ io.Writer }
-
-func (w escapedLines) Write(line []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, escapeUnsafe(string(line)))
-	return len(line), err
 }
 
 // simulateOrAbandon returns as soon as the context is done, even if the run is blocked on a pipe.

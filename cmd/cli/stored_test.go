@@ -7,7 +7,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/scenario"
-	"github.com/scoria-sim/scoria/study/search"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 // The folders under testdata/stored were written by earlier versions, and must
@@ -31,7 +31,7 @@ func TestRunOfFormat1Opens(t *testing.T) {
 	if spec, err := scenario.ReadSpec(f); err != nil || spec.Config.Name != "default" || len(spec.Inputs) != 2 {
 		t.Errorf("got %+v, %v", spec, err)
 	}
-	if s, err := search.CompareStored([]string{f.Path, f.Path}, nil); err != nil || s.Leading()[0].Mean != 300 {
+	if s, err := verdict.CompareStored([]string{f.Path, f.Path}, nil); err != nil || s.Leading()[0].Mean != 300 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
@@ -61,7 +63,7 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(s
 	}
 	if complete != nil {
 		if err := complete(runner); err != nil {
-			return usageError{err}
+			return flagset.Usage(err)
 		}
 	}
 	s, finished, err := conduct(cmd, runner, c.design)
@@ -69,7 +71,7 @@ func (c *studyCommand) run(cmd *cobra.Command, configs []string, complete func(s
 		err = deliver(cmd, s, draft, c.output.path)
 	}
 	if err != nil && draft != nil && finished > 0 {
-		warn(cmd, "Finished runs are kept (%s so far). Give the same command again to resume.", text.Count(finished))
+		console.Warn(cmd, "Finished runs are kept (%s so far). Give the same command again to resume.", text.Count(finished))
 	}
 	return err
 }
@@ -86,11 +88,11 @@ func (c *studyCommand) prepare(cmd *cobra.Command, configs []string, output outp
 	}
 	switch err := d.Check(); {
 	case err != nil:
-		return runner, nil, usageError{err}
+		return runner, nil, flagset.Usage(err)
 	case c.workers < 0:
-		return runner, nil, usagef("--jobs must be at least 1")
+		return runner, nil, flagset.Usagef("--jobs must be at least 1")
 	case d.Shard.Count > 0 && c.output.path == "":
-		return runner, nil, usagef("--shard needs --out, for 'scoria merge' to read")
+		return runner, nil, flagset.Usagef("--shard needs --out, for 'scoria merge' to read")
 	}
 	p, err := c.input.prepare(cmd, configs, c.registry, output)
 	runner.Loaded, runner.Workload = p.configs, p.workload
@@ -99,24 +101,24 @@ func (c *studyCommand) prepare(cmd *cobra.Command, configs []string, output outp
 
 // conduct makes a study under one progress bar, and says how many runs it finished.
 func conduct(cmd *cobra.Command, runner search.Runner, design experiment.Design) (s *experiment.Study, finished int, err error) {
-	var bar *progress
+	var bar *console.Progress
 	runner.Resumed = func(runs int) {
 		finished = runs
-		warn(cmd, "Resuming after %s.", text.Plural(runs, "finished run"))
+		console.Warn(cmd, "Resuming after %s.", text.Plural(runs, "finished run"))
 	}
 	runner.Progress = func(done, total int) {
 		if total == 0 {
-			total = unknownTotal
+			total = console.UnknownTotal
 		}
 		if bar == nil {
-			bar = new(startProgress(cmd, "simulating", total))
+			bar = new(console.StartProgress(cmd, "simulating", total))
 		}
 		finished = done
-		bar.set(done)
+		bar.Set(done)
 	}
 	s, err = runner.Conduct(cmd.Context(), design)
 	if bar != nil {
-		bar.clear()
+		bar.Clear()
 	}
 	return s, finished, err
 }
@@ -129,7 +131,7 @@ func deliver(cmd *cobra.Command, s *experiment.Study, draft *folder.Draft, path 
 		}
 	}
 	if failures := s.Failures(); failures != "" {
-		warn(cmd, "warning: %s", failures)
+		console.Warn(cmd, "warning: %s", failures)
 	}
 	saved := savedIn(path)
 	if path != "" && s.Best != "" && s.Recommendation.Advice == experiment.Change {
@@ -156,17 +158,4 @@ func (f *outputFlags) derive(cmd *cobra.Command, from []string, makeStudy func()
 		return err
 	}
 	return deliver(cmd, s, draft, f.path)
-}
-
-// parseEach parses the values of a repeated flag.
-func parseEach[T any](flag string, values []string, parse func(string) (T, error)) ([]T, error) {
-	var all []T
-	for _, value := range values {
-		parsed, err := parse(value)
-		if err != nil {
-			return nil, usagef("--%s: %w", flag, err)
-		}
-		all = append(all, parsed)
-	}
-	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/search"
@@ -29,7 +30,7 @@ checkpoint, grace, restore, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or
   scoria sweep --fleet nodes.csv --trace jobs.csv --vary config=default,binpack,kube --vary load=0.8..1.4:0.1
   scoria sweep --fleet nodes.csv --trace jobs.csv --vary load=1..2 --vary nodes.all=40..80 --samples 50 \
                --metric wait.p95 --metric min:nodes.all`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 	}
 	vary := cmd.Flags().StringArray("vary", nil, "`KEY=VALUES` to try; may be repeated")
 	cmd.Flags().IntVar(&c.design.Samples, "samples", 0, "try `N` settings from a Latin hypercube, in place of the whole grid")
@@ -39,15 +40,15 @@ checkpoint, grace, restore, mtbf and mtbf.KIND. VALUES are such as 0,1,5 or
 	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if len(*vary) == 0 {
-			return usagef("--vary is required")
+			return flagset.Usagef("--vary is required")
 		}
-		if c.design.Goals, err = parseEach("metric", *metrics, experiment.ParseGoal); err != nil {
+		if c.design.Goals, err = flagset.ParseEach("metric", *metrics, experiment.ParseGoal); err != nil {
 			return err
 		}
 		swept, keys := experiment.SweptConfigs(*vary)
 		switch {
 		case slices.Contains(swept, ""):
-			return usagef("--vary config: want files or recipes, such as config=default,binpack")
+			return flagset.Usagef("--vary config: want files or recipes, such as config=default,binpack")
 		case len(swept) > 0:
 			*configs = swept
 		case len(*configs) == 0:

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/search"
@@ -23,7 +24,7 @@ queue.NAME.capability.RESOURCE, DIR/queues.yaml likewise has the queues or, unde
 Slurm, DIR/sacctmgr.sh has the commands.`,
 		Example: `  scoria tune --fleet nodes.csv --trace jobs.csv --minimize wait.p95 --subject-to 'fairness.jain>=0.9' --out tuned
   scoria tune --fleet nodes.csv --trace jobs.csv --config now.conf --minimize wait.mean --vary binpack.weight=0..50`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 	}
 	flags := cmd.Flags()
 	minimize := flags.String("minimize", "", "the `METRIC` to make low")
@@ -35,10 +36,10 @@ Slurm, DIR/sacctmgr.sh has the commands.`,
 	c.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if (*minimize == "") == (*maximize == "") {
-			return usagef("give one of --minimize and --maximize, with a metric such as wait.p95")
+			return flagset.Usagef("give one of --minimize and --maximize, with a metric such as wait.p95")
 		}
 		c.design.Goals = []experiment.Goal{{Metric: *minimize + *maximize, Maximize: *maximize != ""}}
-		if c.design.Limits, err = parseEach("subject-to", *limits, experiment.ParseLimit); err != nil {
+		if c.design.Limits, err = flagset.ParseEach("subject-to", *limits, experiment.ParseLimit); err != nil {
 			return err
 		}
 		return c.run(cmd, []string{*config}, func(r search.Runner) (err error) {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scoria-sim/scoria/cmd/internal/console"
+	"github.com/scoria-sim/scoria/cmd/internal/flagset"
 	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies"
@@ -31,7 +33,7 @@ fit is good, rough or poor. If it is not good, try the likely causes, and name
 the one that helps most. With --out, save the replay for 'scoria report'.`,
 		Example: `  scoria validate --trace month
   scoria validate --fleet nodes.txt --trace sacct.txt --config easy --format json`,
-		Args: arguments(0, 0),
+		Args: flagset.Arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	c.input.register(cmd)
@@ -46,9 +48,9 @@ the one that helps most. With --out, save the replay for 'scoria report'.`,
 func (c *validateCommand) run(cmd *cobra.Command) error {
 	switch changes := c.input.source.WhatIf; {
 	case c.seeds < 1 || c.seeds > 1000:
-		return usagef("--seeds must be from 1 to 1,000")
+		return flagset.Usagef("--seeds must be from 1 to 1,000")
 	case changes.Fill > 0 || changes.Load != 0 && changes.Load != 1 || len(changes.Grow) > 0:
-		return usagef("--load, --grow and --fill move the jobs, so that their recorded waits no longer apply")
+		return flagset.Usagef("--load, --grow and --fill move the jobs, so that their recorded waits no longer apply")
 	}
 	p, err := c.input.prepare(cmd, []string{c.config}, c.registry, c.output)
 	if err != nil {
@@ -59,9 +61,9 @@ func (c *validateCommand) run(cmd *cobra.Command) error {
 	for _, recipe := range builtin.Formats.Recipes() {
 		check.Others = append(check.Others, builtin.Formats.Parse(recipe.Name, []byte(recipe.Text), c.registry))
 	}
-	bar := startProgress(cmd, "replaying", unknownTotal)
+	bar := console.StartProgress(cmd, "replaying", console.UnknownTotal)
 	v, record, err := check.Validate(cmd.Context())
-	bar.clear()
+	bar.Clear()
 	if err != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ func (c *validateCommand) run(cmd *cobra.Command) error {
 	switch *c.format {
 	case table.JSON:
 		encoded, err := json.MarshalIndent(v, "", "  ")
-		fmt.Fprintln(out, escapeUnsafe(string(encoded)))
+		fmt.Fprintln(out, console.EscapeJSON(string(encoded)))
 		return err
 	case table.CSV:
 		return view.FitRows(v.Fit).Print(out, table.CSV)

@@ -58,7 +58,7 @@ func (r *Replay) unknown(kind, name string) error {
 	}
 	hint := text.DidYouMean(name, known)
 	if hint == "" {
-		hint = fmt.Sprintf("; 'scoria show %s %s' lists them", text.ShellPath(r.path), map[string]string{"pod": "placements", "job": "jobs"}[kind])
+		hint = fmt.Sprintf("; 'scoria show %s %s' lists them", text.ShellPath(r.Path), map[string]string{"pod": "placements", "job": "jobs"}[kind])
 	}
 	return fmt.Errorf("the run has no %s %q%s", kind, name, hint)
 }
@@ -67,7 +67,7 @@ func (r *Replay) tooLate(job int) error {
 	if r.released(job) == sim.Never {
 		return fmt.Errorf("job %s was never released, so it has no pods; --job names the jobs that it waited for", r.world.Jobs[job].Name)
 	}
-	return fmt.Errorf("an eviction loop ended the run before job %s arrived; 'scoria explain %s' names its jobs", r.world.Jobs[job].Name, text.ShellPath(r.path))
+	return fmt.Errorf("an eviction loop ended the run before job %s arrived; 'scoria explain %s' names its jobs", r.world.Jobs[job].Name, text.ShellPath(r.Path))
 }
 
 func (r *Replay) findNode(name string) (int, error) {

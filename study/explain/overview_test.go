@@ -49,7 +49,7 @@ func TestEvictionsAndLoopsAreThoseOfTheRun(t *testing.T) {
 		counted += e.Count
 	}
 	for row := range r.stored.rows {
-		if r.stored.stay(row).evicted() {
+		if r.stored.stay(row).Evicted() {
 			stored++
 		}
 	}

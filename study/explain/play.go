@@ -172,5 +172,5 @@ func (p *play) depart(row int, replayed string) {
 		stay := p.stored.stay(row)
 		stored = fmt.Sprintf("put %s on %s at %s", stay.Pod, stay.Node, Clock(stay.Start))
 	}
-	p.departure = fmt.Errorf("the replay departs from the run in %s, which %s: the replay %s.\nPerhaps %s", p.path, stored, replayed, repeatAdvice)
+	p.departure = fmt.Errorf("the replay departs from the run in %s, which %s: the replay %s.\nPerhaps %s", p.Path, stored, replayed, repeatAdvice)
 }

@@ -199,11 +199,11 @@ func (w *podWatch) settled(s *sim.Session) bool {
 func (r *Pod) EvictionOf(stay int) *Eviction {
 	earlier := 0
 	for _, s := range r.Stays[:stay-1] {
-		if s.evicted() {
+		if s.Evicted() {
 			earlier++
 		}
 	}
-	if !r.Stays[stay-1].evicted() || earlier >= len(r.Evictions) {
+	if !r.Stays[stay-1].Evicted() || earlier >= len(r.Evictions) {
 		return nil
 	}
 	return r.Evictions[earlier]

@@ -191,7 +191,7 @@ func TestEveryStayOfEveryPodIsExplained(t *testing.T) {
 			} else if d.By == ByNomination {
 				nominations++
 			}
-			if e := pod.EvictionOf(pod.Stay); stay.evicted() {
+			if e := pod.EvictionOf(pod.Stay); stay.Evicted() {
 				evictions++
 				if e == nil || e.Node != stay.Node || e.Action+"ed" != stay.Outcome || e.Time > stay.End || e.Time < stay.End-30 || len(e.Plugins) == 0 {
 					t.Fatalf("%s: %+v is explained by %+v", dir, stay, e)

@@ -23,10 +23,11 @@ type Replay struct {
 	Exact bool
 	// Progress, if set, is told now and then how many jobs have finished.
 	Progress func(finished int)
+	// Path is the folder of the run.
+	Path string
 	// Findings are what the run found in its configuration.
 	Findings []config.Finding
 
-	path   string
 	run    scenario.Run
 	world  *sim.World
 	stored placements
@@ -51,7 +52,7 @@ func Open(ctx context.Context, f *folder.Folder, registry policies.Registry) (*R
 	if err != nil {
 		return nil, err
 	}
-	r := &Replay{Findings: spec.Config.Findings, path: f.Path, run: run, world: run.Workload.World, effort: defaultEffort}
+	r := &Replay{Findings: spec.Config.Findings, Path: f.Path, run: run, world: run.Workload.World, effort: defaultEffort}
 	for _, finding := range run.Config.FindingsFor(r.world) {
 		if finding.Severity == config.Warning && !slices.Contains(r.Findings, finding) {
 			r.Findings = append(r.Findings, finding)
@@ -96,6 +97,31 @@ func (r *Replay) confirm(ctx context.Context, f *folder.Folder) error {
 // Run returns the run, with its inputs read again.
 func (r *Replay) Run() scenario.Run { return r.run }
 
+// World returns the run's world.
+func (r *Replay) World() *sim.World { return r.world }
+
+// Stays returns the number of stays in the run.
+func (r *Replay) Stays() int { return r.stored.rows }
+
+// Stay returns one of them, in the order of binding.
+func (r *Replay) Stay(row int) Stay { return r.stored.stay(row) }
+
+// StaysOf returns those of a pod.
+func (r *Replay) StaysOf(pod string) (stays []Stay) {
+	for _, row := range r.stored.rowsWith(r.stored.pod, pod) {
+		stays = append(stays, r.Stay(row))
+	}
+	return stays
+}
+
+// Wait returns a job's wait in seconds, or nil if it never ran.
+func (r *Replay) Wait(job int) *float64 {
+	if r.starts[job] == sim.Never {
+		return nil
+	}
+	return new(r.wait(job).Seconds())
+}
+
 // released returns when a job's wait began, or [sim.Never].
 func (r *Replay) released(job int) sim.Time {
 	if r.releases != nil {
@@ -138,7 +164,8 @@ func (p placements) rowsWith(column func(row int) string, value string) (rows []
 	return rows
 }
 
-func (s Stay) evicted() bool {
+// Evicted reports whether the pod was preempted or reclaimed.
+func (s Stay) Evicted() bool {
 	return s.Outcome == sim.Preempted.String() || s.Outcome == sim.Reclaimed.String()
 }
 

@@ -1,14 +1,12 @@
 package explain
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/table"
 )
 
-// A Report is a [Pod], a [Job], an [Overview] or a [Diff]. JSON can hold it, and CSV its main table.
+// A Report is a [Pod], a [Job], an [Overview] or the difference of two runs. JSON can hold it, and CSV its main table.
 type Report interface{ Table() table.Table }
 
 // Table returns the waiting time by queue and blocker.
@@ -62,21 +60,5 @@ func (r *Pod) Table() table.Table {
 		table.Float("normalized", func(i int) float64 { return scores[i].Normalized }),
 		table.Float("weight", func(i int) float64 { return scores[i].Weight }),
 		table.Float("weighted", func(i int) float64 { return scores[i].Weighted }),
-	}}
-}
-
-// Table returns every job whose wait differs, from the greatest gain to the greatest loss.
-func (d *Diff) Table() table.Table {
-	jobs := slices.Concat(d.Gained, d.Lost)
-	slices.Reverse(jobs[len(d.Gained):])
-	wait := func(run int) func(int) float64 {
-		return func(i int) float64 { return *cmp.Or(jobs[i].Waits[run], new(math.NaN())) }
-	}
-	return table.Table{Rows: len(jobs), Columns: []table.Column{
-		table.Text("job", func(i int) string { return jobs[i].Job }),
-		table.Text("queue", func(i int) string { return jobs[i].Queue }),
-		table.Float("wait_a", wait(0)),
-		table.Float("wait_b", wait(1)),
-		table.Float("change", func(i int) float64 { return jobs[i].Change() }),
 	}}
 }

@@ -9,7 +9,7 @@ import (
 // [scenario.Run.Simulate] returned for it.
 func OfRecord(run scenario.Run, record *sim.Record) *Replay {
 	w, stays := record.World, record.Stays
-	r := &Replay{Findings: run.Config.Findings, path: "memory", run: run, world: w, effort: defaultEffort}
+	r := &Replay{Findings: run.Config.Findings, Path: "memory", run: run, world: w, effort: defaultEffort}
 	r.stored = placements{
 		rows:    len(stays),
 		pod:     func(i int) string { return w.Jobs[stays[i].Job].PodName(int(stays[i].Role), int(stays[i].Pod)) },

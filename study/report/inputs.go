@@ -8,8 +8,8 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies/config"
+	"github.com/scoria-sim/scoria/study/diff"
 	"github.com/scoria-sim/scoria/study/evidence"
-	"github.com/scoria-sim/scoria/study/explain"
 	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/study/view"
 )
@@ -60,7 +60,7 @@ func addInputs(p *view.Page, spec scenario.Spec, configs []scenario.ConfigSpec) 
 }
 
 func describeOptions(spec scenario.Spec) (string, error) {
-	settings, err := explain.Settings(spec.Source, spec.Options)
+	settings, err := diff.Settings(spec.Source, spec.Options)
 	if warmup := spec.Options.Warmup; err == nil && warmup > 0 {
 		settings["warmup"] = text.Time(warmup)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/verdict"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
@@ -44,7 +45,7 @@ func TestEquivalentConfigurationsRarelyDifferAndAPlantedDifferenceIsFound(t *tes
 		must(t, err)
 		other, err := s.evaluate([]experiment.Variant{{Values: []string{load}}}, (2*number+1)*seeds, seeds)
 		must(t, err)
-		s.compareSamples(append(base, other...))
+		s.CompareSamples(append(base, other...))
 		return s.Study
 	}
 	falsely, varied := 0, 0
@@ -92,20 +93,20 @@ func TestComparisonOnPaper(t *testing.T) {
 }
 
 // steady is a sample whose three runs are alike.
-func steady(name string, wait float64, o experiment.Outcome) sample {
+func steady(name string, wait float64, o experiment.Outcome) verdict.Sample {
 	o.Metrics = append(o.Metrics, experiment.NewFigure(metric.WaitMean, wait), experiment.NewFigure("wait.max", wait), experiment.NewFigure(metric.NeverRan, float64(o.Unrun)))
-	return sample{name: name, outcomes: []*experiment.Outcome{&o, &o, &o}}
+	return verdict.Sample{Name: name, Outcomes: []*experiment.Outcome{&o, &o, &o}}
 }
 
-func judged(samples ...sample) *experiment.Study {
-	s := &session{Study: &experiment.Study{Outcomes: samples[0].outcomes}}
-	s.compareSamples(samples)
+func judged(samples ...verdict.Sample) *experiment.Study {
+	s := &verdict.Judge{Study: &experiment.Study{Outcomes: samples[0].Outcomes}}
+	s.CompareSamples(samples)
 	return s.Study
 }
 
 func TestUndoneWorkNeverWinsOnWaits(t *testing.T) {
 	honest := steady("honest", 100, experiment.Outcome{})
-	for remark, shirker := range map[string]sample{
+	for remark, shirker := range map[string]verdict.Sample{
 		"left unrun by shirker":           steady("shirker", 1, experiment.Outcome{Unrun: 1}),
 		"evicted in a loop under shirker": steady("shirker", 1, experiment.Outcome{Metrics: []experiment.Figure{experiment.NewFigure(metric.Loops, 1)}}),
 	} {
@@ -116,21 +117,21 @@ func TestUndoneWorkNeverWinsOnWaits(t *testing.T) {
 		wantText(t, s.Finding, "Keep honest", remark)
 		s = judged(shirker, honest)
 		if got := s.Leading()[1]; got.Verdict != experiment.Higher {
-			t.Errorf("against a baseline that leavesMoreUnrun, got %+v", got)
+			t.Errorf("against a baseline that leaves more unrun, got %+v", got)
 		}
 		wantText(t, s.Finding, "Choose honest")
 	}
 }
 
 func TestAFilledFleetIsJudgedByItsPeak(t *testing.T) {
-	filled := func(name string, peak, dropped float64) sample {
+	filled := func(name string, peak, dropped float64) verdict.Sample {
 		o := &experiment.Outcome{Metrics: []experiment.Figure{experiment.NewFigure("peak.nvidia.com/gpu", peak), experiment.NewFigure(metric.NeverRan, dropped)}}
-		return sample{name: name, outcomes: []*experiment.Outcome{o, o, o}}
+		return verdict.Sample{Name: name, Outcomes: []*experiment.Outcome{o, o, o}}
 	}
-	samples := []sample{filled("a", 0.8, 5), filled("b", 0.9, 9)}
-	s := &session{Study: &experiment.Study{Outcomes: samples[0].outcomes}}
+	samples := []verdict.Sample{filled("a", 0.8, 5), filled("b", 0.9, 9)}
+	s := &verdict.Judge{Study: &experiment.Study{Outcomes: samples[0].Outcomes}}
 	s.Source.WhatIf.Fill = 1.3
-	s.compareSamples(samples)
+	s.CompareSamples(samples)
 	wantText(t, s.Finding, "Choose b", "from 80% to 90%")
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/verdict"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // A fleet is a count for each key of a plan, with what came of it.
 type fleet struct {
-	sample
+	verdict.Sample
 	counts []int
 	nodes  int
 	// cost is for an hour.
@@ -67,27 +68,27 @@ func (s *session) plan() error {
 	if p.err != nil {
 		return p.err
 	}
-	s.nameMetrics()
+	s.NameMetrics()
 	s.noteKinds()
 	curve := slices.SortedFunc(maps.Values(p.tried), cheaper)
 	for _, f := range curve {
-		point := s.point(f.sample)
+		point := s.Point(f.Sample)
 		point.Chosen, point.Meets, point.Nodes, point.Cost = f == answer, f.meets, f.nodes, f.cost
-		point.Met = f.count(s.meetsTargets)
+		point.Met = f.Count(s.meetsTargets)
 		s.Points = append(s.Points, point)
 	}
-	samples := []sample{present.sample}
+	samples := []verdict.Sample{present.Sample}
 	if answer == nil {
 		r, err := p.noFleet(curve)
-		s.conclude(r, samples...)
-		s.judge(s.chosenMetrics(), samples)
+		s.Conclude(r, samples...)
+		s.CompareSets(s.ChosenMetrics(), samples)
 		return err
 	}
-	s.conclude(p.chooseFleet(present, answer, curve, assurance), answer.sample)
+	s.Conclude(p.chooseFleet(present, answer, curve, assurance), answer.Sample)
 	if s.Recommendation.Advice == experiment.Change {
-		samples = append(samples, answer.sample)
+		samples = append(samples, answer.Sample)
 	}
-	s.judge(s.chosenMetrics(), samples)
+	s.CompareSets(s.ChosenMetrics(), samples)
 	return nil
 }
 
@@ -127,11 +128,11 @@ func (p *planner) try(each ...[]int) []*fleet {
 		fleets = append(fleets, f)
 	}
 	if len(fresh) > 0 {
-		var samples []sample
+		var samples []verdict.Sample
 		samples, p.err = p.evaluate(variants, 1, p.Seeds)
 		for i, one := range samples {
 			// With fewer than 20 runs, that is every one.
-			fresh[i].sample, fresh[i].meets = one, 100*one.count(p.meetsTargets) >= 95*p.Seeds
+			fresh[i].Sample, fresh[i].meets = one, 100*one.Count(p.meetsTargets) >= 95*p.Seeds
 			if len(p.Prices) > 0 && p.Scales() {
 				fresh[i].cost = experiment.Rounded(fresh[i].cost+p.rent(fresh[i]), 12)
 			}

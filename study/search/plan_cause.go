@@ -12,6 +12,7 @@ import (
 	"github.com/scoria-sim/scoria/study/evidence"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/explain"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 // noFleet is for targets that no fleet meets. It replays the largest, to name what holds its jobs back.
@@ -20,13 +21,13 @@ func (p *planner) noFleet(curve []*fleet) (experiment.Recommendation, error) {
 	r := experiment.Recommendation{Advice: experiment.Unreachable, Headline: "No fleet meets " + p.targets() + " with every job run"}
 	var reached []string
 	for _, limit := range p.Limits {
-		reached = append(reached, the(limit.Metric)+" is "+metric.Format(limit.Metric, largest.mean(limit.Metric)))
+		reached = append(reached, verdict.The(limit.Metric)+" is "+metric.Format(limit.Metric, largest.Mean(limit.Metric)))
 	}
-	if unrun := largest.unrun(); unrun > 0 {
+	if unrun := largest.Unrun(); unrun > 0 {
 		reached = append(reached, "the jobs left unrun are "+text.Number(unrun))
 	}
 	r.Details = []string{fmt.Sprintf("On the largest that was tried, of %s, %s.", text.Plural(largest.nodes, "node"), text.List(reached))}
-	missed := slices.IndexFunc(largest.outcomes, func(o *experiment.Outcome) bool { return o.Error == "" && !p.meetsTargets(o) })
+	missed := slices.IndexFunc(largest.Outcomes, func(o *experiment.Outcome) bool { return o.Error == "" && !p.meetsTargets(o) })
 	if missed < 0 {
 		r.Reason = "the runs on the largest fail"
 		return r, nil
@@ -35,7 +36,7 @@ func (p *planner) noFleet(curve []*fleet) (experiment.Recommendation, error) {
 		r.Reason, r.Details = reason, []string{"Loosen the targets."}
 		return r, nil
 	}
-	blocker, found, err := p.mainBlocker(largest.outcomes[missed].Trial)
+	blocker, found, err := p.mainBlocker(largest.Outcomes[missed].Trial)
 	remedy := "Loosen the targets."
 	r.Reason = "no job waits on the largest, so more nodes cannot help"
 	if found {
@@ -49,21 +50,21 @@ func (p *planner) noFleet(curve []*fleet) (experiment.Recommendation, error) {
 // waiting has no part in, such as a cost. It says how near the fleets that do the rest come to it.
 func (p *planner) besideWaits(curve []*fleet, largest *fleet) string {
 	misses := func(f *fleet) []experiment.Limit {
-		return list.Keep(p.Limits, func(limit experiment.Limit) bool { return limit.Excess(f.mean(limit.Metric)) > 0 })
+		return list.Keep(p.Limits, func(limit experiment.Limit) bool { return limit.Excess(f.Mean(limit.Metric)) > 0 })
 	}
 	missed := misses(largest)
-	if largest.unrun() > 0 || len(missed) == 0 || slices.ContainsFunc(missed, func(limit experiment.Limit) bool { return isDelay(metric.Base(limit.Metric)) }) {
+	if largest.Unrun() > 0 || len(missed) == 0 || slices.ContainsFunc(missed, func(limit experiment.Limit) bool { return isDelay(metric.Base(limit.Metric)) }) {
 		return ""
 	}
 	limit := missed[0]
 	rest := list.Keep(curve, func(f *fleet) bool {
-		return f.unrun() == 0 && !slices.ContainsFunc(misses(f), func(other experiment.Limit) bool { return !slices.Contains(missed, other) })
+		return f.Unrun() == 0 && !slices.ContainsFunc(misses(f), func(other experiment.Limit) bool { return !slices.Contains(missed, other) })
 	})
 	nearest := slices.MinFunc(rest, func(a, b *fleet) int {
-		return cmp.Compare(limit.Excess(a.mean(limit.Metric)), limit.Excess(b.mean(limit.Metric)))
+		return cmp.Compare(limit.Excess(a.Mean(limit.Metric)), limit.Excess(b.Mean(limit.Metric)))
 	})
 	return fmt.Sprintf("of the fleets that do the rest, the nearest has %s, and there %s is %s",
-		text.Plural(nearest.nodes, "node"), the(limit.Metric), metric.Format(limit.Metric, nearest.mean(limit.Metric)))
+		text.Plural(nearest.nodes, "node"), verdict.The(limit.Metric), metric.Format(limit.Metric, nearest.Mean(limit.Metric)))
 }
 
 // mainBlocker returns what keeps most of a trial's jobs from finishing or, if all finish, costs the most waiting.

@@ -11,6 +11,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/verdict"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
@@ -35,16 +36,16 @@ func (p *planner) chooseFleet(present, answer *fleet, curve []*fleet, assurance 
 		advice = experiment.Keep
 	}
 	if len(p.Prices) > 0 {
-		return recommend(advice, answer.sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.cost), experiment.Price(present.cost)),
+		return verdict.Recommend(advice, answer.Sample, fmt.Sprintf("%s, at %s an hour against %s now", use, experiment.Price(answer.cost), experiment.Price(present.cost)),
 			"that meets "+meets, assurance, p.unvaried(answer), p.farWorse(answer))
 	}
-	change := "as now"
+	resizing := "as now"
 	if more := answer.nodes - present.nodes; more > 0 {
-		change = text.Count(more) + " more than now"
+		resizing = text.Count(more) + " more than now"
 	} else if more < 0 {
-		change = text.Count(-more) + " fewer than now"
+		resizing = text.Count(-more) + " fewer than now"
 	}
-	return recommend(advice, answer.sample, use+", "+change, "that is the fewest found to meet "+meets,
+	return verdict.Recommend(advice, answer.Sample, use+", "+resizing, "that is the fewest found to meet "+meets,
 		missesAboveAnswer(curve[slices.Index(curve, answer):]), assurance, p.unvaried(answer), p.farWorse(answer))
 }
 
@@ -63,9 +64,9 @@ func (p *planner) farWorse(f *fleet) string {
 			if metric.Of(limit.Metric).Unit == metric.Seconds {
 				highest = max(highest, limit.Value+60)
 			}
-			for _, of := range slicesOf([]sample{f.sample}) {
-				if value := stats.Mean(f.values(of, limit.Metric)); of.By == by && value > highest {
-					worst, highest = describeSlice(of), value
+			for _, of := range verdict.SlicesOf([]verdict.Sample{f.Sample}) {
+				if value := stats.Mean(f.Figures(of, limit.Metric)); of.By == by && value > highest {
+					worst, highest = verdict.DescribeSlice(of), value
 				}
 			}
 			each := experiment.Limit{Metric: metric.OfGroup{By: by, Group: metric.Worst, Metric: limit.Metric}.String(), Value: limit.Value}
@@ -75,7 +76,7 @@ func (p *planner) farWorse(f *fleet) string {
 		}
 		if cases != nil {
 			sentences = append(sentences, fmt.Sprintf("Some jobs do far worse than the target: %s is %s. To hold each to it, add %s.",
-				the(limit.Metric), text.List(cases), text.List(targets)))
+				verdict.The(limit.Metric), text.List(cases), text.List(targets)))
 		}
 	}
 	return strings.Join(sentences, " ")
@@ -109,7 +110,7 @@ func missesAboveAnswer(curve []*fleet) string {
 	if len(misses) == 0 {
 		return ""
 	}
-	remark := "More is not always better here: the targets are missed with " + text.Some(misses, 2*shownInFinding)
+	remark := "More is not always better here: the targets are missed with " + text.Some(misses, 2*verdict.ShownInFinding)
 	if safe < len(curve) {
 		remark += fmt.Sprintf(", so for a margin take %d, from which every count tried meets them", curve[safe].counts[0])
 	}
@@ -147,7 +148,7 @@ func (p *planner) composition(f *fleet) string {
 			switch kind := kinds[i]; {
 			case kind.Count == 0 && p.Scales() && len(p.Keys) > 1:
 			case kind.Pool != nil && kind.Count > 0:
-				parts = append(parts, fmt.Sprintf("a pool of up to %s (%s on average)", text.Plural(kind.Count, kind.Name+" node"), text.Number(f.mean("pool_mean."+kind.Name))))
+				parts = append(parts, fmt.Sprintf("a pool of up to %s (%s on average)", text.Plural(kind.Count, kind.Name+" node"), text.Number(f.Mean("pool_mean."+kind.Name))))
 			default:
 				parts = append(parts, nodes(kind.Name+" node", kind))
 			}
@@ -174,6 +175,6 @@ func (p *planner) unvaried(f *fleet) string {
 func (s *session) noteKinds() {
 	kinds, _ := s.Workload.Kinds() // the keys came from them
 	if !s.Source.WhatIf.ListsKinds() {
-		s.note("The fleet has %s.", kinds)
+		s.Note("The fleet has %s.", kinds)
 	}
 }

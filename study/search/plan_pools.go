@@ -48,7 +48,7 @@ func (p *planner) rent(f *fleet) float64 {
 	w := p.Workload.World
 	jobs := w.Jobs
 	start, end := max(jobs[w.Services].Submit, jobs[0].Submit+p.Workload.WhatIf.Warmup(p.Options.Warmup)), w.IdealEnd
-	rents := f.each(func(o *experiment.Outcome) float64 {
+	rents := f.Each(func(o *experiment.Outcome) float64 {
 		total, perHour := experiment.ValueOf(o.Metrics, metric.CostTotal), experiment.ValueOf(o.Metrics, metric.CostHourly)
 		if total == 0 {
 			return 0

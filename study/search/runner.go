@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +29,7 @@ import (
 	"github.com/scoria-sim/scoria/study/memory"
 	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/study/validate"
+	"github.com/scoria-sim/scoria/study/verdict"
 	"github.com/scoria-sim/scoria/study/whatif"
 )
 
@@ -54,7 +56,7 @@ func (r Runner) Base(options scenario.Options) scenario.Run {
 
 // A session is a study under way.
 type session struct {
-	*experiment.Study
+	*verdict.Judge
 	Runner
 	ctx     context.Context
 	journal *journal
@@ -64,8 +66,6 @@ type session struct {
 	known map[string]*experiment.Outcome
 	asked map[string]bool
 	total int
-	// seedsNeeded is how many it takes to be sure of a difference in the deciding metric.
-	seedsNeeded int
 }
 
 // Conduct makes the runs of a design, and draws its conclusions. The design's
@@ -113,7 +113,7 @@ func (r Runner) Conduct(ctx context.Context, d experiment.Design) (*experiment.S
 }
 
 func newSession(ctx context.Context, d experiment.Design, r Runner) *session {
-	return &session{Study: &experiment.Study{Design: d}, Runner: r, ctx: ctx, known: map[string]*experiment.Outcome{}, asked: map[string]bool{}}
+	return &session{Judge: &verdict.Judge{Study: &experiment.Study{Design: d}}, Runner: r, ctx: ctx, known: map[string]*experiment.Outcome{}, asked: map[string]bool{}}
 }
 
 func (s *session) learn(outcomes []*experiment.Outcome) {
@@ -138,16 +138,28 @@ func (s *session) conduct() (*experiment.Study, error) {
 		return nil, err
 	}
 	if s.Shard.Count > 0 {
-		s.state(experiment.Recommendation{Advice: experiment.Undecided, Headline: fmt.Sprintf("This is shard %s of a %s", &s.Shard, s.Kind),
+		s.State(experiment.Recommendation{Advice: experiment.Undecided, Headline: fmt.Sprintf("This is shard %s of a %s", &s.Shard, s.Kind),
 			Details: []string{"Join the shards with 'scoria merge'."}})
 	}
-	s.listRuns()
+	s.ListRuns()
 	return s.Study, nil
+}
+
+func (s *session) compare() error {
+	variants := make([]experiment.Variant, len(s.Configs))
+	for i := range variants {
+		variants[i].Config = i
+	}
+	samples, err := s.evaluate(variants, 1, s.Seeds)
+	if err == nil && s.Shard.Count == 0 {
+		s.CompareSamples(samples)
+	}
+	return err
 }
 
 // evaluate runs each variant on count seeds from the first, unless the outcome is
 // known. A shard's samples have nil for the runs of other shards.
-func (s *session) evaluate(variants []experiment.Variant, first, count int) ([]sample, error) {
+func (s *session) evaluate(variants []experiment.Variant, first, count int) ([]verdict.Sample, error) {
 	var trials []experiment.Trial
 	for _, v := range variants {
 		for seed := range count {
@@ -175,11 +187,11 @@ func (s *session) evaluate(variants []experiment.Variant, first, count int) ([]s
 	if !slices.ContainsFunc(s.Outcomes, func(o *experiment.Outcome) bool { return o.Error == "" }) && len(s.Outcomes) > 0 && s.Shard.Count == 0 {
 		return nil, fmt.Errorf("every run failed; the first: %s", s.Outcomes[0].Error)
 	}
-	samples := make([]sample, len(variants))
+	samples := make([]verdict.Sample, len(variants))
 	for i, v := range variants {
-		samples[i] = sample{Variant: v, name: s.Configs[v.Config].Name}
+		samples[i] = verdict.Sample{Variant: v, Name: s.Configs[v.Config].Name}
 		for _, t := range trials[i*count : (i+1)*count] {
-			samples[i].outcomes = append(samples[i].outcomes, s.known[t.ID()])
+			samples[i].Outcomes = append(samples[i].Outcomes, s.known[t.ID()])
 		}
 	}
 	return samples, nil
@@ -237,14 +249,32 @@ func (s *session) run(ctx context.Context, t experiment.Trial, configured func()
 	return s.outcome(t, run, record, summary)
 }
 
-// varies reports whether some key is of a sort.
-func (s *session) varies(sets string) bool {
-	return slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return k.Sets == sets })
+func (s *session) outcome(t experiment.Trial, run scenario.Run, record *sim.Record, summary *results.Summary) *experiment.Outcome {
+	o := &experiment.Outcome{Trial: t, Caveats: run.Caveats(summary, s.question())}
+	o.Paced = record.World.Speeds != nil || record.World.HasSharedWork
+	for _, m := range summary.Metrics() {
+		o.Metrics = append(o.Metrics, experiment.NewFigure(m.Name, m.Value))
+	}
+	for _, job := range record.Jobs {
+		if job.End == sim.Never && run.Workload.Source.WhatIf.Fill == 0 {
+			o.Unrun++
+		}
+	}
+	_ = o.AddNamed(summary.GroupTable, s.NamedMetrics()) // a part of the trace may lack a group that the whole has
+	if s.Kind == experiment.Compare || s.Kind == experiment.Plan || t.Part == experiment.TestPart {
+		o.AddGroups(summary.GroupTable, s.spreadMetrics()...)
+	}
+	return o
+}
+
+func failure(t experiment.Trial, err error) *experiment.Outcome {
+	cause, _, _ := strings.Cut(err.Error(), "\n") // a stack trace differs from run to run
+	return &experiment.Outcome{Trial: t, Error: strings.ToValidUTF8(cause, "\uFFFD")}
 }
 
 func (s *session) question() evidence.Question {
 	q := evidence.Question{Advises: true, Metrics: s.NamedMetrics()}
-	q.VariesLoad = s.varies(experiment.SetsLoad)
+	q.VariesLoad = s.Varies(experiment.SetsLoad)
 	if s.Kind == experiment.Plan {
 		q.Present = s.Workload.World
 	}
@@ -280,7 +310,7 @@ func (s *session) noteIdleQuotas() {
 		before := c.FindingsFor(s.Workload.World)
 		for _, finding := range c.FindingsFor(w.World) {
 			if !slices.ContainsFunc(before, func(old config.Finding) bool { return old.Message == finding.Message }) {
-				s.note("With the quotas that are varied, %s.", finding.Message)
+				s.Note("With the quotas that are varied, %s.", finding.Message)
 			}
 		}
 	}
@@ -302,15 +332,5 @@ func checkMetrics(run scenario.Run, named []string) error {
 		return fmt.Errorf("the metric %q needs --price, which says what a node costs", named[i])
 	}
 	overall := list.Keep(named, func(name string) bool { return metric.Base(name) == name })
-	return cmp.Or(checkNames(overall, names), new(experiment.Outcome).AddNamed(summary.GroupTable, named))
-}
-
-func checkNames(named, known []string) error {
-	for _, name := range named {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no metric %q%s\nThese runs have %s. Most are also there for a group, as in queue.NAME.wait.p95, user.*.wait.max or size.*.jct.mean",
-				name, text.DidYouMean(name, known), text.List(known))
-		}
-	}
-	return nil
+	return cmp.Or(verdict.CheckNames(overall, names), new(experiment.Outcome).AddNamed(summary.GroupTable, named))
 }

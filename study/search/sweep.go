@@ -9,6 +9,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 func (s *session) sweep() error {
@@ -26,27 +27,27 @@ func (s *session) sweep() error {
 		return err
 	}
 	if len(samples) < s.Samples {
-		s.note("Only %s of the %s samples differ from each other.", text.Count(len(samples)), text.Count(s.Samples))
+		s.Note("Only %s of the %s samples differ from each other.", text.Count(len(samples)), text.Count(s.Samples))
 	}
 	if s.Source.WhatIf.Load != 0 && s.KeyIndex(experiment.SetsLoad) >= 0 {
-		s.note("Each setting's own load takes the place of --load.")
+		s.Note("Each setting's own load takes the place of --load.")
 	}
-	s.chooseLead()
+	s.ChooseLead()
 	if len(s.Goals) == 0 {
 		family, _, _ := strings.Cut(cmp.Or(s.Recommendation.Metric, metric.WaitMean), ".")
 		s.Goals = []experiment.Goal{{Metric: family + ".mean"}, {Metric: family + ".p95"}}
 	}
-	s.weighKeys(samples)
+	s.WeighKeys(samples)
 	sets := s.byCondition(samples)
-	s.judge(s.chosenMetrics(), sets...)
+	s.CompareSets(s.ChosenMetrics(), sets...)
 	s.rankSweep(slices.Concat(sets...))
-	s.conclude(s.chooseSetting(sets), samples...)
+	s.Conclude(s.chooseSetting(sets), samples...)
 	return nil
 }
 
 // byCondition returns the sets of samples that can be compared, today's condition
 // first. Each begins with its baseline: the values as they stand, or else the first.
-func (d *session) byCondition(samples []sample) (sets [][]sample) {
+func (d *session) byCondition(samples []verdict.Sample) (sets [][]verdict.Sample) {
 	current, index := experiment.CurrentValues(d.Keys), map[string]int{}
 	for _, one := range samples {
 		condition := d.Condition(one.Values)
@@ -57,7 +58,9 @@ func (d *session) byCondition(samples []sample) (sets [][]sample) {
 	}
 	chosen := func(k experiment.Key) bool { return !k.IsCondition() || !d.ChoosesUnderConditions() }
 	for i, set := range sets {
-		sets[i] = toFront(set, slices.IndexFunc(set, func(one sample) bool { return d.DescribeSome(one.Values, chosen) == d.DescribeSome(current, chosen) }))
+		sets[i] = toFront(set, slices.IndexFunc(set, func(one verdict.Sample) bool {
+			return d.DescribeSome(one.Values, chosen) == d.DescribeSome(current, chosen)
+		}))
 	}
 	return toFront(sets, index[d.Condition(current)])
 }
@@ -65,11 +68,6 @@ func (d *session) byCondition(samples []sample) (sets [][]sample) {
 func toFront[T any](items []T, i int) []T {
 	i = max(i, 0)
 	return slices.Concat(items[i:i+1], items[:i], items[i+1:])
-}
-
-// shortfall orders samples by the work that they leave undone, which comes before any goal.
-func (s sample) shortfall() []float64 {
-	return []float64{float64(s.failed()), float64(s.loops()), experiment.Goal{}.Loss(s.unrun())}
 }
 
 // compareLosses orders lists by their first figures that differ by more than rounding.
@@ -83,14 +81,14 @@ func compareLosses(a, b []float64) int {
 }
 
 // rankSweep orders the settings, and marks those that no other beats on every goal.
-func (s *session) rankSweep(samples []sample) {
+func (s *session) rankSweep(samples []verdict.Sample) {
 	type ranked struct {
 		experiment.Point
 		shortfall, losses []float64
 	}
 	all := make([]ranked, len(samples))
 	for i, one := range samples {
-		all[i] = ranked{Point: s.point(one), shortfall: one.shortfall()}
+		all[i] = ranked{Point: s.Point(one), shortfall: one.Shortfall()}
 		for _, goal := range s.Goals {
 			all[i].losses = append(all[i].losses, goal.Loss(s.Value(all[i].Point, goal.Metric)))
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 // clearLead is how far ahead a key's importance must be for a finding to single it out.
@@ -17,8 +18,8 @@ const clearLead = 1.5
 const shownConditions = 6
 
 // chooseSetting advises for the first set, and says what is best under the other conditions.
-func (s *session) chooseSetting(sets [][]sample) experiment.Recommendation {
-	if r, idle := s.tooIdle(slices.Concat(sets...)); idle {
+func (s *session) chooseSetting(sets [][]verdict.Sample) experiment.Recommendation {
+	if r, idle := s.TooIdle(slices.Concat(sets...)); idle {
 		return r
 	}
 	var r experiment.Recommendation
@@ -47,15 +48,15 @@ func (s *session) expectRange() experiment.Recommendation {
 	best, worst, lead := s.Points[0], s.Points[len(s.Points)-1], s.Lead().Metric
 	r := experiment.Recommendation{
 		Advice:   experiment.Expect,
-		Headline: fmt.Sprintf("Expect %s to be from %s to %s", the(lead), metric.Format(lead, s.Value(best, lead)), metric.Format(lead, s.Value(worst, lead))),
+		Headline: fmt.Sprintf("Expect %s to be from %s to %s", verdict.The(lead), metric.Format(lead, s.Value(best, lead)), metric.Format(lead, s.Value(worst, lead))),
 		Reason:   fmt.Sprintf("the first with %s, and the second with %s", experiment.Describe(s.Keys, best.Values), experiment.Describe(s.Keys, worst.Values)),
 	}
 	switch low, high := metric.Format(lead, s.Value(best, lead)), metric.Format(lead, s.Value(worst, lead)); {
 	case high == text.Missing:
-		r.Headline = fmt.Sprintf("Expect %s to be %s at best", the(lead), low)
+		r.Headline = fmt.Sprintf("Expect %s to be %s at best", verdict.The(lead), low)
 		r.Reason = fmt.Sprintf("that is with %s, and it has no value with %s", experiment.Describe(s.Keys, best.Values), experiment.Describe(s.Keys, worst.Values))
 	case low == high && worst.Unrun == 0:
-		r.Headline, r.Reason = fmt.Sprintf("Expect %s to be %s", the(lead), low), "it is so with every value that was tried"
+		r.Headline, r.Reason = fmt.Sprintf("Expect %s to be %s", verdict.The(lead), low), "it is so with every value that was tried"
 	case slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return !k.IsTime() }):
 		r.Details = []string{"'scoria plan' finds the fleet for a target in between."}
 	}
@@ -66,51 +67,51 @@ func (s *session) expectRange() experiment.Recommendation {
 }
 
 // bestOf advises among the settings of one condition.
-func (s *session) bestOf(set []sample) experiment.Recommendation {
+func (s *session) bestOf(set []verdict.Sample) experiment.Recommendation {
 	base, lead, under := set[0], s.Lead().Metric, s.Condition(set[0].Values)
 	point := s.Points[slices.IndexFunc(s.Points, func(p experiment.Point) bool { return p.Chosen && s.Condition(p.Values) == under })]
-	place := slices.IndexFunc(set, func(one sample) bool { return slices.Equal(one.Values, point.Values) })
+	place := slices.IndexFunc(set, func(one verdict.Sample) bool { return slices.Equal(one.Values, point.Values) })
 	rows := slices.DeleteFunc(s.Leading(), func(d experiment.Difference) bool { return s.Condition(d.Values) != under })
 	best, row, value := set[place], rows[place], metric.Format(lead, rows[place].Mean)
-	name := func(of sample) string { return s.Setting(of.Values) }
+	name := func(of verdict.Sample) string { return s.Setting(of.Values) }
 	if under != "" {
 		under = " at " + under
 	}
 	use := "Use " + name(best) + under
 	switch {
-	case base.failed() > 0:
-		return recommend(experiment.Change, best, use, fmt.Sprintf("of the settings that run the most jobs, it is best on %s", the(lead)))
-	case best.unrun() < base.unrun():
-		return recommend(experiment.Change, best, use, fmt.Sprintf("it leaves %s jobs unrun, where %s leaves %s, and %s is %s",
-			text.Number(best.unrun()), name(base), text.Number(base.unrun()), the(lead), value))
+	case base.Failed() > 0:
+		return verdict.Recommend(experiment.Change, best, use, fmt.Sprintf("of the settings that run the most jobs, it is best on %s", verdict.The(lead)))
+	case best.Unrun() < base.Unrun():
+		return verdict.Recommend(experiment.Change, best, use, fmt.Sprintf("it leaves %s jobs unrun, where %s leaves %s, and %s is %s",
+			text.Number(best.Unrun()), name(base), text.Number(base.Unrun()), verdict.The(lead), value))
 	case len(set) > 1 && s.allTie(set):
-		return recommend(experiment.Keep, base, "Make no change"+under, fmt.Sprintf("%s is %s under every setting", the(lead), value))
+		return verdict.Recommend(experiment.Keep, base, "Make no change"+under, fmt.Sprintf("%s is %s under every setting", verdict.The(lead), value))
 	case row.Verdict == experiment.Better:
-		return recommend(experiment.Change, best, use, fmt.Sprintf("against %s, it takes %s", name(base), change(row)), s.drawbacks(row))
+		return verdict.Recommend(experiment.Change, best, use, fmt.Sprintf("against %s, it takes %s", name(base), verdict.Change(row)), s.Drawbacks(row))
 	}
 	// The baseline stands only if no setting that runs as many jobs could still beat it.
 	rival := -1
 	for i := 1; i < len(set); i++ {
-		open := compareLosses(set[i].shortfall(), base.shortfall()) <= 0 && s.mayGain(rows[i])
+		open := compareLosses(set[i].Shortfall(), base.Shortfall()) <= 0 && s.MayGain(rows[i])
 		if open && (rival < 0 || s.Lead().Loss(rows[i].Mean) < s.Lead().Loss(rows[rival].Mean)) {
 			rival = i
 		}
 	}
 	if rival < 0 {
-		return recommend(experiment.Keep, base, "Keep "+name(base)+under, fmt.Sprintf("no setting is better on %s, which is %s", the(lead), metric.Format(lead, row.Baseline)))
+		return verdict.Recommend(experiment.Keep, base, "Keep "+name(base)+under, fmt.Sprintf("no setting is better on %s, which is %s", verdict.The(lead), metric.Format(lead, row.Baseline)))
 	}
-	r := decline(experiment.Undecided, fmt.Sprintf("it is undecided whether %s beats %s, since luck could take %s", name(set[rival]), name(base), change(rows[rival])),
-		s.moreSeeds(), "Fewer settings need fewer.")
+	r := verdict.Decline(experiment.Undecided, fmt.Sprintf("it is undecided whether %s beats %s, since luck could take %s", name(set[rival]), name(base), verdict.Change(rows[rival])),
+		s.MoreSeeds(), "Fewer settings need fewer.")
 	r.Headline += under
 	return r
 }
 
 // allTie reports whether the settings are alike on every goal and in the jobs that they run.
-func (s *session) allTie(set []sample) bool {
-	return !slices.ContainsFunc(set, func(one sample) bool {
-		return compareLosses(one.shortfall(), set[0].shortfall()) != 0 ||
+func (s *session) allTie(set []verdict.Sample) bool {
+	return !slices.ContainsFunc(set, func(one verdict.Sample) bool {
+		return compareLosses(one.Shortfall(), set[0].Shortfall()) != 0 ||
 			slices.ContainsFunc(s.Goals, func(g experiment.Goal) bool {
-				return s.KeyIndex(g.Metric) < 0 && !stats.Same(one.mean(g.Metric), set[0].mean(g.Metric))
+				return s.KeyIndex(g.Metric) < 0 && !stats.Same(one.Mean(g.Metric), set[0].Mean(g.Metric))
 			})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/scoria-sim/scoria/results/metric"
 	"github.com/scoria-sim/scoria/study/experiment"
 	"github.com/scoria-sim/scoria/study/scenario"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 func sweepOf(t *testing.T, r Runner, samples int, vary ...string) experiment.Design {
@@ -57,7 +58,7 @@ func TestHypercubeTakesEachBandOnce(t *testing.T) {
 	for k, key := range keys {
 		var bands []int
 		for _, v := range hypercube(keys, 8) {
-			bands = append(bands, bandsOf(key, 8)(v.Values[k]))
+			bands = append(bands, verdict.BandsOf(key, 8)(v.Values[k]))
 		}
 		if slices.Sort(bands); !slices.Equal(bands, []int{0, 1, 2, 3, 4, 5, 6, 7}) {
 			t.Errorf("key %d has the bands %v", k, bands)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/study/experiment"
+	"github.com/scoria-sim/scoria/study/verdict"
 )
 
 const (
@@ -24,10 +25,10 @@ const (
 type searcher struct {
 	*session
 	// tried is in order from the best, and among equals from the least changed.
-	tried []sample
+	tried []verdict.Sample
 }
 
-func (s *session) search() ([]sample, error) {
+func (s *session) search() ([]verdict.Sample, error) {
 	r := &searcher{session: s}
 	// Some of the budget is kept for undoing the changes that turn out not to matter.
 	budget := s.Budget - min(len(s.Keys), s.Budget/2)
@@ -56,7 +57,7 @@ func (s *session) search() ([]sample, error) {
 }
 
 func (r *searcher) known(values []string) bool {
-	return slices.ContainsFunc(r.tried, func(one sample) bool { return slices.Equal(one.Values, values) })
+	return slices.ContainsFunc(r.tried, func(one verdict.Sample) bool { return slices.Equal(one.Values, values) })
 }
 
 func (r *searcher) try(variants ...experiment.Variant) error {
@@ -66,7 +67,7 @@ func (r *searcher) try(variants ...experiment.Variant) error {
 	samples, err := r.evaluate(variants, 1, r.Seeds)
 	for _, one := range samples {
 		if losses := r.losses(one); !r.known(one.Values) {
-			place, _ := slices.BinarySearchFunc(r.tried, losses, func(other sample, losses []float64) int {
+			place, _ := slices.BinarySearchFunc(r.tried, losses, func(other verdict.Sample, losses []float64) int {
 				if compareLosses(r.losses(other), losses) > 0 {
 					return 1
 				}
@@ -128,13 +129,13 @@ func (r *searcher) withoutWarnings(values []string) []string {
 }
 
 // losses puts running the jobs first, then the constraints, the goal and simplicity.
-func (r *searcher) losses(of sample) []float64 {
+func (r *searcher) losses(of verdict.Sample) []float64 {
 	excess := 0.0
 	for _, limit := range r.Limits {
-		excess += limit.Excess(of.mean(limit.Metric))
+		excess += limit.Excess(of.Mean(limit.Metric))
 	}
 	changes := float64(len(r.Changed(of.Values)))
-	return append(of.shortfall(), excess, r.Lead().Loss(of.mean(r.Lead().Metric)), changes)
+	return append(of.Shortfall(), excess, r.Lead().Loss(of.Mean(r.Lead().Metric)), changes)
 }
 
 // breed crosses two good settings, and then moves about two keys: mostly by a

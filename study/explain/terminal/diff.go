@@ -5,13 +5,14 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/list"
 	"github.com/scoria-sim/scoria/internal/text"
+	"github.com/scoria-sim/scoria/study/diff"
 	"github.com/scoria-sim/scoria/study/explain"
 )
 
 // shownJobs is how many of the jobs that gained are listed, and of those that lost.
 const shownJobs = 5
 
-func diffText(d *explain.Diff, top int) string {
+func diffText(d *diff.Diff, top int) string {
 	var p page
 	if len(d.Config) == 0 {
 		p.say("%s and %s have the same configuration in effect.", d.Runs[0], d.Runs[1])
@@ -38,7 +39,7 @@ func diffText(d *explain.Diff, top int) string {
 	return p.String()
 }
 
-func (p *page) parting(d *explain.Diff, top int) {
+func (p *page) parting(d *diff.Diff, top int) {
 	parting := d.Parting
 	when := "in their first placement"
 	if parting.Same > 0 {
@@ -69,7 +70,7 @@ func (p *page) parting(d *explain.Diff, top int) {
 	}
 }
 
-func (p *page) jobs(d *explain.Diff) {
+func (p *page) jobs(d *diff.Diff) {
 	if d.Common == 0 {
 		p.section("The runs have no job in common.")
 		return
@@ -80,7 +81,7 @@ func (p *page) jobs(d *explain.Diff) {
 	}
 	p.section("Of the %s in both runs, %s waited less in %s and %s longer.", text.Plural(d.Common, "job"), text.Count(len(d.Gained)), d.Runs[1], text.Count(len(d.Lost)))
 	grid := text.NewGrid("", "job", "queue", ">wait before", ">wait after", ">change")
-	for i, jobs := range [][]explain.JobChange{d.Gained, d.Lost} {
+	for i, jobs := range [][]diff.JobChange{d.Gained, d.Lost} {
 		heading := [...]string{"gained most", "lost most"}[i]
 		for _, c := range list.First(jobs, shownJobs) {
 			grid.Add(heading, c.Job, c.Queue, waitText(c.Waits[0]), waitText(c.Waits[1]), changeText(c.Change()))

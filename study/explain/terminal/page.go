@@ -8,6 +8,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/diff"
 	"github.com/scoria-sim/scoria/study/explain"
 )
 
@@ -18,7 +19,7 @@ func Text(report explain.Report, top int) string {
 		return podText(r, top)
 	case *explain.Job:
 		return jobText(r)
-	case *explain.Diff:
+	case *diff.Diff:
 		return diffText(r, top)
 	}
 	return overviewText(report.(*explain.Overview))

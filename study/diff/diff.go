@@ -1,4 +1,6 @@
-package explain
+// Package diff says how two stored runs differ: in their setup, in their first decision that is not
+// the same, and in the waits of their jobs.
+package diff
 
 import (
 	"cmp"
@@ -7,8 +9,10 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/scoria-sim/scoria/internal/table"
 	"github.com/scoria-sim/scoria/policies/config"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/study/explain"
 	"github.com/scoria-sim/scoria/study/scenario"
 )
 
@@ -37,7 +41,7 @@ type Parting struct {
 	// Ending is set if the stay began alike in both and ended differently.
 	Ending bool `json:"ending"`
 	// Pods explain that stay in each run. One is nil if its run has no such stay.
-	Pods [2]*Pod `json:"pods"`
+	Pods [2]*explain.Pod `json:"pods"`
 
 	// Stay counts the pod's placements, from 1.
 	Stay int `json:"-"`
@@ -64,26 +68,26 @@ func (c JobChange) Change() float64 {
 }
 
 // Compare replays two runs as far as the first decision in which they differ.
-func Compare(ctx context.Context, a, b *Replay) (*Diff, error) {
+func Compare(ctx context.Context, a, b *explain.Replay) (*Diff, error) {
 	setup, err := setupDifferences(a, b)
 	if err != nil {
 		return nil, err
 	}
 	d := &Diff{
-		Runs: [2]string{a.path, b.path}, Setup: setup,
-		Config: append([]config.Difference{}, config.Differences(a.run.Config, b.run.Config)...),
+		Runs: [2]string{a.Path, b.Path}, Setup: setup,
+		Config: append([]config.Difference{}, config.Differences(a.Run().Config, b.Run().Config)...),
 	}
 	d.compareJobs(a, b)
 	d.Parting = findParting(a, b)
 	if d.Parting == nil {
 		return d, nil
 	}
-	runs := [2]*Replay{a, b}
+	runs := [2]*explain.Replay{a, b}
 	for i, r := range runs {
-		if len(r.stored.rowsWith(r.stored.pod, d.Parting.Pod)) < d.Parting.Stay {
+		if len(r.StaysOf(d.Parting.Pod)) < d.Parting.Stay {
 			continue
 		}
-		question := PodQuestion{Pod: d.Parting.Pod, Stay: d.Parting.Stay, Node: d.Parting.nodeIn(runs[1-i], r)}
+		question := explain.PodQuestion{Pod: d.Parting.Pod, Stay: d.Parting.Stay, Node: d.Parting.nodeIn(runs[1-i], r)}
 		if d.Parting.Pods[i], err = r.Pod(ctx, question); err != nil {
 			return nil, err
 		}
@@ -92,35 +96,29 @@ func Compare(ctx context.Context, a, b *Replay) (*Diff, error) {
 }
 
 // nodeIn returns the node of the stay in one run, if the other's fleet has it too.
-func (p *Parting) nodeIn(one, other *Replay) string {
-	if rows := one.stored.rowsWith(one.stored.pod, p.Pod); len(rows) >= p.Stay {
-		node := one.stored.node(rows[p.Stay-1])
-		if _, err := other.findNode(node); err == nil {
+func (p *Parting) nodeIn(one, other *explain.Replay) string {
+	if stays := one.StaysOf(p.Pod); len(stays) >= p.Stay {
+		node := stays[p.Stay-1].Node
+		if slices.ContainsFunc(other.World().Nodes, func(n sim.NodeSpec) bool { return n.Name == node }) {
 			return node
 		}
 	}
 	return ""
 }
 
-func (d *Diff) compareJobs(a, b *Replay) {
+func (d *Diff) compareJobs(a, b *explain.Replay) {
 	inB := make(map[string]int, b.Jobs())
-	for job := range b.world.Jobs {
-		inB[b.world.Jobs[job].Name] = job
-	}
-	wait := func(r *Replay, job int) *float64 {
-		if r.starts[job] == sim.Never {
-			return nil
-		}
-		return new(r.wait(job).Seconds())
+	for job := range b.World().Jobs {
+		inB[b.World().Jobs[job].Name] = job
 	}
 	d.Gained, d.Lost = []JobChange{}, []JobChange{}
-	for job := range a.world.Jobs {
-		other, common := inB[a.world.Jobs[job].Name]
+	for job := range a.World().Jobs {
+		other, common := inB[a.World().Jobs[job].Name]
 		if !common {
 			continue
 		}
 		d.Common++
-		c := JobChange{a.world.Jobs[job].Name, a.world.Queues[a.world.QueueOf(job)].Name, [2]*float64{wait(a, job), wait(b, other)}}
+		c := JobChange{a.World().Jobs[job].Name, a.World().Queues[a.World().QueueOf(job)].Name, [2]*float64{a.Wait(job), b.Wait(other)}}
 		if c.Change() < 0 {
 			d.Gained = append(d.Gained, c)
 		} else if c.Change() > 0 {
@@ -133,21 +131,22 @@ func (d *Diff) compareJobs(a, b *Replay) {
 
 // findParting returns the earliest stay of either run that the other lacks, or
 // that was ended otherwise. The order of binding within an instant does not count.
-func findParting(a, b *Replay) *Parting {
-	first, second := a.firstUnlike(b), b.firstUnlike(a)
+func findParting(a, b *explain.Replay) *Parting {
+	first, second := firstUnlike(a, b), firstUnlike(b, a)
 	if first == nil || second != nil && cmp.Or(cmp.Compare(second.Time, first.Time), second.Same-first.Same) < 0 {
 		return second
 	}
 	return first
 }
 
-func (r *Replay) firstUnlike(other *Replay) (first *Parting) {
-	theirs, read := map[string][]Stay{}, 0
+func firstUnlike(r *explain.Replay, other *explain.Replay) (first *Parting) {
+	theirs, read := map[string][]explain.Stay{}, 0
 	stays := map[string]int{}
-	for row := 0; row < r.stored.rows && (first == nil || r.stored.start(row) <= first.Time); row++ {
-		stay := r.stored.stay(row)
-		for ; read < other.stored.rows && other.stored.start(read) <= stay.Start; read++ {
-			theirs[other.stored.pod(read)] = append(theirs[other.stored.pod(read)], other.stored.stay(read))
+	for row := 0; row < r.Stays() && (first == nil || r.Stay(row).Start <= first.Time); row++ {
+		stay := r.Stay(row)
+		for ; read < other.Stays() && other.Stay(read).Start <= stay.Start; read++ {
+			twin := other.Stay(read)
+			theirs[twin.Pod] = append(theirs[twin.Pod], twin)
 		}
 		stays[stay.Pod]++
 		found := &Parting{Time: stay.Start, Pod: stay.Pod, Stay: stays[stay.Pod], Same: row}
@@ -158,7 +157,7 @@ func (r *Replay) firstUnlike(other *Replay) (first *Parting) {
 			}
 			found.Ending = twin.Start == stay.Start && twin.Node == stay.Node
 			if found.Ending {
-				found.Time, found.Same = r.decidedEnd(stay), r.stored.rows
+				found.Time, found.Same = decidedEnd(r, stay), r.Stays()
 			}
 		}
 		if first == nil || found.Time < first.Time || found.Time == first.Time && found.Same < first.Same {
@@ -166,15 +165,31 @@ func (r *Replay) firstUnlike(other *Replay) (first *Parting) {
 		}
 	}
 	if first != nil && first.Ending {
-		first.Same = sort.Search(r.stored.rows, func(row int) bool { return r.stored.start(row) > first.Time })
+		first.Same = sort.Search(r.Stays(), func(row int) bool { return r.Stay(row).Start > first.Time })
 	}
 	return first
 }
 
 // decidedEnd returns when a stay's end was decided: for an eviction, before its grace period.
-func (r *Replay) decidedEnd(stay Stay) float64 {
-	if stay.evicted() {
-		return max(scenario.Instant(stay.End)-r.run.Options.Grace, scenario.Instant(stay.Start)).Seconds()
+func decidedEnd(r *explain.Replay, stay explain.Stay) float64 {
+	if stay.Evicted() {
+		return max(scenario.Instant(stay.End)-r.Run().Options.Grace, scenario.Instant(stay.Start)).Seconds()
 	}
 	return stay.End
+}
+
+// Table returns every job whose wait differs, from the greatest gain to the greatest loss.
+func (d *Diff) Table() table.Table {
+	jobs := slices.Concat(d.Gained, d.Lost)
+	slices.Reverse(jobs[len(d.Gained):])
+	wait := func(run int) func(int) float64 {
+		return func(i int) float64 { return *cmp.Or(jobs[i].Waits[run], new(math.NaN())) }
+	}
+	return table.Table{Rows: len(jobs), Columns: []table.Column{
+		table.Text("job", func(i int) string { return jobs[i].Job }),
+		table.Text("queue", func(i int) string { return jobs[i].Queue }),
+		table.Float("wait_a", wait(0)),
+		table.Float("wait_b", wait(1)),
+		table.Float("change", func(i int) float64 { return jobs[i].Change() }),
+	}}
 }

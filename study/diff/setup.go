@@ -1,4 +1,4 @@
-package explain
+package diff
 
 import (
 	"encoding/json"
@@ -9,21 +9,22 @@ import (
 	"strings"
 
 	"github.com/scoria-sim/scoria/policies/config"
+	"github.com/scoria-sim/scoria/study/explain"
 	"github.com/scoria-sim/scoria/study/scenario"
 	"github.com/scoria-sim/scoria/traces"
 )
 
 // setupDifferences compares all that steers two runs beside their configurations.
-func setupDifferences(a, b *Replay) ([]config.Difference, error) {
+func setupDifferences(a, b *explain.Replay) ([]config.Difference, error) {
 	differences := []config.Difference{}
-	if filesA, filesB := a.filesNotIn(b), b.filesNotIn(a); filesA+filesB != "" {
+	if filesA, filesB := filesNotIn(a, b), filesNotIn(b, a); filesA+filesB != "" {
 		differences = append(differences, config.Difference{Key: "inputs", A: filesA, B: filesB})
 	}
-	inA, err := Settings(a.run.Workload.Source, a.run.Options)
+	inA, err := Settings(a.Run().Workload.Source, a.Run().Options)
 	if err != nil {
 		return nil, err
 	}
-	inB, err := Settings(b.run.Workload.Source, b.run.Options)
+	inB, err := Settings(b.Run().Workload.Source, b.Run().Options)
 	if err != nil {
 		return nil, err
 	}
@@ -38,10 +39,10 @@ func setupDifferences(a, b *Replay) ([]config.Difference, error) {
 }
 
 // filesNotIn names the inputs whose content the other run did not read.
-func (r *Replay) filesNotIn(other *Replay) string {
+func filesNotIn(r *explain.Replay, other *explain.Replay) string {
 	var names []string
-	for _, file := range r.run.Workload.Files {
-		if !slices.ContainsFunc(other.run.Workload.Files, func(f traces.File) bool { return f.SHA256 == file.SHA256 }) {
+	for _, file := range r.Run().Workload.Files {
+		if !slices.ContainsFunc(other.Run().Workload.Files, func(f traces.File) bool { return f.SHA256 == file.SHA256 }) {
 			names = append(names, filepath.Join(filepath.Base(filepath.Dir(file.Path)), filepath.Base(file.Path)))
 		}
 	}
@@ -74,7 +75,7 @@ func Settings(source scenario.Source, options scenario.Options) (map[string]stri
 
 func settingText(key, value string) string {
 	if microseconds, err := strconv.ParseFloat(value, 64); err == nil && strings.HasSuffix(key, "_us") {
-		return Clock(microseconds / 1e6)
+		return explain.Clock(microseconds / 1e6)
 	}
 	if value == "null" {
 		return ""

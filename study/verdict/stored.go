@@ -1,4 +1,4 @@
-package search
+package verdict
 
 import (
 	"fmt"
@@ -42,7 +42,7 @@ func CompareStored(paths []string, goals []experiment.Goal) (*experiment.Study, 
 		runs = append(runs, run)
 	}
 	first := runs[0].Spec
-	s := &session{Study: &experiment.Study{Design: experiment.Design{Kind: experiment.Compare, Version: folder.Version(), Source: first.Source, Inputs: first.Inputs, Warnings: first.Warnings, Options: first.Options, Goals: goals}}}
+	s := &Judge{Study: &experiment.Study{Design: experiment.Design{Kind: experiment.Compare, Version: folder.Version(), Source: first.Source, Inputs: first.Inputs, Warnings: first.Warnings, Options: first.Options, Goals: goals}}}
 	s.Fit = first.Fit
 	s.Options.Seed, s.Jobs = nil, int(experiment.ValueOf(runs[0].Outcome.Metrics, "jobs.total"))
 	for _, run := range runs {
@@ -53,16 +53,16 @@ func CompareStored(paths []string, goals []experiment.Goal) (*experiment.Study, 
 		run.Outcome.Caveats = caveatsOf(run, s.NamedMetrics())
 		s.Outcomes, s.Stored = append(s.Outcomes, run.Outcome), append(s.Stored, path)
 	}
-	s.nameMetrics()
-	if err := checkNames(s.NamedMetrics(), s.Metrics); err != nil {
+	s.NameMetrics()
+	if err := CheckNames(s.NamedMetrics(), s.Metrics); err != nil {
 		return nil, err
 	}
 	samples := s.sampleStored(groupStored(runs))
-	s.compareSamples(samples)
+	s.CompareSamples(samples)
 	if len(runs) > len(samples) && s.Interval == "" {
-		s.note("The configurations have too few seeds in common to be paired.")
+		s.Note("The configurations have too few seeds in common to be paired.")
 	}
-	s.listRuns()
+	s.ListRuns()
 	for i, run := range runs {
 		s.Runs[i].Seed = run.Seed()
 	}
@@ -90,7 +90,7 @@ func groupStored(runs []experiment.StoredRun) [][]experiment.StoredRun {
 	return groups
 }
 
-func (s *session) sampleStored(groups [][]experiment.StoredRun) []sample {
+func (s *Judge) sampleStored(groups [][]experiment.StoredRun) []Sample {
 	// Runs pair up by seed or, if there is one of each, whatever their seeds.
 	paired := slices.ContainsFunc(groups, func(group []experiment.StoredRun) bool { return len(group) > 1 })
 	position := map[experiment.Loose]int{}
@@ -100,7 +100,7 @@ func (s *session) sampleStored(groups [][]experiment.StoredRun) []sample {
 		}
 	}
 	s.Seeds = max(1, len(position))
-	var samples []sample
+	var samples []Sample
 	for i, group := range groups {
 		spec := group[0].Spec.Config
 		sameName := func(other []experiment.StoredRun) bool { return other[0].Spec.Config.Name == spec.Name }
@@ -111,16 +111,16 @@ func (s *session) sampleStored(groups [][]experiment.StoredRun) []sample {
 			spec.Name += fmt.Sprintf("#%d", i+1)
 		}
 		s.Configs = append(s.Configs, spec)
-		samples = append(samples, sample{name: spec.Name, outcomes: make([]*experiment.Outcome, s.Seeds)})
+		samples = append(samples, Sample{Name: spec.Name, Outcomes: make([]*experiment.Outcome, s.Seeds)})
 		for _, run := range group {
 			run.Outcome.Trial.Config = i
-			samples[i].outcomes[position[run.Seed()]] = run.Outcome
+			samples[i].Outcomes[position[run.Seed()]] = run.Outcome
 		}
 		if base := groups[0][0]; group[0].Spec.Home.Revision() != base.Spec.Home.Revision() {
-			s.note("A correction to Scoria lies between %s and %s, and may be why they differ: repeat the older run.", base.Path, group[0].Path)
+			s.Note("A correction to Scoria lies between %s and %s, and may be why they differ: repeat the older run.", base.Path, group[0].Path)
 		}
 		if base := groups[0][0]; group[0].World() != base.World() {
-			s.note("The inputs of %s differ from those of %s, in %s, so its differences are not the configuration's alone.",
+			s.Note("The inputs of %s differ from those of %s, in %s, so its differences are not the configuration's alone.",
 				group[0].Path, base.Path, whatDiffers(base.Spec, group[0].Spec))
 		}
 	}
@@ -135,7 +135,7 @@ func whatDiffers(base, other scenario.Spec) string {
 		}
 	}
 	if len(files) > 0 {
-		return text.Some(files, shownInFinding)
+		return text.Some(files, ShownInFinding)
 	}
 	if len(base.Inputs) != len(other.Inputs) {
 		return "the number of files"

@@ -1,4 +1,4 @@
-package cli
+package console
 
 import (
 	"context"
@@ -13,10 +13,10 @@ import (
 // endWithParent is the variable by which a program asks that any command end when it does, as step always does.
 const endWithParent = "SCORIA_END_WITH_PARENT"
 
-// tieToParent ends such a command when it gets another parent, or its input is closed. Neither is
+// TieToParent ends such a command when it gets another parent, or its input is closed. Neither is
 // enough: a parent's forks hold its pipes open, Windows gives no new parent, and the old one may
 // have gone already.
-func tieToParent(cmd *cobra.Command) {
+func TieToParent(cmd *cobra.Command) {
 	asked := os.Getenv(endWithParent) != ""
 	if !asked && cmd.Name() != "step" {
 		return

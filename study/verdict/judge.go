@@ -1,4 +1,6 @@
-package search
+// Package verdict says what the runs of a study show: which differences are real, and what to
+// recommend. It makes no runs, so it serves stored ones too.
+package verdict
 
 import (
 	"fmt"
@@ -13,22 +15,29 @@ import (
 	"github.com/scoria-sim/scoria/study/experiment"
 )
 
+// A Judge adds to a study what its outcomes show.
+type Judge struct {
+	*experiment.Study
+	// seedsNeeded is how many it takes to be sure of a difference in the deciding metric.
+	seedsNeeded int
+}
+
 // A pairing is a difference that awaits its interval.
 type pairing struct {
 	experiment.Difference
-	differences  []float64
-	base, sample sample
-	isBaseline   bool
+	differences []float64
+	base, other Sample
+	isBaseline  bool
 }
 
-// judge compares every sample of each set with that set's first: on the metrics,
+// CompareSets compares every sample of each set with that set's first: on the metrics,
 // and on the times of each slice that the outcomes have. The deciding metric is a
 // family by itself, so that the many others cannot hide it. They are another.
-func (s *session) judge(metrics []string, sets ...[]sample) {
+func (s *Judge) CompareSets(metrics []string, sets ...[]Sample) {
 	var pairings []pairing
 	parts := []experiment.Slice{{}}
 	if s.Source.WhatIf.Fill == 0 { // in a fill, nothing waits
-		parts = append(parts, slicesOf(slices.Concat(sets...))...)
+		parts = append(parts, SlicesOf(slices.Concat(sets...))...)
 	}
 	for _, of := range parts {
 		for _, set := range sets {
@@ -74,21 +83,21 @@ func (s *session) judge(metrics []string, sets ...[]sample) {
 	s.describeInterval(pairs)
 }
 
-func pair(base, other sample, of experiment.Slice, name string, isBaseline bool) pairing {
-	before, after := base.values(of, name), other.values(of, name)
+func pair(base, other Sample, of experiment.Slice, name string, isBaseline bool) pairing {
+	before, after := base.Figures(of, name), other.Figures(of, name)
 	differences := stats.Differences(before, after)
-	return pairing{base: base, sample: other, differences: differences, isBaseline: isBaseline, Difference: experiment.Difference{
-		By: of.By, Group: of.Group, Config: other.name, Values: other.Values, Metric: name,
+	return pairing{base: base, other: other, differences: differences, isBaseline: isBaseline, Difference: experiment.Difference{
+		By: of.By, Group: of.Group, Config: other.Name, Values: other.Values, Metric: name,
 		Mean: stats.Mean(after), Baseline: stats.Mean(before), Difference: stats.Mean(differences), Low: math.NaN(), High: math.NaN(),
 	}}
 }
 
-// slicesOf lists the queues and then the sizes.
-func slicesOf(samples []sample) []experiment.Slice {
+// SlicesOf lists the queues and then the sizes.
+func SlicesOf(samples []Sample) []experiment.Slice {
 	var all []experiment.Slice
 	for _, by := range []string{"queue", "size"} {
 		for _, s := range samples {
-			for _, o := range s.outcomes {
+			for _, o := range s.Outcomes {
 				for i := 0; o != nil && i < len(o.Groups); i++ {
 					if of := o.Groups[i].Slice; of.By == by {
 						all = append(all, of)
@@ -101,7 +110,7 @@ func slicesOf(samples []sample) []experiment.Slice {
 }
 
 // decide gives the verdict that the interval implies.
-func (s *session) decide(p *pairing, interval stats.Interval) {
+func (s *Judge) decide(p *pairing, interval stats.Interval) {
 	p.Low, p.High = interval.Low, interval.High
 	if math.IsNaN(p.Low) {
 		return
@@ -109,9 +118,9 @@ func (s *session) decide(p *pairing, interval stats.Interval) {
 	p.Verdict = [...]string{experiment.Lower, experiment.Unclear, experiment.Higher}[interval.Sign()+1]
 	gain, of := interval.Sign()*int(s.direction(p.Metric)), experiment.Slice{By: p.By, Group: p.Group}
 	switch {
-	case gain > 0 && s.helpedByUnrunJobs(p.Metric) && p.sample.leavesMoreUnrun(p.base, of):
+	case gain > 0 && s.helpedByUnrunJobs(p.Metric) && p.other.LeavesMoreUnrun(p.base, of):
 		p.Note = "it leaves more jobs unrun"
-	case gain < 0 && s.helpedByUnrunJobs(p.Metric) && p.base.leavesMoreUnrun(p.sample, of):
+	case gain < 0 && s.helpedByUnrunJobs(p.Metric) && p.base.LeavesMoreUnrun(p.other, of):
 		p.Note = "the baseline leaves more jobs unrun"
 	case gain > 0:
 		p.Verdict = experiment.Better
@@ -120,7 +129,7 @@ func (s *session) decide(p *pairing, interval stats.Interval) {
 	}
 }
 
-func (s *session) describeInterval(pairs int) {
+func (s *Judge) describeInterval(pairs int) {
 	switch {
 	case pairs < 2:
 	case s.Resample:
@@ -129,7 +138,7 @@ func (s *session) describeInterval(pairs int) {
 			"It says what another trace like this one might show.", pairs)
 	default:
 		luck := "only the scheduler's random tie-breaks"
-		if s.Source.WhatIf.Fails() || s.varies(experiment.SetsMTBF) {
+		if s.Source.WhatIf.Fails() || s.Varies(experiment.SetsMTBF) {
 			luck += " and the failures"
 		}
 		luck += "; --resample varies the trace too"
@@ -138,15 +147,15 @@ func (s *session) describeInterval(pairs int) {
 		}
 		s.Interval = experiment.OverSeeds
 		s.IntervalText = fmt.Sprintf("Each interval holds the mean difference over %d seeds with 95%% confidence. %s decides, and is tested by itself; "+
-			"the other intervals are widened for their number. Seeds vary %s.", pairs, text.Capital(the(s.Lead().Metric)), luck)
+			"the other intervals are widened for their number. Seeds vary %s.", pairs, text.Capital(The(s.Lead().Metric)), luck)
 	}
 }
 
 // negligible is the share of the baseline's figure under which a gain is not worth a change.
 const negligible = 0.01
 
-// mayGain reports whether the runs leave room for a gain that is worth having.
-func (s *session) mayGain(d experiment.Difference) bool {
+// MayGain reports whether the runs leave room for a gain that is worth having.
+func (s *Judge) MayGain(d experiment.Difference) bool {
 	gain := -d.Low
 	if s.direction(d.Metric) == metric.More {
 		gain = d.High
@@ -154,8 +163,8 @@ func (s *session) mayGain(d experiment.Difference) bool {
 	return !(gain <= negligible*math.Abs(d.Baseline))
 }
 
-// moreSeeds says what would settle a difference that may be luck.
-func (s *session) moreSeeds() string {
+// MoreSeeds says what would settle a difference that may be luck.
+func (s *Judge) MoreSeeds() string {
 	switch {
 	case s.Resample:
 		return "It turns on the days that are drawn, so supply a longer trace."
@@ -165,9 +174,9 @@ func (s *session) moreSeeds() string {
 	return fmt.Sprintf("Supply more runs, with --seeds %d.", max(s.seedsNeeded, 2*s.Seeds))
 }
 
-// change writes such as "the mean wait from 8m to 6m (95% interval of the change: -3m to -1m)".
-func change(d experiment.Difference) string {
-	words := fmt.Sprintf("%s from %s to %s", the(d.Metric), metric.Format(d.Metric, d.Baseline), metric.Format(d.Metric, d.Mean))
+// Change writes such as "the mean wait from 8m to 6m (95% interval of the change: -3m to -1m)".
+func Change(d experiment.Difference) string {
+	words := fmt.Sprintf("%s from %s to %s", The(d.Metric), metric.Format(d.Metric, d.Baseline), metric.Format(d.Metric, d.Mean))
 	switch {
 	case math.IsNaN(d.Low):
 		return words
@@ -179,7 +188,7 @@ func change(d experiment.Difference) string {
 
 // withVerdict names what has the verdict in the given row's setting: first
 // metrics, then queues and sizes.
-func (s *session) withVerdict(like experiment.Difference, verdict string) []string {
+func (s *Judge) withVerdict(like experiment.Difference, verdict string) []string {
 	var metrics, groups []string
 	for _, d := range experiment.Against(slices.Concat(s.Comparison, s.Breakdown), like) {
 		times := "the waits"
@@ -191,9 +200,9 @@ func (s *session) withVerdict(like experiment.Difference, verdict string) []stri
 		case (strings.HasPrefix(d.Metric, "imbalance.") || strings.HasSuffix(d.Metric, ".pods")) && !slices.Contains(s.NamedMetrics(), d.Metric):
 			// Packing is uneven by design, and pod slots follow the other resources, so these count only if asked for.
 		case d.By != "":
-			groups = append(groups, times+" of "+describeSlice(experiment.Slice{By: d.By, Group: d.Group}))
+			groups = append(groups, times+" of "+DescribeSlice(experiment.Slice{By: d.By, Group: d.Group}))
 		default:
-			metrics = append(metrics, the(d.Metric))
+			metrics = append(metrics, The(d.Metric))
 		}
 	}
 	// A starved team is what a mean hides, so it is never the part that is cut short.
@@ -203,26 +212,27 @@ func (s *session) withVerdict(like experiment.Difference, verdict string) []stri
 	return append(metrics, slices.Compact(groups)...)
 }
 
-func describeSlice(of experiment.Slice) string {
+// DescribeSlice names a slice in a sentence.
+func DescribeSlice(of experiment.Slice) string {
 	if of.By == "size" {
 		return "jobs with " + of.Group
 	}
 	return "queue " + of.Group
 }
 
-// drawbacks returns a sentence on what is worse in the given row's setting, if anything is.
-func (s *session) drawbacks(like experiment.Difference) string {
+// Drawbacks returns a sentence on what is worse in the given row's setting, if anything is.
+func (s *Judge) Drawbacks(like experiment.Difference) string {
 	if worse := s.withVerdict(like, experiment.Worse); len(worse) > 0 {
-		return "It is worse on " + text.Some(worse, shownInFinding) + "."
+		return "It is worse on " + text.Some(worse, ShownInFinding) + "."
 	}
 	return ""
 }
 
-// chooseLead goes by completion time if any run takes pods off their nodes, or has run times that
+// ChooseLead goes by completion time if any run takes pods off their nodes, or has run times that
 // are not fixed. A wait ends at the first start, so it flatters a policy that starts jobs by stopping
 // others, or where they run slowly.
-func (s *session) chooseLead() {
-	s.nameMetrics()
+func (s *Judge) ChooseLead() {
+	s.NameMetrics()
 	interrupts := func(o *experiment.Outcome) bool {
 		return o.Paced || slices.ContainsFunc([]string{metric.Evictions, "pods.node_lost", "pods.suspended"}, func(name string) bool {
 			return experiment.ValueOf(o.Metrics, name) > 0
@@ -234,7 +244,7 @@ func (s *session) chooseLead() {
 }
 
 // direction is the metric's own, unless the user chose one.
-func (s *session) direction(name string) metric.Direction {
+func (s *Judge) direction(name string) metric.Direction {
 	for _, goal := range append([]experiment.Goal{s.Lead()}, s.Goals...) {
 		if goal.Metric == name {
 			return goal.Direction()
@@ -244,7 +254,12 @@ func (s *session) direction(name string) metric.Direction {
 }
 
 // helpedByUnrunJobs reports whether leaving jobs unrun can improve a metric.
-func (s *session) helpedByUnrunJobs(name string) bool {
+func (s *Judge) helpedByUnrunJobs(name string) bool {
 	counts := strings.HasPrefix(metric.Base(name), "jobs.") || name == metric.Loops
 	return !counts && (!strings.HasPrefix(name, "peak.") || s.direction(name) == metric.Less)
+}
+
+// Varies reports whether some key is of a sort.
+func (s *Judge) Varies(sets string) bool {
+	return slices.ContainsFunc(s.Keys, func(k experiment.Key) bool { return k.Sets == sets })
 }

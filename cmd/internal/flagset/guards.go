@@ -1,25 +1,26 @@
-package cli
+package flagset
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-// guardFlags makes every flag that holds one value refuse a second, which would replace the first.
-func guardFlags(root *cobra.Command) {
+// Guard makes every flag that holds one value refuse a second, which would replace the first.
+func Guard(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		for _, flag := range flagsOf(cmd) {
 			if !repeatable(flag) {
-				flag.Value = &singleValue{Value: flag.Value}
+				flag.Value = Single(flag.Value)
 			}
 		}
 	}
 }
+
+// Single makes one value refuse a second.
+func Single(value pflag.Value) pflag.Value { return &singleValue{Value: value} }
 
 type singleValue struct {
 	pflag.Value
@@ -34,9 +35,9 @@ func (v *singleValue) Set(value string) error {
 	return v.Value.Set(value)
 }
 
-// refuseEmpty catches a shell variable that is not set, which would otherwise
+// RefuseEmpty catches a shell variable that is not set, which would otherwise
 // pass for a flag that was left out.
-func refuseEmpty(cmd *cobra.Command, args []string) error {
+func RefuseEmpty(cmd *cobra.Command, args []string) error {
 	const hint = "is empty; if it comes from a variable, check that that is set"
 	for _, flag := range flagsOf(cmd) {
 		var values []string
@@ -49,35 +50,12 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 			}
 		}
 		if slices.Contains(values, "") {
-			return usagef("--%s %s", flag.Name, hint)
+			return Usagef("--%s %s", flag.Name, hint)
 		}
 	}
 	// A shell that asks for completions passes the word so far, which may be empty.
 	if i := slices.Index(args, ""); i >= 0 && !cmd.Hidden {
-		return usagef("argument %d %s", i+1, hint)
+		return Usagef("argument %d %s", i+1, hint)
 	}
 	return nil
-}
-
-// A watchedOutput remembers a failed write, so that no command has to check its own.
-type watchedOutput struct {
-	io.Writer
-	failure error
-}
-
-func (w *watchedOutput) Write(data []byte) (int, error) {
-	n, err := w.Writer.Write(data)
-	if err != nil && w.failure == nil {
-		w.failure = err
-	}
-	return n, err
-}
-
-// outcome lets a failed write overrule a success, or an exit code that comes with no message.
-func (w *watchedOutput) outcome(err error) error {
-	_, silent := errors.AsType[exitCode](err)
-	if w.failure != nil && (err == nil || silent) {
-		return w.failure
-	}
-	return err
 }

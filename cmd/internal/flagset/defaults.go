@@ -1,4 +1,4 @@
-package cli
+package flagset
 
 import (
 	"errors"
@@ -19,9 +19,9 @@ import (
 
 const defaultsFile = "scoria.yaml"
 
-// applyDefaults sets the flags that the command line left out from SCORIA_*
+// ApplyDefaults sets the flags that the command line left out from SCORIA_*
 // variables and scoria.yaml. Each value goes through its flag's own parser.
-func applyDefaults(cmd *cobra.Command) error {
+func ApplyDefaults(cmd *cobra.Command) error {
 	flags := slices.DeleteFunc(flagsOf(cmd), func(flag *pflag.Flag) bool { return flag.Changed })
 	if len(flags) == 0 {
 		return nil
@@ -48,7 +48,7 @@ func applyDefaults(cmd *cobra.Command) error {
 		}
 	}
 	if len(fromFile) > 0 {
-		warn(cmd, "%s sets %s", defaultsFile, strings.Join(fromFile, ", "))
+		cmd.PrintErrf("%s sets %s\n", defaultsFile, strings.Join(fromFile, ", "))
 	}
 	return nil
 }

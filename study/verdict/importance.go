@@ -1,4 +1,4 @@
-package search
+package verdict
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"github.com/scoria-sim/scoria/study/experiment"
 )
 
-// weighKeys works out each key's main effect on each goal.
-func (s *session) weighKeys(samples []sample) {
+// WeighKeys works out each key's main effect on each goal.
+func (s *Judge) WeighKeys(samples []Sample) {
 	for _, goal := range s.Goals {
 		if s.KeyIndex(goal.Metric) >= 0 {
 			continue
@@ -22,9 +22,9 @@ func (s *session) weighKeys(samples []sample) {
 				// A sample may have each value only once, so neighbouring values are taken together.
 				bands = min(cmp.Or(bands, s.Samples), max(2, int(math.Sqrt(float64(len(samples))))))
 			}
-			levels, bandOf := make([][]float64, bands), bandsOf(key, bands)
+			levels, bandOf := make([][]float64, bands), BandsOf(key, bands)
 			for _, one := range samples {
-				values, band := slices.DeleteFunc(one.values(experiment.Slice{}, goal.Metric), math.IsNaN), bandOf(one.Values[k])
+				values, band := slices.DeleteFunc(one.Figures(experiment.Slice{}, goal.Metric), math.IsNaN), bandOf(one.Values[k])
 				if s.Samples > 0 && len(values) > 0 {
 					values = []float64{stats.Mean(values)} // the settings are what was drawn at random
 				}
@@ -37,8 +37,8 @@ func (s *session) weighKeys(samples []sample) {
 	}
 }
 
-// bandsOf divides the key's values into equal bands, and tells which one a value is in.
-func bandsOf(k experiment.Key, count int) func(value string) int {
+// BandsOf divides the key's values into equal bands, and tells which one a value is in.
+func BandsOf(k experiment.Key, count int) func(value string) int {
 	if len(k.Values) == 0 {
 		return func(value string) int {
 			return min(int((experiment.Loose(value).Number()-k.Low)/(k.High-k.Low)*float64(count)), count-1)
