@@ -30,6 +30,7 @@ const (
 	Traits
 	Domains
 	Sheets
+	GroupedSheets
 	LaterLists
 	LoneQueues
 	HierarchyTotals
@@ -62,7 +63,7 @@ func (id ID) String() string {
 	return [Count]string{
 		"QueueTotals", "JobPool", "IdleCycles", "IdleEvictions", "Classes", "Formulas", "Rankings", "Shortlists", "GPUPool",
 		"LazyFilters", "RareShapes", "ScoreMemos", "QueueRoom", "Slots", "LaneFloors", "FleetFloors", "FreshJobs", "LocalOrders",
-		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "LaterLists", "LoneQueues", "HierarchyTotals",
+		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "GroupedSheets", "LaterLists", "LoneQueues", "HierarchyTotals",
 		"AmpleResources", "Nominees", "Rosters", "AllocateReplay", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch",
 		"PreemptReplay", "KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle", "SlurmRoom",
 		"SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds", "JobRanks", "PreemptiveLots", "KubeSieves",
