@@ -5,10 +5,12 @@ package batch
 
 import (
 	"math"
+	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/policies"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 )
 
 // A discipline is what sets one of the actions apart.
@@ -43,6 +45,8 @@ type action struct {
 	// ended is set if a pod has ended since the last pass, and compressing if this
 	// pass may move reservations forward.
 	ended, compressing bool
+	// hasLimits is set if a plugin may hold back a job that was admitted.
+	hasLimits bool
 	// placing is set while the action itself moves pods.
 	placing bool
 	// blocker is the job at which a strict pass stopped.
@@ -64,6 +68,9 @@ func (d discipline) open(s *sim.Session) func() { return newAction(d, s).run }
 
 func newAction(d discipline, s *sim.Session) *action {
 	a := &action{discipline: d, s: s, line: newLine(s, d.parks(s)), plan: newPlan(s, d.depth > 0)}
+	a.hasLimits = !s.Shortcuts().On(shortcut.BatchPlans) || slices.ContainsFunc(s.Parts().Hooks.Plugins, func(p hook.Plugin) bool {
+		return p.Valid != nil || p.Overused != nil || p.Allocatable != nil
+	})
 	s.Assist(d.name, sim.Hooks{
 		Admitted:  func(job *sim.Job) { a.admitted, a.changed = s.Cycle(), true; a.watch(job) },
 		Placed:    func(pod *sim.Pod) { a.claim(pod); a.moved(pod) },

@@ -4,7 +4,10 @@ import "github.com/scoria-sim/scoria/sim"
 
 // A lane is entries in order, as a treap. An entry leaves by its seat and not by its rank,
 // which may have changed by then.
-type lane struct{ root *seat }
+type lane struct {
+	root *seat
+	size int
+}
 
 // A seat is an entry's place in a lane.
 type seat struct {
@@ -18,6 +21,7 @@ type seat struct {
 // insert seats an entry after all that go before it.
 func (l *lane) insert(s *seat, e *entry, compare func(a, b *entry) int) {
 	*s = seat{entry: e, shortest: e.length, weight: scramble(uint64(e.job.Index))}
+	l.size++
 	link := &l.root
 	for *link != nil {
 		s.up = *link
@@ -40,6 +44,7 @@ func scramble(x uint64) uint64 {
 }
 
 func (l *lane) remove(s *seat) {
+	l.size--
 	for s.left != nil && s.right != nil {
 		if s.left.weight > s.right.weight {
 			l.raise(s.left)
@@ -106,6 +111,20 @@ func (s *seat) leftmost() *seat {
 		s = s.left
 	}
 	return s
+}
+
+// firstOfLast goes back from the end until so many entries have passed a test, and returns that seat or nil.
+func (l *lane) firstOfLast(count int, test func(*entry) bool) (found *seat) {
+	var visit func(*seat)
+	visit = func(s *seat) {
+		for ; s != nil && count > 0; s = s.left {
+			if visit(s.right); count > 0 && test(s.entry) {
+				found, count = s, count-1
+			}
+		}
+	}
+	visit(l.root)
+	return found
 }
 
 // next returns the following seat, or nil.

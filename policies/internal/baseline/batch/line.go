@@ -32,6 +32,7 @@ type entry struct {
 	holes   *holes // of its first want's shape
 	// hopeful has every node with a slot for it before its start, save its own, in order. Nil stands for all.
 	hopeful []*timeline
+	sifted  int // how many those were when last sifted
 
 	// Most jobs are one pod, which then costs no allocation of its own.
 	firstWant [1]want

@@ -13,6 +13,10 @@ func (a *action) pass() {
 		return
 	}
 	next := a.all.first()
+	if !a.compressing && !a.limited() && a.soonest > a.s.Now() && a.depth > 1 {
+		// The holders would only keep their reservations, and the jobs without one have mostly just come.
+		next = a.all.firstOfLast(a.all.size-len(a.holders), func(e *entry) bool { return e.spots == nil })
+	}
 	for next != nil && a.blocker == nil && (!a.parked || a.reserved < a.depth) {
 		if next.entry.lot != nil {
 			a.shift(next.entry, nil)

@@ -24,8 +24,10 @@ type plan struct {
 	claimOf      map[*sim.Pod]*claim
 	unusedClaims []*claim
 	holders      []*entry
-	gains        gains
-	holes        []holes // by shape index
+	// soonest is no later than the start of any holder.
+	soonest sim.Time
+	gains   gains
+	holes   []holes // by shape index
 	// relieved has the nodes that may have more room now than when the lots were last woken.
 	relieved []*timeline
 
@@ -122,7 +124,13 @@ func (p *plan) advance() (broken bool) {
 		p.book(c.on, c.pod.Shape, -1, now, c.until)
 		heap.Fix(&p.claims, 0)
 	}
-	return broken || slices.ContainsFunc(p.holders, func(e *entry) bool { return e.start < now })
+	if p.soonest <= now {
+		p.soonest = sim.Never
+		for _, e := range p.holders {
+			p.soonest = min(p.soonest, e.start)
+		}
+	}
+	return broken || p.soonest < now
 }
 
 // follow takes note of a node that has come or gone unannounced.
@@ -132,7 +140,7 @@ func (p *plan) follow(t *timeline) {
 		t.opens = sim.Never
 	}
 	p.relieve(t)
-	p.gains.recent = append(p.gains.recent, gain{t, sim.Span{Start: p.state.Now(), End: sim.Never}})
+	p.gains.add(t, sim.Span{Start: p.state.Now(), End: sim.Never})
 }
 
 // book takes room for pods for a span if their number is negative, or gives it back.
@@ -142,7 +150,7 @@ func (p *plan) book(t *timeline, shape *sim.Shape, pods int, from, until sim.Tim
 	if pods > 0 {
 		p.relieve(t)
 		if until > p.state.Now() {
-			p.gains.recent = append(p.gains.recent, gain{t, sim.Span{Start: from, End: until}})
+			p.gains.add(t, sim.Span{Start: from, End: until})
 		}
 	}
 }
@@ -198,6 +206,7 @@ func (p *plan) bookSpots(spots []spot, sign int, from, length sim.Time) {
 func (p *plan) reserve(e *entry, start sim.Time, spots []spot) {
 	e.start, e.spots, e.holder = start, spots, len(p.holders)
 	p.holders, e.holes = append(p.holders, e), &p.holes[e.wants[0].shape.Index]
+	p.soonest = min(p.soonest, start)
 	e.holes.cover(e)
 	p.bookSpots(spots, -1, start, e.length)
 }
@@ -222,7 +231,7 @@ func (p *plan) replan(e, displaced *entry) bool {
 	}
 	gains, foreseen := p.gains.count(), e.fitsByRoom() && p.state.Shortcuts().On(shortcut.BatchPlans)
 	if foreseen && e.spots != nil {
-		within = p.openings(e)
+		within = p.mayMove(e, p.openings(e))
 	}
 	if foreseen && (e.planned == gains || within.Start >= within.End) {
 		p.state.Shortcuts().Hit(shortcut.BatchPlans)

@@ -16,15 +16,20 @@ type timeline struct {
 	// empty is what it has free without pods.
 	empty sim.Vector
 	// Step i lasts from starts[i] to the next. free has a vector for each.
-	starts []sim.Time
-	free   []int64
+	starts    []sim.Time
+	free      []int64
+	lastFound int
+	// freeFrom is Never, unless earliest is to suppose that there is room from then on.
+	freeFrom sim.Time
+	// gained is the plan's count of gains after its last.
+	gained int64
 	// isRelieved is set while it is among the plan's relieved.
 	isRelieved bool
 }
 
 func newTimeline(node *sim.Node) *timeline {
 	return &timeline{
-		node: node, opens: node.Spec.Join, closes: cmp.Or(node.Spec.Leave, sim.Never),
+		node: node, opens: node.Spec.Join, closes: cmp.Or(node.Spec.Leave, sim.Never), freeFrom: sim.Never,
 		empty: slices.Clone(node.Free()), starts: []sim.Time{0}, free: slices.Clone(node.Free()),
 	}
 }
@@ -38,6 +43,14 @@ func (t *timeline) find(at sim.Time) int {
 		i += n / 2 & int((t.starts[i+n/2]-at-1)>>63) // without a branch, which could not be foreseen
 	}
 	return i
+}
+
+// findAgain is find for a caller that keeps the last answer, which mostly still holds.
+func (t *timeline) findAgain(at sim.Time, last *int) int {
+	if i := *last; i+1 >= len(t.starts) || t.starts[i] > at || t.starts[i+1] <= at {
+		*last = t.find(at)
+	}
+	return *last
 }
 
 // split makes a step start at an instant, and returns it.
@@ -109,11 +122,11 @@ func slotsIn(free, requests sim.Vector, most int) int {
 // for a length of time, or [sim.Never].
 func (t *timeline) earliest(requests sim.Vector, within sim.Span, length sim.Time) sim.Time {
 	start := max(within.Start, t.opens)
-	for i := t.find(start); start < within.End && length <= t.closes-start; i++ {
+	for i := t.findAgain(start, &t.lastFound); start < within.End && length <= t.closes-start; i++ {
 		last := i == len(t.starts)-1
 		switch {
 		case requests.Fits(t.step(i)):
-			if last || t.starts[i+1] >= start+length {
+			if last || t.starts[i+1] >= min(start+length, t.freeFrom) {
 				return start
 			}
 		case last:
@@ -126,9 +139,9 @@ func (t *timeline) earliest(requests sim.Vector, within sim.Span, length sim.Tim
 }
 
 // holes yields the longest spans with room for a pod that overlap a span, whether or not the node is there.
-func (t *timeline) holes(requests sim.Vector, around sim.Span) iter.Seq[sim.Span] {
+func (t *timeline) holes(requests sim.Vector, around sim.Span, lastFound *int) iter.Seq[sim.Span] {
 	return func(yield func(sim.Span) bool) {
-		for i := t.find(around.Start); i < len(t.starts) && t.starts[i] < around.End; i++ {
+		for i := t.findAgain(around.Start, lastFound); i < len(t.starts) && t.starts[i] < around.End; i++ {
 			if !requests.Fits(t.step(i)) {
 				continue
 			}
@@ -148,6 +161,14 @@ func (t *timeline) holes(requests sim.Vector, around sim.Span) iter.Seq[sim.Span
 			}
 		}
 	}
+}
+
+// holeAt returns the hole in which an instant lies, or the zero span.
+func (t *timeline) holeAt(requests sim.Vector, at sim.Time) sim.Span {
+	for hole := range t.holes(requests, sim.Span{Start: at, End: at + 1}, &t.lastFound) {
+		return hole
+	}
+	return sim.Span{}
 }
 
 // changeAfter returns the first instant after the given one at which the node may

@@ -59,7 +59,13 @@ func (a *action) turn(e *entry, mayReserve bool, displaced *entry) outcome {
 	return first
 }
 
+// limited is false if every job that has a reservation is known to be still within its limits.
+func (a *action) limited() bool { return a.hasLimits || a.s.Parts().Cluster.PendingJobs > 0 }
+
 // withinLimits reports whether the job is admitted, and its queue may have more.
 func (a *action) withinLimits(e *entry) bool {
+	if e.spots != nil && !a.limited() {
+		return true
+	}
 	return e.job.Phase() != sim.JobPending && a.s.Valid(e.job) && !a.s.Overused(e.job.Queue) && a.s.Allocatable(e.wants[0].pods[0])
 }
