@@ -22,6 +22,9 @@ type batch struct {
 	nominee bool
 	// shares is set if only the going of any pod, a node's joining and the retry can wake it.
 	shares bool
+	// sieve may be nil. Its failures have cost so many looks at lines that are not in it.
+	sieve *sieve
+	looks int
 }
 
 // A standing is what gives a batch its turn.
@@ -38,6 +41,7 @@ type line struct {
 	kind        *kind
 	rejectedBy  plugins
 	first, last *member
+	leaf        int // in the batch's sieve, if it is there
 }
 
 type member struct {
@@ -66,6 +70,17 @@ func (b *batch) find(pod *sim.Pod) *member {
 	return nil
 }
 
+// lineOf returns the index of the line of a kind that another batch has too, or −1.
+func (b *batch) lineOf(k *kind) int {
+	if k.lines == 1 {
+		return -1
+	}
+	if k.lastAt < 0 || k.lastAt >= len(b.lines) || b.lines[k.lastAt].kind != k {
+		k.lastAt = slices.IndexFunc(b.lines, func(l line) bool { return l.kind == k })
+	}
+	return k.lastAt
+}
+
 // A store makes, parts and joins batches, and reuses their memory.
 type store struct {
 	batches []*batch
@@ -83,20 +98,29 @@ func (s *store) single(pod *sim.Pod, k *kind, rejectedBy plugins) *batch {
 	b, m := s.batches[len(s.batches)-1], s.members
 	s.batches, s.members = s.batches[:len(s.batches)-1], m.next
 	*m = member{pod: pod}
-	*b = batch{standing: standing{priority: k.priority}, pod: pod, lines: append(b.lines[:0], line{k, rejectedBy, m, m})}
+	*b = batch{standing: standing{priority: k.priority}, pod: pod, lines: append(b.lines[:0], line{kind: k, rejectedBy: rejectedBy, first: m, last: m})}
+	k.lines++
 	return b
 }
 
 func (s *store) release(b *batch) { s.batches = append(s.batches, b) }
 
 // shift removes the first pod of one of the batch's lines. If that empties it, another line takes its place.
-func (s *store) shift(b *batch, l *line) member {
+func (s *store) shift(b *batch, i int) member {
+	l := &b.lines[i]
 	m := l.first
 	taken := *m
 	l.first, m.next, s.members = m.next, s.members, m
-	if l.first == nil {
-		*l, b.lines = b.lines[len(b.lines)-1], b.lines[:len(b.lines)-1]
+	if l.first != nil {
+		if i < b.sifted() {
+			b.sieve.update(b, l.leaf)
+		}
+		return taken
 	}
+	if l.kind.lines--; i < b.sifted() {
+		i = b.unsift(i)
+	}
+	b.lines[i], b.lines = b.lines[len(b.lines)-1], b.lines[:len(b.lines)-1]
 	return taken
 }
 
@@ -104,13 +128,14 @@ func (s *store) shift(b *batch, l *line) member {
 // valid until the next call.
 func (s *store) split(b *batch, before int64) []*batch {
 	s.parted = s.parted[:0]
+	b.dropSieve()
 	for i := 0; i < len(b.lines); {
 		l := b.lines[i]
 		if l.first.place >= before {
 			i++
 			continue
 		}
-		m := s.shift(b, &b.lines[i])
+		m := s.shift(b, i)
 		one := s.single(m.pod, l.kind, l.rejectedBy)
 		one.standing, one.shares, one.nominee = b.standing, b.shares, b.nominee
 		one.front, one.back, one.lines[0].first.place = m.place, m.place, m.place
@@ -137,17 +162,22 @@ func (s *store) merge(a, b *batch) *batch {
 	if a.back-a.front < b.back-b.front {
 		into, from, shift = b, a, b.front-1-a.back
 	}
+	from.dropSieve()
 	for _, l := range from.lines {
 		for m := l.first; m != nil; m = m.next {
 			m.place += shift
 		}
-		switch i := slices.IndexFunc(into.lines, func(other line) bool { return other.kind == l.kind }); {
-		case i < 0:
-			into.lines = append(into.lines, l)
-		case into == a:
+		i := into.lineOf(l.kind)
+		if i < 0 {
+			l.kind.lastAt, into.lines = len(into.lines), append(into.lines, l)
+			continue
+		}
+		if l.kind.lines--; into == a {
 			into.lines[i].last.next, into.lines[i].last = l.first, l.last
-		default:
-			l.last.next, into.lines[i].first = into.lines[i].first, l.first
+			continue
+		}
+		if l.last.next, into.lines[i].first = into.lines[i].first, l.first; i < into.sifted() {
+			into.sieve.update(into, into.lines[i].leaf)
 		}
 	}
 	into.front, into.back, into.stamp = min(into.front, from.front+shift), max(into.back, from.back+shift), b.stamp

@@ -22,7 +22,9 @@ type kind struct {
 	// nodes that are known not to help.
 	epoch, seen int64
 	rejectedBy  plugins
-	next        *kind // of the same shape
+	// lines is at least how many batches have such a pod, and lastAt where the last merge put its line.
+	lines, lastAt int
+	next          *kind // of the same shape
 }
 
 type kinds struct {
@@ -59,13 +61,18 @@ func (a *action) kindOf(pod *sim.Pod) *kind {
 // Shortcut KubeFailures. Once a simple pod has found no node and no victims, its kind fails until a
 // node gains room. So a retry looks only at the nodes that were freed since: mostly one.
 type freedLog struct {
-	recent [256]*sim.Node
+	recent []*sim.Node // a power of two
 	count  int64
 }
 
+func (l *freedLog) at(i int64) *sim.Node { return l.recent[i&int64(len(l.recent)-1)] }
+
+// knows reports whether it still has all the nodes that followed a count.
+func (l *freedLog) knows(seen int64) bool { return l.count-seen <= int64(len(l.recent)) }
+
 func (a *action) noteFreed(node *sim.Node) {
 	a.queue.finishBegun()
-	a.freed.recent[a.freed.count%int64(len(a.freed.recent))] = node
+	a.freed.recent[a.freed.count&int64(len(a.freed.recent)-1)] = node
 	a.freed.count++
 }
 
@@ -78,11 +85,11 @@ func (k *kind) failed(a *action, rejectedBy plugins) {
 // sureToFail reports whether an attempt on the first pod of a line would change nothing.
 func (a *action) sureToFail(l *line) bool {
 	k, log := l.kind, &a.freed
-	if k.epoch == 0 || k.epoch != a.parts.Cluster.FleetEpoch || log.count-k.seen > int64(len(log.recent)) {
+	if k.epoch == 0 || k.epoch != a.parts.Cluster.FleetEpoch || !log.knows(k.seen) {
 		return false
 	}
 	for ; k.seen < log.count; k.seen++ {
-		node := log.recent[k.seen%int64(len(log.recent))]
+		node := log.at(k.seen)
 		if (node.HasRoomNow(k.shape) || k.preempts && a.roomAfterEvictions(k, node)) && a.s.Suits(l.first.pod, node) {
 			return false
 		}
@@ -90,17 +97,18 @@ func (a *action) sureToFail(l *line) bool {
 	return true
 }
 
-// firstHopeful returns the line with the batch's first pod that is worth an attempt, or nil.
-func (a *action) firstHopeful(b *batch) (first *line) {
-	for i := range b.lines {
+// firstHopeful returns the index of the line with the batch's first pod that is worth an attempt, or −1.
+func (a *action) firstHopeful(b *batch) int {
+	first := a.sift(b)
+	for i := b.sifted(); i < len(b.lines); i++ {
 		l := &b.lines[i]
 		switch {
-		case first != nil && first.first.place < l.first.place:
+		case first >= 0 && b.lines[first].first.place < l.first.place:
 		case !b.nominee && a.sureToFail(l) && (l.kind.rejectedBy.shared() || b.single()):
 			a.s.Shortcuts().Hit(shortcut.KubeFailures)
 			l.rejectedBy = l.kind.rejectedBy
 		default:
-			first = l
+			first = i
 		}
 	}
 	return first

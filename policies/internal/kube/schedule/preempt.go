@@ -68,7 +68,8 @@ func (a *action) preempt(k *kind, pod *sim.Pod) (node *sim.Node, evicted bool) {
 func (a *action) findCandidate(k *kind, pod *sim.Pod) {
 	a.potential, a.best.node = a.potential[:0], nil
 	for _, node := range a.s.Nodes() {
-		if node.Present() && a.judge(k, pod, node).resolvable(pod.Shape, node) {
+		// Only a sample's size depends on the nodes that evictions would not give room.
+		if node.Present() && (a.parts.Search.Samples() || a.roomAfterEvictions(k, node)) && a.judge(k, pod, node).resolvable(pod.Shape, node) {
 			a.potential = append(a.potential, node)
 		}
 	}
@@ -105,16 +106,23 @@ func (a *action) findCandidate(k *kind, pod *sim.Pod) {
 
 // roomAfterEvictions reports whether the node has pods of lower priority, and room without them.
 func (a *action) roomAfterEvictions(k *kind, node *sim.Node) bool {
-	copy(a.room, node.Capacity())
-	a.room.Add(node.Used(), -1)
-	found := false
+	return k.shape.Requests.Fits(node.Capacity()) && a.roomWithoutLower(node, k.priority, a.room) && k.shape.Requests.Fits(a.room)
+}
+
+// roomWithoutLower sets room to what a node would have without its pods under a priority, and reports whether it has any.
+func (a *action) roomWithoutLower(node *sim.Node, than int32, room sim.Vector) (found bool) {
+	copy(room, node.Capacity())
+	room.Add(node.Used(), -1)
+	if than == a.kinds.lowest {
+		return false
+	}
 	for _, other := range node.UnsortedPods() {
-		if priority(other) < k.priority {
-			a.room.Add(other.Shape.Requests, 1)
+		if priority(other) < than {
+			room.Add(other.Shape.Requests, 1)
 			found = true
 		}
 	}
-	return found && k.shape.Requests.Fits(a.room)
+	return found
 }
 
 // selectVictims takes all pods of lower priority off the node, and puts back as many as it can.

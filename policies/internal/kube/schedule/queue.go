@@ -73,8 +73,8 @@ func (q *queue) first() *batch {
 }
 
 // take removes the first pod of a line of the first batch. The pods before it have failed.
-func (q *queue) take(b *batch, l *line) *sim.Pod {
-	m := q.store.shift(b, l)
+func (q *queue) take(b *batch, line int) *sim.Pod {
+	m := q.store.shift(b, line)
 	q.begun, q.reached = b, m.place
 	if len(b.lines) == 0 {
 		q.begun = nil

@@ -6,6 +6,7 @@ package schedule
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/scoria-sim/scoria/policies/internal/budget"
@@ -80,17 +81,18 @@ type action struct {
 	prepared *sim.Pod
 
 	// What follows is scratch space.
-	room       sim.Vector
-	reserved   []*sim.Node
-	potential  []*sim.Node
-	lower      []*sim.Pod
-	best, next candidate
+	room, bound sim.Vector
+	reserved    []*sim.Node
+	potential   []*sim.Node
+	lower       []*sim.Pod
+	best, next  candidate
 }
 
 func open(s *sim.Session, settings Settings) *action {
 	a := &action{
 		Settings: settings, s: s, parts: s.Parts(), budgets: budget.Used(s.World()),
-		nominees: make([][]*sim.Pod, len(s.Nodes())), room: s.World().Vector(nil),
+		nominees: make([][]*sim.Pod, len(s.Nodes())), room: s.World().Vector(nil), bound: s.World().Vector(nil),
+		freed: freedLog{recent: make([]*sim.Node, max(256, 1<<bits.Len(uint(len(s.Nodes())))))},
 	}
 	a.queue.init(s, settings)
 	a.kinds.init(s.World())
@@ -110,11 +112,12 @@ func (a *action) cycle() {
 	q.wakeOverdue()
 	for b := q.first(); b != nil; b = q.first() {
 		l := a.firstHopeful(b)
-		if l == nil {
+		if l < 0 {
+			a.noteFailure(b)
 			q.failAll(b)
 			continue
 		}
-		kind, failures := l.kind, b.failures
+		kind, failures := b.lines[l].kind, b.failures
 		if a.attempt(q.take(b, l), kind, failures) {
 			return
 		}
