@@ -60,7 +60,13 @@ func (d dice) train(s *sketch) {
 	}
 	if d.suspends {
 		s.actions = pick(d, "", "", "enqueue, ") + pick(d, "preemptive", "preemptive", "preemptive", "tetris", "gavel", "shuffle, allocate", "greedy, shuffle")
-		order := pick(d, "srtf", "las, arguments: {quantum: 40}", "tiresias, arguments: {thresholds: [100], promoteKnob: 2}", "expr, arguments: {jobOrder: job.service}", "alignment")
+		order := pick(d, "srtf", "las, arguments: {quantum: 40}", "tiresias, arguments: {thresholds: [100], promoteKnob: 2}")
+		if d.oneIn(2) { // as in the recipes, nothing else has a say
+			s.actions, s.interference = pick(d, "preemptive", "preemptive", "enqueue, preemptive", "shuffle, preemptive"), false
+			s.tiers = [][]string{{"predicates", pick(d, "nodeorder", "binpack")}}
+		} else {
+			order = pick(d, order, order, "expr, arguments: {jobOrder: job.service}", "alignment")
+		}
 		s.tiers[len(s.tiers)-1] = append([]string{order}, s.tiers[len(s.tiers)-1]...)
 		if strings.HasSuffix(s.actions, "gavel") {
 			s.actions += "\nconfigurations: [{name: gavel, arguments: {round: 40, reallocateAfter: 100, heterogeneityAware: " + pick(d, "true", "false") + "}}]"
