@@ -14,18 +14,19 @@ import (
 // leaves and enters again. One that merely held room for a cycle has not.
 type Roster[T any] struct {
 	// Lines has each queue's members: in the plugins' order if that is local, and else in order of arrival.
-	Lines [][]*Member[T]
+	Lines [][]Seat[T]
 	// Busy has the indexes of the lines that have any.
 	Busy []int
 
-	q            *Queue
-	changes      *changedJobs
-	stages       []Stage
-	enter, leave func(*Member[T])
-	byJob        []*Member[T]
-	fleetEpoch   int64
+	q          *Queue
+	changes    *changedJobs
+	stages     []Stage
+	enter      func(*Member[T]) (tag int)
+	leave      func(*Member[T])
+	byJob      []*Member[T]
+	fleetEpoch int64
 	// A refresh collects each line's entrants and leavers, and lists the lines that have either.
-	entrants, leavers [][]*Member[T]
+	entrants, leavers [][]Seat[T]
 	touched           []int
 	unused            []*Member[T]
 }
@@ -38,6 +39,13 @@ type Member[T any] struct {
 	fingerprint uint64
 	line        int32
 	left        bool
+}
+
+// A Seat is a member's place in a line. Its tag is the action's own, by which to pass over most
+// members without missing the CPU's cache.
+type Seat[T any] struct {
+	*Member[T]
+	Tag int
 }
 
 // changedJobs collects the indexes of jobs, each once.
@@ -54,19 +62,19 @@ func (c *changedJobs) add(job *cluster.Job) {
 }
 
 // NewRoster returns a roster of the jobs at some stages. It must be made before any job arrives.
-// enter is to fill in a member's value.
-func NewRoster[T any](q *Queue, enter, leave func(*Member[T]), stages ...Stage) *Roster[T] {
+// enter is to fill in a member's value, and return its tag.
+func NewRoster[T any](q *Queue, enter func(*Member[T]) int, leave func(*Member[T]), stages ...Stage) *Roster[T] {
 	jobs, queues := len(q.entryOf), len(q.c.Queues)
 	r := &Roster[T]{
 		q: q, changes: &changedJobs{listed: bitset.New(jobs)}, stages: stages, enter: enter, leave: leave, byJob: make([]*Member[T], jobs),
-		Lines: make([][]*Member[T], queues), entrants: make([][]*Member[T], queues), leavers: make([][]*Member[T], queues),
+		Lines: make([][]Seat[T], queues), entrants: make([][]Seat[T], queues), leavers: make([][]Seat[T], queues),
 	}
 	q.rosters = append(q.rosters, r.changes)
 	return r
 }
 
-// Of returns a job's member, or nil.
-func (r *Roster[T]) Of(job *cluster.Job) *Member[T] { return r.byJob[job.Index] }
+// Of returns the member that is the job of some index, or nil.
+func (r *Roster[T]) Of(job int) *Member[T] { return r.byJob[job] }
 
 // Refresh takes in the jobs that have changed. It reports whether the fleet has, or plugins may
 // for another reason say something else of the members that stay.
@@ -92,14 +100,13 @@ func (r *Roster[T]) Refresh() (askAgain bool) {
 		if m != nil {
 			r.leave(m)
 			m.left, r.byJob[index] = true, nil
-			r.note(r.leavers, m)
+			r.note(r.leavers, Seat[T]{Member: m})
 		}
 		if waits {
 			m = reuse(&r.unused)
 			*m = Member[T]{Job: e.job, fingerprint: c.JobFingerprint(e.job), line: int32(e.job.Queue.Index)}
-			r.enter(m)
 			r.byJob[index] = m
-			r.note(r.entrants, m)
+			r.note(r.entrants, Seat[T]{m, r.enter(m)})
 		}
 	}
 	for _, line := range r.touched {
@@ -109,7 +116,7 @@ func (r *Roster[T]) Refresh() (askAgain bool) {
 	return newFleet || !r.q.hooks.Assume.Local
 }
 
-func (r *Roster[T]) note(lists [][]*Member[T], m *Member[T]) {
+func (r *Roster[T]) note(lists [][]Seat[T], m Seat[T]) {
 	if len(r.entrants[m.line])+len(r.leavers[m.line]) == 0 {
 		r.touched = append(r.touched, int(m.line))
 	}
@@ -124,10 +131,10 @@ func (r *Roster[T]) reorder(index int) {
 	line, entrants, leavers := r.Lines[index], r.entrants[index], r.leavers[index]
 	wasBusy := len(line) > 0
 	if len(leavers) > fewLeavers {
-		line = slices.DeleteFunc(line, func(m *Member[T]) bool { return m.left })
+		line = slices.DeleteFunc(line, func(m Seat[T]) bool { return m.left })
 	} else {
 		for _, m := range leavers {
-			at := slices.Index(line, m)
+			at := slices.IndexFunc(line, func(other Seat[T]) bool { return other.Member == m.Member })
 			line = slices.Delete(line, at, at+1)
 		}
 	}
@@ -145,10 +152,13 @@ func (r *Roster[T]) reorder(index int) {
 	} else if !wasBusy {
 		r.Busy = append(r.Busy, index)
 	}
-	r.Lines[index], r.entrants[index], r.leavers[index], r.unused = line, entrants[:0], leavers[:0], append(r.unused, leavers...)
+	for _, m := range leavers {
+		r.unused = append(r.unused, m.Member)
+	}
+	r.Lines[index], r.entrants[index], r.leavers[index] = line, entrants[:0], leavers[:0]
 }
 
-func (r *Roster[T]) compare(a, b *Member[T]) int {
+func (r *Roster[T]) compare(a, b Seat[T]) int {
 	if r.q.hooks.Assume.LocalJobOrder {
 		return r.q.hooks.CompareJobs(a.Job, b.Job)
 	}

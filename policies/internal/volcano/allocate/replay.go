@@ -22,6 +22,9 @@ type replay struct {
 	sim.Parts
 	roster *waitq.Roster[step]
 	kinds  class.ByKind[*kind]
+	// closedIn has, for each kind, the last walk that had no more room for it.
+	closedIn class.ByKind[int64]
+	queue    *sim.Queue
 	// others counts the members that are no single pods, and nominees those that have a nomination.
 	others, nominees int
 	// rest is the cycles to sit out after finding a walk of no use.
@@ -39,29 +42,59 @@ type replay struct {
 	few   []*sim.Node
 }
 
-// A step is what the last walk did with a pod.
+// A step is what the last walk that came to a pod did with it. Its seat's tag is its kind's number
+// or, if no walk may pass over it, needsTurn.
 type step struct {
 	kind *kind // nil if the job is no single pod
+	walk int64
 	// held is the node on which it held room.
-	held      *sim.Node
-	nominated bool
-	// searched is set if best was the best offer.
-	searched, valid bool
+	held *sim.Node
+	pod  *sim.Pod
+	job  int32
+	// nominee is the index of its nominated node, or −1.
+	nominee int32
+	outcome outcome
+	valid   bool
 	// keeps is set once the job has been let keep the room that it held.
 	keeps      bool
-	pod        *sim.Pod
-	nomination search.Nomination
 	best       hook.Candidate
+	nomination search.Nomination
 }
+
+const needsTurn = -1
+
+// An outcome is what a step tells of the nodes.
+type outcome uint8
+
+const (
+	unknown outcome = iota
+	// nominated: the pod waited for room on its nominated node.
+	nominated
+	// searched: no nominated node could take it, no node had room now, and best was the best offer.
+	searched
+)
 
 // A kind is what pods of one [class.Sorter.Kind] share.
 type kind struct {
-	// unplaceableIn is the last walk in which no node was left for them, and refusedIn no room in the queue.
-	unplaceableIn, refusedIn int64
-	requests                 sim.Vector
-	weight                   uint64
-	separable                bool
+	// unplaceable is when no node was left for them, and refused when their queue had no room.
+	unplaceable, refused walks
+	shape                *sim.Shape
+	requests             sim.Vector
+	weight               uint64
+	number               int
+	separable            bool
 }
+
+// walks are the last two in which something happened.
+type walks [2]int64
+
+func (w *walks) add(walk int64) {
+	if w[0] != walk {
+		*w = walks{walk, w[0]}
+	}
+}
+
+func (w *walks) has(walk int64) bool { return w[0] == walk || w[1] == walk }
 
 type drift struct {
 	// weight is that of this walk's holds, less that of the last's.
@@ -90,7 +123,7 @@ func newReplay(s *sim.Session) *replay {
 		!a.Local || !a.LocalJobOrder || !a.LocalQueueOrder ||
 		slices.ContainsFunc(parts.Later, func(action sim.Action) bool { return !heedsEarmarks(action) }) ||
 		slices.ContainsFunc(parts.Hooks.Plugins, func(p hook.Plugin) bool {
-			return p.Overused != nil && (!p.Promises.ByQueueTotals || p.Allocatable == nil)
+			return (p.Overused != nil || p.Placed != nil || p.Removed != nil) && !p.Promises.ByQueueTotals || p.Overused != nil && p.Allocatable == nil
 		}) {
 		return nil
 	}
@@ -99,23 +132,25 @@ func newReplay(s *sim.Session) *replay {
 	return r
 }
 
-func (r *replay) enter(m *waitq.Member[step]) {
+func (r *replay) enter(m *waitq.Member[step]) (tag int) {
 	job, pod := m.Job, &m.Job.Pods[0]
 	if len(job.Pods) > 1 || job.Queue.Spec.Closed || !r.kindOf(pod).separable {
 		r.others++
-		return
+		return needsTurn
 	}
-	m.Value = step{kind: r.kindOf(pod), pod: pod, nominated: job.HasNominated(), nomination: r.Search.NominationOf(pod), valid: r.s.Valid(job)}
-	if m.Value.nominated {
-		r.nominees++
+	m.Value = step{kind: r.kindOf(pod), walk: r.walk, pod: pod, job: int32(job.Index), nominee: -1, valid: r.s.Valid(job)}
+	if pod.Nominated() == nil {
+		return m.Value.kind.number
 	}
+	m.Value.nominee, m.Value.nomination = int32(pod.Nominated().Index), r.Search.NominationOf(pod)
+	r.nominees++
+	return needsTurn
 }
 
 func (r *replay) leave(m *waitq.Member[step]) {
 	if m.Value.kind == nil {
 		r.others--
-	}
-	if m.Value.nominated {
+	} else if m.Value.nominee >= 0 {
 		r.nominees--
 	}
 	if m.Value.held != nil {
@@ -124,9 +159,11 @@ func (r *replay) leave(m *waitq.Member[step]) {
 }
 
 func (r *replay) kindOf(pod *sim.Pod) *kind {
-	k := r.kinds.At(r.Search.Kind(pod))
+	number := r.Search.Kind(pod)
+	k := r.kinds.At(number)
 	if *k == nil {
-		*k = &kind{requests: pod.Shape.Requests, weight: cluster.Weight(pod.Shape), separable: r.Search.Separable(pod)}
+		*k = &kind{shape: pod.Shape, requests: pod.Shape.Requests, weight: cluster.Weight(pod.Shape), number: number, separable: r.Search.Separable(pod)}
+		*r.closedIn.At(number) = 0
 	}
 	return *k
 }
@@ -155,24 +192,22 @@ func (r *replay) run() bool {
 		return false
 	}
 	r.begin(queue)
-	for _, m := range line {
-		p := &m.Value
-		switch k := p.kind; {
-		case p.held != nil:
-		case k.refusedIn == r.walk:
-			p.searched = false
-			continue
-		case k.unplaceableIn == r.walk && !p.nominated:
-			p.searched, p.best.Node = true, nil
-			continue
+	walk, closedIn := r.walk, r.closedIn
+	for i := range line {
+		if seat := &line[i]; seat.Tag == needsTurn || closedIn[seat.Tag] != walk {
+			p := &seat.Value
+			r.take(p)
+			seat.Tag = needsTurn
+			if p.held == nil && p.nominee < 0 {
+				seat.Tag = p.kind.number
+			}
 		}
-		r.take(p)
 	}
 	return true
 }
 
 func (r *replay) begin(queue *sim.Queue) {
-	r.walk++
+	r.walk, r.queue = r.walk+1, queue
 	r.Hooks.Assume.RoomToAllocate(queue, r.room)
 	r.room[sim.Pods] = hook.Unlimited
 	for _, node := range r.differing {
@@ -192,23 +227,30 @@ func (r *replay) begin(queue *sim.Queue) {
 
 // take gives a pod its turn.
 func (r *replay) take(p *step) {
-	k, was, node := p.kind, p.held, (*sim.Node)(nil)
+	k, was := p.kind, p.held
+	if last := r.walk - 1; p.walk != last { // the last walk passed over it
+		p.outcome, p.best = unknown, hook.Candidate{}
+		if k.unplaceable.has(last) && !k.refused.has(last) {
+			p.outcome = searched
+		}
+	}
+	p.walk, p.held = r.walk, nil
 	switch {
 	case !k.requests.Fits(r.room):
-		k.refusedIn, p.searched = r.walk, false
+		k.refused.add(r.walk)
+		p.outcome, r.closedIn[k.number] = unknown, r.walk
 	case !p.valid:
-		p.searched = false
+		p.outcome = unknown
 	default:
-		node = r.nodeFor(p)
+		p.held = r.nodeFor(p)
 	}
-	p.held = node
 	switch {
-	case node == nil:
-	case p.keeps && !node.HasRoomNow(p.pod.Shape):
+	case p.held == nil:
+	case p.keeps && p.outcome != unknown:
 		r.Cluster.Shortcuts.Hit(shortcut.AllocateReplay)
-		r.Cluster.Earmark(p.pod, node)
+		r.Cluster.Earmark(cluster.Earmark{Pod: p.pod, Node: p.held, Shape: k.shape, Job: p.job, Queue: int32(r.queue.Index)})
 	default:
-		r.place(p, node)
+		r.place(p)
 	}
 	if p.held != nil {
 		r.room.Add(k.requests, -1)
@@ -220,16 +262,16 @@ func (r *replay) take(p *step) {
 }
 
 // place is the end of an ordinary turn.
-func (r *replay) place(p *step, node *sim.Node) {
+func (r *replay) place(p *step) {
 	st, job := r.s.Begin(), p.pod.Job
 	r.Cluster.MarkTried(p.pod)
-	st.Place(p.pod, node)
+	st.Place(p.pod, p.held)
 	switch {
 	case r.s.Ready(job):
 		st.Commit()
 	case !r.s.Pipelined(job):
 		st.Discard()
-		p.held, p.searched = nil, false
+		p.held = nil
 		return
 	}
 	if p.pod.Status() == sim.PodPipelined {
@@ -237,35 +279,54 @@ func (r *replay) place(p *step, node *sim.Node) {
 		return
 	}
 	// To a node, a pod that is allocated is not the same as one that is pipelined.
-	p.searched, r.stale = false, append(r.stale, node)
-	r.shift(node, staleWeight)
+	r.stale = append(r.stale, p.held)
+	r.shift(p.held, staleWeight)
 }
 
-// nodeFor is [sim.Session.BestNode].
+// nodeFor is [sim.Session.BestNode]. It leaves the outcome unknown if the node has room now.
 func (r *replay) nodeFor(p *step) *sim.Node {
 	k := p.kind
-	if p.nominated {
-		if p.nomination.Passes() && k.requests.Fits(p.nomination.Node.Free()) {
-			p.searched = false
+	if p.nominee >= 0 {
+		if r.takesNominated(p) {
 			return p.nomination.Node
 		}
 		r.Cluster.MarkTried(p.pod)
 	}
-	if k.unplaceableIn == r.walk {
-		p.searched, p.best.Node = true, nil
-		return nil
-	}
-	if !p.searched || len(r.differing) > mostDiffering || !r.revise(p) {
-		p.best = hook.Candidate{Node: r.s.BestNode(p.pod)}
-		p.searched = p.best.Node == nil || !p.best.Node.HasRoomNow(p.pod.Shape)
-		if p.searched && p.best.Node != nil {
-			p.best = r.Search.BestOf(p.pod, append(r.few[:0], p.best.Node)).Candidate
+	switch {
+	case k.unplaceable[0] == r.walk:
+		p.outcome, p.best.Node = searched, nil
+	case p.outcome == searched && len(r.differing) <= mostDiffering && r.revise(p):
+	default:
+		p.outcome, p.best = searched, hook.Candidate{Node: r.s.BestNode(p.pod)}
+		if node := p.best.Node; node != nil && node.HasRoomNow(k.shape) {
+			p.outcome = unknown
+		} else if node != nil {
+			p.best = r.Search.BestOf(p.pod, append(r.few[:0], node)).Candidate
 		}
 	}
 	if p.best.Node == nil {
-		k.unplaceableIn = r.walk
+		k.unplaceable.add(r.walk)
+		r.closedIn[k.number] = r.walk
 	}
 	return p.best.Node
+}
+
+func (r *replay) takesNominated(p *step) bool {
+	node := p.nomination.Node
+	switch {
+	case p.outcome != unknown && r.drifts[p.nominee].weight == 0:
+		return p.outcome == nominated
+	case node == nil || !p.kind.requests.Fits(node.Free()) || !p.nomination.Passes():
+		if p.outcome == nominated {
+			p.outcome = unknown
+		}
+		return false
+	case node.HasRoomNow(p.kind.shape):
+		p.outcome = unknown
+	default:
+		p.outcome = nominated
+	}
+	return true
 }
 
 // revise finds the best offer from the last walk's and the nodes that differ, unless the last has
@@ -283,6 +344,9 @@ func (r *replay) revise(p *step) bool {
 	}
 	if !last.Beats(offer) {
 		p.best = offer.Candidate
+		if offer.Now {
+			p.outcome = unknown
+		}
 		return true
 	}
 	return r.drifts[last.Node.Index].weight == 0

@@ -130,14 +130,25 @@ func (x *candidateIndex) sync() {
 // get returns a demand's candidates under a rule, as of the last sync. They are often those in last,
 // where it leaves them.
 func (x *candidateIndex) get(last **candidates, d *demand, rule *victimRule) *candidates {
-	if c := *last; c == nil || c.family == nil || c.kind != d.kind || c.family.rule != *rule {
+	if c := *last; !c.kept() || c.kind != d.kind || c.family.rule != *rule {
 		*last = x.find(d, *rule)
 	}
 	x.catchUp(*last)
 	return *last
 }
 
-// catchUp is for candidates that are still kept up.
+// any reports whether get would return any node, for a caller whose last are of the same demand and rule.
+func (x *candidateIndex) any(last **candidates, d *demand, rule *victimRule) bool {
+	if !(*last).kept() {
+		*last = x.find(d, *rule)
+	}
+	x.catchUp(*last)
+	return (*last).count > 0
+}
+
+func (c *candidates) kept() bool { return c != nil && c.family != nil }
+
+// catchUp is for candidates that are kept.
 func (x *candidateIndex) catchUp(c *candidates) {
 	c.usedAt = x.changes
 	if c.family.seen != x.changes {

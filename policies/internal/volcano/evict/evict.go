@@ -33,6 +33,9 @@ type evictor struct {
 	recorder   recorder
 	roster     *waitq.Roster[waiter]
 	cohorts    map[cohortKey]*cohort
+	// hopes is false for each tag of a seat for whose member no node is worth an attempt.
+	hopes         []bool
+	unusedNumbers []int // of cohorts
 	// queues has an entry for each queue, and starving those that have starving jobs.
 	queues   []starvingQueue
 	starving []*starvingQueue
@@ -47,7 +50,7 @@ type evictor struct {
 	reranked  bool
 
 	// What follows is scratch space.
-	members   []*member
+	members   []seat
 	pods      []*sim.Pod
 	nodes     []*sim.Node
 	promising bitset.Set
@@ -57,7 +60,7 @@ type evictor struct {
 func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
 	e := &evictor{
 		s: s, Parts: s.Parts(), outcome: outcome, scope: scope, skips: s.Shortcuts().On(shortcut.HopelessJobs),
-		cohorts: map[cohortKey]*cohort{}, queues: make([]starvingQueue, len(s.Queues())),
+		cohorts: map[cohortKey]*cohort{}, hopes: []bool{sated: false, apart: true}, queues: make([]starvingQueue, len(s.Queues())),
 		promising: bitset.New(len(s.Nodes())), room: s.World().Vector(nil),
 	}
 	e.readLater = slices.ContainsFunc(e.Later, func(a sim.Action) bool { return a.ReadsTried })
@@ -110,7 +113,7 @@ func (e *evictor) sortByArrival() {
 	for _, q := range e.starving {
 		q.first = math.MaxInt
 		for _, m := range e.roster.Lines[q.queue.Index] {
-			if m.Value.starves {
+			if m.Tag != sated {
 				q.first = min(q.first, m.Job.Index)
 			}
 		}
@@ -129,7 +132,7 @@ func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
 		m := left[0]
 		left = left[1:]
 		// Preempt reads the marks again when it turns to each job's own pods.
-		if !e.mayAct(m) || e.idle(m, e.scope, e.scope == ownQueue || e.readLater) {
+		if !e.mayAct(m) || e.idle(m.Member, e.scope, e.scope == ownQueue || e.readLater) {
 			continue
 		}
 		job := m.Job
@@ -155,15 +158,15 @@ func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
 }
 
 // sorted returns those of some members that starve, in the plugins' order.
-func (e *evictor) sorted(members []*member) []*member {
-	e.members = slices.DeleteFunc(append(e.members[:0], members...), func(m *member) bool { return !m.Value.starves })
-	slices.SortFunc(e.members, func(a, b *member) int { return e.Hooks.CompareJobs(a.Job, b.Job) })
+func (e *evictor) sorted(members []seat) []seat {
+	e.members = slices.DeleteFunc(append(e.members[:0], members...), func(m seat) bool { return m.Tag == sated })
+	slices.SortFunc(e.members, func(a, b seat) int { return e.Hooks.CompareJobs(a.Job, b.Job) })
 	return e.members
 }
 
 // keep ends an attempt that was committed. It reports whether that evicted a pod of a job that waits.
 func (e *evictor) keep(q *starvingQueue) (reranked bool) {
-	reranked = slices.ContainsFunc(e.ousted, func(victim *sim.Pod) bool { return e.roster.Of(victim.Job) != nil })
+	reranked = slices.ContainsFunc(e.ousted, func(victim *sim.Pod) bool { return e.roster.Of(victim.Job.Index) != nil })
 	e.candidates.sync()
 	if len(e.ousted) > 0 {
 		e.evictions++

@@ -42,17 +42,17 @@ func (e *evictor) preempt(q *starvingQueue) {
 	line := e.roster.Lines[q.queue.Index]
 	e.members = e.members[:0]
 	for _, m := range line {
-		if e.mayAct(m) && !e.idle(m, ownJob, e.readLater) {
+		if e.mayAct(m) && !e.idle(m.Member, ownJob, e.readLater) {
 			e.members = append(e.members, m)
 		}
 	}
 	// One that evicts its own pods may give any other hope.
-	if slices.ContainsFunc(e.members, func(m *member) bool { return m.Job.Placed() > 0 }) {
+	if slices.ContainsFunc(e.members, func(m seat) bool { return m.Job.Placed() > 0 }) {
 		e.members = append(e.members[:0], line...)
 	}
-	slices.SortFunc(e.members, func(a, b *member) int { return a.Job.Index - b.Job.Index })
+	slices.SortFunc(e.members, func(a, b seat) int { return a.Job.Index - b.Job.Index })
 	for _, m := range e.members {
-		if !e.idle(m, ownJob, e.readLater) {
+		if e.mayAct(m) && !e.idle(m.Member, ownJob, e.readLater) {
 			e.preemptInside(q, m.Job)
 		}
 	}

@@ -24,7 +24,7 @@ func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy,
 		return roomy, nil
 	}
 	yielding = e.unlessEmpty(x.get(&x.yielding[pod.Job.Index], &d, rule))
-	if roomy != nil && roomy.family == nil { // it was dropped to make room for the other
+	if roomy != nil && !roomy.kept() { // it was dropped to make room for the other
 		roomy = x.get(x.roomy.At(d.kind), &d, &victimRule{})
 	}
 	return roomy, yielding

@@ -89,7 +89,7 @@ func (e *evictor) replayOrPreempt(q *starvingQueue) {
 	r.waiting = r.waiting[:0]
 	for _, m := range e.roster.Lines[q.queue.Index] {
 		if e.mayAct(m) {
-			r.waiting = append(r.waiting, hopeful{m.Job, m.Value.cohort != nil && m.Value.cohort.hope})
+			r.waiting = append(r.waiting, hopeful{m.Job, e.hopeful(&m.Value)})
 		}
 	}
 	if last.valid && slices.Equal(last.waiting, r.waiting) && r.holds(last, q.queue) {
@@ -161,7 +161,7 @@ func (r *recorder) offersNoMore(last *recording) bool {
 		r.read.Add(read.of.Index)
 	}
 	for _, c := range last.candidates {
-		if c.family == nil {
+		if !c.kept() {
 			return false
 		}
 		r.candidates.catchUp(c)

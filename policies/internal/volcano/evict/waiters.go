@@ -17,6 +17,14 @@ import (
 // A member is a job that waited for a node when the action began.
 type member = waitq.Member[waiter]
 
+// A seat's tag is the number of the cohort that speaks for its member, or one of the two below.
+type seat = waitq.Seat[waiter]
+
+const (
+	sated = iota
+	apart
+)
+
 type waiter struct {
 	// cohort is nil if the job has pods placed, or pending in several roles.
 	cohort *cohort
@@ -46,8 +54,7 @@ type starvingQueue struct {
 }
 
 type cohort struct {
-	// hope is false if no node is worth an attempt for a member.
-	hope bool
+	number int
 	// members counts them, and unheld those with no earmark.
 	members, unheld headcount
 	roomy, yielding *candidates
@@ -70,11 +77,11 @@ type cohortKey struct {
 	below       int64
 }
 
-func (e *evictor) enter(m *member) {
+func (e *evictor) enter(m *member) (tag int) {
 	job, w := m.Job, &m.Value
 	*w = waiter{queue: &e.queues[job.Queue.Index], starves: e.starves(job)}
 	if !w.starves {
-		return
+		return sated
 	}
 	w.queue.starving++
 	w.cohort = e.cohortOf(job)
@@ -82,12 +89,14 @@ func (e *evictor) enter(m *member) {
 	if w.cohort != nil {
 		w.cohort.members.add(w, 1)
 	}
-	if w.apart {
-		w.queue.apart = append(w.queue.apart, m)
+	if !w.apart {
+		return w.cohort.number
 	}
+	w.queue.apart = append(w.queue.apart, m)
 	if len(job.Pods) == 1 && job.HasNominated() {
 		w.nominee, w.nomination = &job.Pods[0], e.Search.NominationOf(&job.Pods[0])
 	}
+	return apart
 }
 
 func (e *evictor) leave(m *member) {
@@ -102,7 +111,7 @@ func (e *evictor) leave(m *member) {
 	if c := w.cohort; c != nil {
 		c.members.add(w, -1)
 		if c.members.all == 0 {
-			q.cohorts = without(q.cohorts, c)
+			q.cohorts, e.unusedNumbers = without(q.cohorts, c), append(e.unusedNumbers, c.number)
 			delete(e.cohorts, c.key)
 		}
 	}
@@ -133,11 +142,22 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 	}
 	c := e.cohorts[key]
 	if c == nil {
-		c = &cohort{demand: e.candidates.demandOf(pod), rule: rule, key: key}
+		c = &cohort{number: e.newNumber(), demand: e.candidates.demandOf(pod), rule: rule, key: key}
 		q := &e.queues[key.queue]
 		e.cohorts[key], q.cohorts = c, append(q.cohorts, c)
 	}
 	return c
+}
+
+func (e *evictor) newNumber() int {
+	last := len(e.unusedNumbers) - 1
+	if last < 0 {
+		e.hopes = append(e.hopes, false)
+		return len(e.hopes) - 1
+	}
+	number := e.unusedNumbers[last]
+	e.unusedNumbers = e.unusedNumbers[:last]
+	return number
 }
 
 // noVictims is under every priority.
@@ -150,9 +170,9 @@ func (e *evictor) refresh() {
 	for _, line := range e.roster.Busy {
 		q := &e.queues[line]
 		for i := 0; i < len(e.roster.Lines[line]) && askAgain; i++ {
-			if m := e.roster.Lines[line][i]; m.Value.starves != e.starves(m.Job) {
-				e.leave(m)
-				e.enter(m)
+			if m := &e.roster.Lines[line][i]; m.Value.starves != e.starves(m.Job) {
+				e.leave(m.Member)
+				m.Tag = e.enter(m.Member)
 			}
 		}
 		for _, c := range q.cohorts {
@@ -163,7 +183,7 @@ func (e *evictor) refresh() {
 		}
 	}
 	for _, earmark := range e.Cluster.Earmarks() {
-		w := &e.roster.Of(earmark.Pod.Job).Value
+		w := &e.roster.Of(int(earmark.Job)).Value
 		w.heldIn = e.Cluster.Cycle
 		if w.cohort != nil {
 			w.cohort.unheld.add(w, -1)
@@ -174,7 +194,7 @@ func (e *evictor) refresh() {
 // assess sets the hope of the queue's cohorts, which holds until a pod is evicted for good. It
 // reports whether a job that is not apart has any.
 func (e *evictor) assess(q *starvingQueue) (found bool) {
-	x, shared := &e.candidates, victimRule{}
+	x, shared, noVictim := &e.candidates, victimRule{}, victimRule{}
 	if e.scope == otherQueues {
 		shared.donors = x.donors.mask(e.Cluster)
 		e.room.Fill(hook.Unlimited)
@@ -187,9 +207,12 @@ func (e *evictor) assess(q *starvingQueue) (found bool) {
 		if e.scope == otherQueues {
 			rule = &shared
 		}
-		c.hope = c.unheld.all > 0 && (c.requests.Fits(e.room) && x.get(&c.roomy, &c.demand, &victimRule{}).count > 0 ||
-			!rule.allowsNone() && x.get(&c.yielding, &c.demand, rule).count > 0)
-		found = found || c.hope && c.unheld.all > c.unheld.apart
+		if e.scope == otherQueues && c.yielding.kept() && c.yielding.family.rule.donors != shared.donors {
+			c.yielding = nil
+		}
+		hope := c.unheld.all > 0 && (c.requests.Fits(e.room) && x.any(&c.roomy, &c.demand, &noVictim) ||
+			!rule.allowsNone() && x.any(&c.yielding, &c.demand, rule))
+		e.hopes[c.number], found = hope, found || hope && c.unheld.all > c.unheld.apart
 	}
 	return found
 }
@@ -207,21 +230,21 @@ func (e *evictor) hasWork(q *starvingQueue) bool {
 	}
 	found := e.assess(q)
 	return slices.ContainsFunc(q.apart, busy) ||
-		found && (e.scope == ownQueue || slices.ContainsFunc(e.roster.Lines[q.queue.Index], func(m *member) bool { return e.mayAct(m) && busy(m) }))
+		found && (e.scope == ownQueue || slices.ContainsFunc(e.roster.Lines[q.queue.Index], func(m seat) bool { return e.mayAct(m) && busy(m.Member) }))
 }
 
 // mayAct is false of most members that are idle, and quick.
-func (e *evictor) mayAct(m *member) bool {
-	w := &m.Value
-	return w.starves && w.heldIn != e.Cluster.Cycle && (w.apart || w.cohort.hope)
-}
+func (e *evictor) mayAct(m seat) bool { return e.hopes[m.Tag] && m.Value.heldIn != e.Cluster.Cycle }
 
-// idle is true of a member on which an attempt is sure to leave no trace. With marks, it counts
+// hopeful is false if the waiter's cohort has no hope.
+func (e *evictor) hopeful(w *waiter) bool { return w.cohort == nil || e.hopes[w.cohort.number] }
+
+// idle is true of a starving member on which an attempt is sure to leave no trace. With marks, it counts
 // as one that a nominated pod is marked as tried.
 func (e *evictor) idle(m *member, scope scope, marks bool) bool {
 	w := &m.Value
-	if !e.mayAct(m) || !e.skips {
-		return !e.mayAct(m)
+	if held := w.heldIn == e.Cluster.Cycle; held || !e.skips {
+		return held
 	}
 	tried := w.nominee != nil && e.Cluster.Tried(w.nominee)
 	switch {
@@ -230,7 +253,7 @@ func (e *evictor) idle(m *member, scope scope, marks bool) bool {
 		return true
 	case marks && !tried && m.Job.HasNominated():
 		return false
-	case w.cohort != nil && !w.cohort.hope:
+	case !e.hopeful(w):
 		return true
 	}
 	return e.hopeless(m.Job, scope)
