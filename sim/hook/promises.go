@@ -31,8 +31,8 @@ type Promises struct {
 	// AllocateRoom lowers room to what the queue may still be allocated.
 	// Allocatable refuses any pod that does not fit in it.
 	AllocateRoom func(q *cluster.Queue, room world.Vector)
-	// ByQueueTotals: Placed and Removed read only the pod's shape and its job's queue, and Overused
-	// is true only of a queue to which AllocateRoom leaves nothing.
+	// ByQueueTotals: Placed, Removed and Preemptive read only the pod's shape and its job's queue, and
+	// Overused is true only of a queue to which AllocateRoom leaves nothing.
 	ByQueueTotals bool
 	// Gang: Ready and Pipelined pass no job that is under its minimum or a
 	// role's, and no pod of a job's minimum is offered as a victim. It also gives a

@@ -77,7 +77,7 @@ const (
 	ringSize        = 1 << 14
 	// idleChanges is the changes, for each node, after which to keep up candidates that nobody
 	// asks for has cost as much as to find them again.
-	idleChanges = 4
+	idleChanges = 32
 )
 
 func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {

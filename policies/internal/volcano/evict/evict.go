@@ -15,6 +15,7 @@ import (
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 	"github.com/scoria-sim/scoria/sim/waitq"
 )
 
@@ -55,6 +56,7 @@ type evictor struct {
 	nodes     []*sim.Node
 	promising bitset.Set
 	room      sim.Vector
+	standIn   *sim.Pod // for a cohort's pods, or nil if the plugins need real ones
 }
 
 func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
@@ -64,6 +66,9 @@ func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
 		promising: bitset.New(len(s.Nodes())), room: s.World().Vector(nil),
 	}
 	e.readLater = slices.ContainsFunc(e.Later, func(a sim.Action) bool { return a.ReadsTried })
+	if !slices.ContainsFunc(e.Hooks.Plugins, func(p hook.Plugin) bool { return p.Preemptive != nil && !p.Promises.ByQueueTotals }) {
+		e.standIn = &sim.Pod{Job: &sim.Job{}}
+	}
 	e.roster = waitq.NewRoster(e.Waiting, e.enter, e.leave, sim.ToPlace, sim.ToBackfill)
 	for i, queue := range s.Queues() {
 		e.queues[i].queue = queue
@@ -76,14 +81,15 @@ func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
 // eachQueue serves the queues that have starving jobs, in order.
 func (e *evictor) eachQueue(serve func(*starvingQueue)) {
 	e.refresh()
-	works := false
-	for _, q := range e.starving {
-		q.works, q.fingerprint = e.hasWork(q), e.Cluster.Fingerprint
-		works = works || q.works
-	}
-	if !works {
+	idle := slices.IndexFunc(e.starving, e.hasWork)
+	if idle < 0 {
 		return
 	}
+	// What is known of these holds until a pod moves.
+	for i, q := range e.starving {
+		q.known, q.works = i <= idle, i == idle
+	}
+	fingerprint := e.Cluster.Fingerprint
 	local, sortedAt := e.Hooks.Assume.LocalQueueOrder, -1
 	if !local {
 		e.sortByArrival()
@@ -98,7 +104,7 @@ func (e *evictor) eachQueue(serve func(*starvingQueue)) {
 			sortedAt = e.evictions
 		}
 		q := e.starving[i]
-		if q.fingerprint != e.Cluster.Fingerprint {
+		if !q.known || fingerprint != e.Cluster.Fingerprint {
 			q.works = e.hasWork(q)
 		}
 		if q.works {
@@ -131,8 +137,7 @@ func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
 	for len(left) > 0 {
 		m := left[0]
 		left = left[1:]
-		// Preempt reads the marks again when it turns to each job's own pods.
-		if !e.mayAct(m) || e.idle(m.Member, e.scope, e.scope == ownQueue || e.readLater) {
+		if !e.mayAct(m) || e.idle(m.Member, e.scope, e.marks(e.scope)) {
 			continue
 		}
 		job := m.Job
@@ -171,6 +176,8 @@ func (e *evictor) keep(q *starvingQueue) (reranked bool) {
 	if len(e.ousted) > 0 {
 		e.evictions++
 		e.recorder.abandon()
+	}
+	if len(e.ousted) > 0 || len(e.touched) > 0 && e.scope == otherQueues {
 		e.assess(q)
 	}
 	e.touched, e.ousted, e.reranked = e.touched[:0], e.ousted[:0], e.reranked || reranked

@@ -42,7 +42,7 @@ func (e *evictor) preempt(q *starvingQueue) {
 	line := e.roster.Lines[q.queue.Index]
 	e.members = e.members[:0]
 	for _, m := range line {
-		if e.mayAct(m) && !e.idle(m.Member, ownJob, e.readLater) {
+		if e.mayAct(m) && !e.idle(m.Member, ownJob, e.marks(ownJob)) {
 			e.members = append(e.members, m)
 		}
 	}
@@ -52,7 +52,7 @@ func (e *evictor) preempt(q *starvingQueue) {
 	}
 	slices.SortFunc(e.members, func(a, b seat) int { return a.Job.Index - b.Job.Index })
 	for _, m := range e.members {
-		if e.mayAct(m) && !e.idle(m.Member, ownJob, e.readLater) {
+		if e.mayAct(m) && !e.idle(m.Member, ownJob, e.marks(ownJob)) {
 			e.preemptInside(q, m.Job)
 		}
 	}

@@ -29,9 +29,9 @@ type waiter struct {
 	// cohort is nil if the job has pods placed, or pending in several roles.
 	cohort *cohort
 	// heldIn is the last cycle in which it had an earmark.
-	heldIn  int64
-	starves bool
-	// apart is set if its cohort does not speak for it: it has none, or it has nominated pods.
+	heldIn             int64
+	starves, nominated bool
+	// apart is set if its cohort does not speak for it: it has none, or is a nominee.
 	apart bool
 	// nominee is its pod, if it is a single one and nominated.
 	nominee    *sim.Pod
@@ -41,13 +41,13 @@ type waiter struct {
 
 // A starvingQueue is a queue, as far as it has jobs that starve.
 type starvingQueue struct {
-	queue    *sim.Queue
-	starving int
-	cohorts  []*cohort
-	apart    []*member
-	// works is what hasWork said when the cluster had the fingerprint.
-	works       bool
-	fingerprint uint64
+	queue *sim.Queue
+	// starving counts its jobs that starve, and nominated those of them with nominated pods.
+	starving, nominated int
+	cohorts             []*cohort
+	apart               []*member
+	// works is what hasWork last said, if known.
+	works, known bool
 	// first is the index of its earliest job that starves, where the order of queues depends on that.
 	first int
 	last  recording
@@ -59,8 +59,9 @@ type cohort struct {
 	members, unheld headcount
 	roomy, yielding *candidates
 	demand
-	rule victimRule // under preempt
-	key  cohortKey
+	shape *sim.Shape
+	rule  victimRule // under preempt
+	key   cohortKey
 }
 
 type headcount struct{ all, apart int32 }
@@ -83,28 +84,41 @@ func (e *evictor) enter(m *member) (tag int) {
 	if !w.starves {
 		return sated
 	}
-	w.queue.starving++
-	w.cohort = e.cohortOf(job)
-	w.apart = w.cohort == nil || job.HasNominated()
+	w.cohort, w.nominated = e.cohortOf(job), job.HasNominated()
+	if w.nominated && len(job.Pods) == 1 && e.scope == ownQueue {
+		w.nominee, w.nomination = &job.Pods[0], e.Search.NominationOf(&job.Pods[0])
+	}
+	w.apart = w.cohort == nil || w.nominee != nil
+	w.queue.count(w, 1)
 	if w.cohort != nil {
 		w.cohort.members.add(w, 1)
 	}
-	if !w.apart {
-		return w.cohort.number
+	if w.apart {
+		w.queue.apart = append(w.queue.apart, m)
 	}
-	w.queue.apart = append(w.queue.apart, m)
-	if len(job.Pods) == 1 && job.HasNominated() {
-		w.nominee, w.nomination = &job.Pods[0], e.Search.NominationOf(&job.Pods[0])
+	if w.apart || w.nominated && e.marks(e.scope) {
+		return apart
 	}
-	return apart
+	return w.cohort.number
 }
+
+func (q *starvingQueue) count(w *waiter, sign int) {
+	q.starving += sign
+	if w.nominated {
+		q.nominated += sign
+	}
+}
+
+// marks reports whether it matters which pods an attempt marks as tried. Preempt reads the marks
+// again when it turns to each job's own pods.
+func (e *evictor) marks(scope scope) bool { return e.readLater || scope == ownQueue }
 
 func (e *evictor) leave(m *member) {
 	w, q := &m.Value, m.Value.queue
 	if !w.starves {
 		return
 	}
-	q.starving--
+	q.count(w, -1)
 	if w.apart {
 		q.apart = without(q.apart, m)
 	}
@@ -142,7 +156,7 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 	}
 	c := e.cohorts[key]
 	if c == nil {
-		c = &cohort{number: e.newNumber(), demand: e.candidates.demandOf(pod), rule: rule, key: key}
+		c = &cohort{number: e.newNumber(), demand: e.candidates.demandOf(pod), shape: pod.Shape, rule: rule, key: key}
 		q := &e.queues[key.queue]
 		e.cohorts[key], q.cohorts = c, append(q.cohorts, c)
 	}
@@ -191,45 +205,56 @@ func (e *evictor) refresh() {
 	}
 }
 
-// assess sets the hope of the queue's cohorts, which holds until a pod is evicted for good. It
-// reports whether a job that is not apart has any.
+// assess sets the hope of the queue's cohorts, which holds until an attempt is kept that evicts or
+// reclaims. It reports whether a job that is not apart has any.
 func (e *evictor) assess(q *starvingQueue) (found bool) {
-	x, shared, noVictim := &e.candidates, victimRule{}, victimRule{}
-	if e.scope == otherQueues {
-		shared.donors = x.donors.mask(e.Cluster)
-		e.room.Fill(hook.Unlimited)
-	} else {
+	e.candidates.sync()
+	hope := e.mayReclaim
+	if e.scope == ownQueue {
+		hope = e.mayMakeRoom
 		e.Hooks.Assume.RoomToAllocate(q.queue, e.room)
 		e.room[sim.Pods] = hook.Unlimited
 	}
 	for _, c := range q.cohorts {
-		rule := &c.rule
-		if e.scope == otherQueues {
-			rule = &shared
-		}
-		if e.scope == otherQueues && c.yielding.kept() && c.yielding.family.rule.donors != shared.donors {
-			c.yielding = nil
-		}
-		hope := c.unheld.all > 0 && (c.requests.Fits(e.room) && x.any(&c.roomy, &c.demand, &noVictim) ||
-			!rule.allowsNone() && x.any(&c.yielding, &c.demand, rule))
-		e.hopes[c.number], found = hope, found || hope && c.unheld.all > c.unheld.apart
+		e.hopes[c.number] = c.unheld.all > 0 && hope(c)
+		found = found || e.hopes[c.number] && c.unheld.all > c.unheld.apart
 	}
 	return found
 }
 
+func (e *evictor) mayMakeRoom(c *cohort) bool {
+	x := &e.candidates
+	return c.requests.Fits(e.room) && x.any(&c.roomy, &c.demand, &victimRule{}) || !c.rule.allowsNone() && x.any(&c.yielding, &c.demand, &c.rule)
+}
+
+// mayReclaim counts the cohort's own queue among the donors, so that all queues share the candidates.
+func (e *evictor) mayReclaim(c *cohort) bool {
+	x := &e.candidates
+	if pod := e.standIn; pod != nil {
+		pod.Shape, pod.Job.Queue = c.shape, e.Cluster.Queues[c.key.queue]
+		if !e.Hooks.Preemptive(pod) {
+			return false
+		}
+	}
+	return x.any(&c.roomy, &c.demand, &victimRule{}) || x.get(&c.yielding, &c.demand, &victimRule{donors: x.donors.mask(e.Cluster)}).count > 0
+}
+
 // hasWork is false of a queue whose turn is sure to leave no trace.
 func (e *evictor) hasWork(q *starvingQueue) bool {
-	e.candidates.sync()
 	if !e.skips {
+		e.candidates.sync()
 		return true
+	}
+	if e.scope == otherQueues && e.s.Overused(q.queue) {
+		return false
 	}
 	e.Cluster.Shortcuts.Hit(shortcut.HopelessJobs)
 	busy := func(m *member) bool {
 		// With no pod placed, a job can find inside itself only the room that it has not found outside.
-		return !e.idle(m, e.scope, e.readLater) || e.scope == ownQueue && m.Value.cohort == nil && !e.idle(m, ownJob, false)
+		return !e.idle(m, e.scope, false) || e.scope == ownQueue && m.Value.cohort == nil && !e.idle(m, ownJob, false)
 	}
 	found := e.assess(q)
-	return slices.ContainsFunc(q.apart, busy) ||
+	return e.readLater && q.nominated > 0 || slices.ContainsFunc(q.apart, busy) ||
 		found && (e.scope == ownQueue || slices.ContainsFunc(e.roster.Lines[q.queue.Index], func(m seat) bool { return e.mayAct(m) && busy(m.Member) }))
 }
 
@@ -251,10 +276,10 @@ func (e *evictor) idle(m *member, scope scope, marks bool) bool {
 	case tried && scope != otherQueues && w.nomination.Passes(): // see mayPreempt
 		e.recorder.readNode(w.nomination.Node)
 		return true
-	case marks && !tried && m.Job.HasNominated():
+	case marks && !tried && w.nominated:
 		return false
-	case !e.hopeful(w):
-		return true
+	case w.cohort != nil && (scope == ownQueue || !e.hopeful(w)):
+		return !e.hopeful(w)
 	}
 	return e.hopeless(m.Job, scope)
 }
