@@ -53,7 +53,12 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 		return nil, false // which nodes are looked at then bears on later searches
 	}
 	x.sync()
-	totals := x.run(&p.split.floats, x.totals)
+	if g := x.groupingFor(p, pod); g != nil {
+		node = x.byGroups(g, p, pod)
+		return node, node != nil || !releasing
+	}
+	sheet := x.sheetOf(&p.split, nil)
+	totals := append(x.totals[:0], sheet.floats...)
 	p.bar(totals, x.pools[0].Nodes())
 	p.Prepare(pod)
 	if len(p.filters) > 0 || pod.Shape.DistinctNodes {
@@ -65,7 +70,7 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 		}
 	}
 	sample := x.sampleOf(pod, totals)
-	wholes := x.run(&p.split.wholes, x.wholes)
+	wholes := append(x.wholes[:0], sheet.wholes...)
 	alike, scores := x.eachAlone(), []float64(nil)
 	for _, t := range p.split.others {
 		for i := 0; i < len(wholes) && scores != nil; i++ {
@@ -94,13 +99,7 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 // scoreDomains returns a term's weighted score in each domain that has a candidate of the sample, or
 // no scores if none has. They are valid until the next call.
 func (x *Search) scoreDomains(t plannedTerm, pod *cluster.Pod, sample spans, totals []float64) (*hook.Topology, []float64) {
-	alike := t.known.Alike
-	if alike == nil && t.Alike != nil {
-		alike = t.Alike(pod)
-	}
-	if alike == nil {
-		alike = x.eachAlone()
-	}
+	alike := x.alikeFor(t, pod)
 	// Both are by domain, after an entry for the nodes that have none.
 	seen := slices.Grow(x.seen[:0], alike.Domains+1)[:alike.Domains+1]
 	scores := slices.Grow(x.byDomain[:0], len(seen))[:len(seen)]
@@ -121,6 +120,18 @@ func (x *Search) scoreDomains(t plannedTerm, pod *cluster.Pod, sample spans, tot
 		scores[alike.Domain[nodes[i].Index]+1] = score
 	}
 	return alike, scores
+}
+
+// alikeFor returns domains in each of which the term gives the pod one score.
+func (x *Search) alikeFor(t plannedTerm, pod *cluster.Pod) *hook.Topology {
+	alike := t.known.Alike
+	if alike == nil && t.Alike != nil {
+		alike = t.Alike(pod)
+	}
+	if alike == nil {
+		return x.eachAlone()
+	}
+	return alike
 }
 
 // eachAlone returns the topology in which each node is a domain.

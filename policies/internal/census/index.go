@@ -1,9 +1,7 @@
 package census
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +24,7 @@ type Index struct {
 	// or else under the zero label.
 	byLabel    map[label][]*Selection
 	topologies map[string]*Topology
+	key        []byte // scratch space
 }
 
 type label struct{ key, value string }
@@ -71,7 +70,10 @@ func compile(selector *metav1.LabelSelector) labels.Selector {
 	if selector == nil {
 		return nil
 	}
-	// Readers refuse a selector that is not valid.
+	// Readers refuse a selector that is not valid, and to check one again takes regular expressions.
+	if len(selector.MatchExpressions) == 0 {
+		return labels.SelectorFromValidatedSet(selector.MatchLabels)
+	}
 	compiled, _ := metav1.LabelSelectorAsSelector(selector)
 	return compiled
 }
@@ -83,6 +85,20 @@ func (c *clause) matches(pod *sim.Constraints) bool {
 	// Its name is the only label of a namespace that is known here.
 	return slices.Contains(c.namespaces, pod.Namespace) ||
 		c.namespaceSelector != nil && c.namespaceSelector.Matches(labels.Set{corev1.LabelMetadataName: pod.Namespace})
+}
+
+// appendKey appends what tells the clause from others. No name or selector has a control character.
+func (c *clause) appendKey(key []byte) []byte {
+	for _, namespace := range c.namespaces {
+		key = append(append(key, namespace...), '\t')
+	}
+	for _, selector := range [...]labels.Selector{c.namespaceSelector, c.pods} {
+		if selector != nil {
+			key = append(append(key, '\r'), selector.String()...)
+		}
+		key = append(key, '\n')
+	}
+	return key
 }
 
 func compileAll(namespace string, terms []corev1.PodAffinityTerm) (clauses []clause) {
@@ -109,15 +125,15 @@ func Matcher(namespace string, terms ...corev1.PodAffinityTerm) func(*sim.Constr
 // Select returns the pods that match all the terms of a pod in a namespace.
 func (x *Index) Select(namespace string, terms ...corev1.PodAffinityTerm) *Selection {
 	clauses := compileAll(namespace, terms)
-	var key strings.Builder
+	x.key = x.key[:0]
 	for _, c := range clauses {
-		fmt.Fprintf(&key, "%q%q%q", c.namespaces, c.namespaceSelector, c.pods)
+		x.key = c.appendKey(x.key)
 	}
-	if known := x.selections[key.String()]; known != nil {
+	if known := x.selections[string(x.key)]; known != nil {
 		return known
 	}
 	added := &Selection{clauses: clauses}
-	x.selections[key.String()] = added
+	x.selections[string(x.key)] = added
 	if clauses[0].pods != nil {
 		for _, l := range x.rarestLabels(clauses[0].pods) {
 			x.byLabel[l] = append(x.byLabel[l], added)
@@ -137,7 +153,9 @@ func (x *Index) rarestLabels(selector labels.Selector) []label {
 		}
 		var options []label
 		filed := 0
-		for _, value := range r.Values().List() {
+		values := r.ValuesUnsorted()
+		slices.Sort(values)
+		for _, value := range slices.Compact(values) {
 			options = append(options, label{r.Key(), value})
 			filed += len(x.byLabel[label{r.Key(), value}])
 		}
