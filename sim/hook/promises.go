@@ -31,7 +31,7 @@ type Promises struct {
 	// AllocateRoom lowers room to what the queue may still be allocated.
 	// Allocatable refuses any pod that does not fit in it.
 	AllocateRoom func(q *cluster.Queue, room world.Vector)
-	// ByQueueTotals: Placed, Removed and Preemptive read only the pod's shape and its job's queue, and
+	// ByQueueTotals: Placed, Removed and Preemptive read only the pod's requests and its job's queue, and
 	// Overused is true only of a queue to which AllocateRoom leaves nothing.
 	ByQueueTotals bool
 	// Gang: Ready and Pipelined pass no job that is under its minimum or a

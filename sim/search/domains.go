@@ -58,7 +58,9 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 		return node, node != nil || !releasing
 	}
 	sheet := x.sheetOf(&p.split, nil)
-	totals := append(x.totals[:0], sheet.floats...)
+	totals, wholes := x.totals[:len(sheet.sums)], x.wholes[:len(sheet.sums)]
+	copy(totals, sheet.floats)
+	copy(wholes, sheet.wholes)
 	p.bar(totals, x.pools[0].Nodes())
 	p.Prepare(pod)
 	if len(p.filters) > 0 || pod.Shape.DistinctNodes {
@@ -70,7 +72,6 @@ func (x *Search) byDomains(p *Plan, pod *cluster.Pod, earlier *Rejected) (node *
 		}
 	}
 	sample := x.sampleOf(pod, totals)
-	wholes := append(x.wholes[:0], sheet.wholes...)
 	alike, scores := x.eachAlone(), []float64(nil)
 	for _, t := range p.split.others {
 		for i := 0; i < len(wholes) && scores != nil; i++ {

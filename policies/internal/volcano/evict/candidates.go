@@ -1,6 +1,8 @@
 package evict
 
 import (
+	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -15,9 +17,9 @@ import (
 // NodeUsage between one job's attempt and the next. If a pod of priority 1 wants 8 GPUs, a node is a
 // candidate only while its free GPUs and those of the queue's jobs of priority 0 come to 8.
 
-// A demand is what the pods of one kind ask of a node.
+// A demand is what pods ask of a node, whatever else is on it. Its number stands for the rest.
 type demand struct {
-	kind     int
+	number   int
 	requests sim.Vector
 	suited   class.Suited
 }
@@ -42,7 +44,7 @@ type family struct {
 	rule          victimRule
 	queues        uint64 // the rule's
 	members       []*candidates
-	byKind        map[int]*candidates
+	byDemand      map[int]*candidates
 	// union has at least the nodes of all members.
 	union bitset.Set
 }
@@ -58,7 +60,12 @@ type candidateIndex struct {
 	tenancies []tenancy // by node
 	families  map[victimRule]*family
 	bytes     int
-	// roomy has each kind's under the rule that allows none, and yielding each job's last under another.
+	// demands counts the numbers, from 1. numbers has each kind's, and unconstrained those of the
+	// demands that suit every node, by their requests.
+	demands       int
+	numbers       class.ByKind[int]
+	unconstrained map[string]int
+	// roomy has each demand's under the rule that allows none, and yielding each job's last under another.
 	roomy    class.ByKind[*candidates]
 	yielding []*candidates
 
@@ -85,7 +92,7 @@ func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
 	*x = candidateIndex{
 		Parts: parts, donors: donors{tiers: tiers}, offersNone: len(tiers) == 0, onlyLower: true, lowestPriority: math.MaxInt32,
 		tenancies: make([]tenancy, len(c.Nodes)), families: map[victimRule]*family{}, yielding: make([]*candidates, len(c.World.Jobs)),
-		changed: c.Watch(cluster.NodeUsage), recent: make([]int32, ringSize), room: c.World.Vector(nil),
+		unconstrained: map[string]int{}, changed: c.Watch(cluster.NodeUsage), recent: make([]int32, ringSize), room: c.World.Vector(nil),
 	}
 	for _, tier := range tiers {
 		x.onlyLower = x.onlyLower && slices.ContainsFunc(tier, func(p sim.Promises) bool { return p.PreemptsLower })
@@ -115,7 +122,17 @@ func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
 }
 
 func (x *candidateIndex) demandOf(pod *sim.Pod) demand {
-	return demand{x.Search.Kind(pod), pod.Shape.Requests, x.Search.Suited(pod)}
+	d := demand{requests: pod.Shape.Requests, suited: x.Search.Suited(pod)}
+	number := x.numbers.At(x.Search.Kind(pod))
+	if *number == 0 && d.suited == nil {
+		// A job that keeps its pods apart is a kind of its own, but asks for the same as many others.
+		key, _ := binary.Append(nil, binary.LittleEndian, []int64(d.requests))
+		x.unconstrained[string(key)] = cmp.Or(x.unconstrained[string(key)], x.demands+1)
+		*number = x.unconstrained[string(key)]
+	}
+	*number = cmp.Or(*number, x.demands+1)
+	d.number, x.demands = *number, max(x.demands, *number)
+	return d
 }
 
 // sync takes in the nodes that have changed. Nothing that is done must be tentative.
@@ -130,7 +147,7 @@ func (x *candidateIndex) sync() {
 // get returns a demand's candidates under a rule, as of the last sync. They are often those in last,
 // where it leaves them.
 func (x *candidateIndex) get(last **candidates, d *demand, rule *victimRule) *candidates {
-	if c := *last; !c.kept() || c.kind != d.kind || c.family.rule != *rule {
+	if c := *last; !c.kept() || c.number != d.number || c.family.rule != *rule {
 		*last = x.find(d, *rule)
 	}
 	x.catchUp(*last)
@@ -158,8 +175,8 @@ func (x *candidateIndex) catchUp(c *candidates) {
 
 func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
 	f := x.families[rule]
-	if f != nil && f.byKind[d.kind] != nil {
-		return f.byKind[d.kind]
+	if f != nil && f.byDemand[d.number] != nil {
+		return f.byDemand[d.number]
 	}
 	nodes := len(x.tenancies)
 	if x.bytes > candidateBudget {
@@ -170,7 +187,7 @@ func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
 		f, x.bytes = nil, 0
 	}
 	if f == nil {
-		f = &family{rule: rule, queues: rule.queues(), seen: x.changes, byKind: map[int]*candidates{}, union: bitset.New(nodes)}
+		f = &family{rule: rule, queues: rule.queues(), seen: x.changes, byDemand: map[int]*candidates{}, union: bitset.New(nodes)}
 		x.families[rule], x.bytes = f, x.bytes+x.size()+len(rule.donors)
 	}
 	c := &candidates{demand: *d, family: f, usedAt: x.changes, nodes: bitset.New(nodes)}
@@ -181,7 +198,7 @@ func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
 			c.count++
 		}
 	}
-	f.members, f.byKind[d.kind], x.bytes = append(f.members, c), c, x.bytes+x.size()
+	f.members, f.byDemand[d.number], x.bytes = append(f.members, c), c, x.bytes+x.size()
 	return c
 }
 
@@ -194,7 +211,7 @@ func (x *candidateIndex) drop(f *family, before int64) {
 		if c.usedAt >= before {
 			return false
 		}
-		delete(f.byKind, c.kind)
+		delete(f.byDemand, c.number)
 		c.family, c.nodes, x.bytes = nil, nil, x.bytes-x.size()
 		return true
 	})

@@ -14,7 +14,7 @@ func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy,
 		e.watchStarts() // the rule may be another then
 	}
 	d := x.demandOf(pod)
-	roomy = x.get(x.roomy.At(d.kind), &d, &victimRule{})
+	roomy = x.get(x.roomy.At(d.number), &d, &victimRule{})
 	if roomy.count == 0 || scope == otherQueues || e.allocatable(pod) {
 		roomy = e.unlessEmpty(roomy)
 	} else {
@@ -25,7 +25,7 @@ func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy,
 	}
 	yielding = e.unlessEmpty(x.get(&x.yielding[pod.Job.Index], &d, rule))
 	if roomy != nil && !roomy.kept() { // it was dropped to make room for the other
-		roomy = x.get(x.roomy.At(d.kind), &d, &victimRule{})
+		roomy = x.get(x.roomy.At(d.number), &d, &victimRule{})
 	}
 	return roomy, yielding
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Shortcut HopelessJobs. Most jobs that wait have no node that is worth an attempt. Those of one
-// kind and rule form a cohort, which costs a look at two counts. A queue in which no job has hope
+// demand and rule form a cohort, which costs a look at two counts. A queue in which no job has hope
 // gets no turn.
 
 // A member is a job that waited for a node when the action began.
@@ -74,8 +74,8 @@ func (h *headcount) add(w *waiter, sign int32) {
 }
 
 type cohortKey struct {
-	queue, kind int
-	below       int64
+	queue, demand int
+	below         int64
 }
 
 func (e *evictor) enter(m *member) (tag int) {
@@ -150,13 +150,14 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 	if e.scope == ownQueue {
 		rule = e.candidates.ruleFor(job, ownQueue)
 	}
-	key := cohortKey{job.Queue.Index, e.Search.Kind(pod), rule.below}
+	d := e.candidates.demandOf(pod)
+	key := cohortKey{job.Queue.Index, d.number, rule.below}
 	if rule.allowsNone() {
 		key.below = noVictims
 	}
 	c := e.cohorts[key]
 	if c == nil {
-		c = &cohort{number: e.newNumber(), demand: e.candidates.demandOf(pod), shape: pod.Shape, rule: rule, key: key}
+		c = &cohort{number: e.newNumber(), demand: d, shape: pod.Shape, rule: rule, key: key}
 		q := &e.queues[key.queue]
 		e.cohorts[key], q.cohorts = c, append(q.cohorts, c)
 	}
