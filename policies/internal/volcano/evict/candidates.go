@@ -112,13 +112,18 @@ func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
 		return rule
 	case x.offersNone,
 		scope == ownQueue && x.onlyLower && job.Spec.Priority == x.lowestPriority,
-		scope == ownJob && (job.Count(sim.PodRunning) == 0 || x.onlyLower && len(job.Roles) == 1):
+		scope == ownJob && (job.Count(sim.PodRunning) == 0 || x.sparesOwn(job)):
 		return victimRule{}
 	case scope == ownQueue && x.onlyLower:
 		return victimRule{queue: job.Queue, below: int64(job.Spec.Priority)}
 	default:
-		return victimRule{queue: job.Queue, below: math.MaxInt64}
+		return victimRule{queue: job.Queue, below: math.MaxInt32 + 1}
 	}
+}
+
+// sparesOwn is true of a job none of whose pods is ever evicted for another of them.
+func (x *candidateIndex) sparesOwn(job *sim.Job) bool {
+	return x.offersNone || x.onlyLower && len(job.Roles) == 1
 }
 
 func (x *candidateIndex) demandOf(pod *sim.Pod) demand {

@@ -47,7 +47,7 @@ func (e *evictor) preempt(q *starvingQueue) {
 		}
 	}
 	// One that evicts its own pods may give any other hope.
-	if slices.ContainsFunc(e.members, func(m seat) bool { return m.Job.Placed() > 0 }) {
+	if slices.ContainsFunc(e.members, func(m seat) bool { return e.mayEvictOwn(m.Job) }) {
 		e.members = append(e.members[:0], line...)
 	}
 	slices.SortFunc(e.members, func(a, b seat) int { return a.Job.Index - b.Job.Index })

@@ -1,6 +1,9 @@
 package evict
 
 import (
+	"math"
+	"slices"
+
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/cluster"
 )
@@ -17,14 +20,6 @@ type victimRule struct {
 
 func (r *victimRule) allowsNone() bool { return r.queue == nil && r.donors == "" }
 
-func (r *victimRule) allows(queue, priority int64) bool {
-	own := r.queue != nil && int(queue) == r.queue.Index
-	if r.donors != "" {
-		return !own && r.donors[queue] != 0
-	}
-	return own && priority < r.below
-}
-
 // queues returns the [queueBit] of each queue that may have victims.
 func (r *victimRule) queues() (bits uint64) {
 	if r.donors == "" && r.queue != nil {
@@ -40,19 +35,28 @@ func (r *victimRule) queues() (bits uint64) {
 
 func queueBit(queue int) uint64 { return 1 << (queue & 63) }
 
-// A tenancy is what evictions could free on a node, while the node has the fingerprint.
+// A tenancy is what evictions could free on a node.
 type tenancy struct {
-	fingerprint uint64
-	queues      uint64 // the queueBit of each tenant
-	// amounts has what is free, and then for each standing its queue, its priority and what the
-	// preemptable pods hold. It is empty for a node that is not in the fleet.
-	amounts sim.Vector
+	queues uint64 // the queueBit of each tenant
 	// change is the number of the node's last change in the index.
 	change int64
+	// levels has each that the preemptable pods have. amounts has what is free, and then what the
+	// pods of each level hold. It is empty for a node that is not in the fleet.
+	levels  []level
+	amounts sim.Vector
+}
+
+// A level is a queue's index and a priority as one number. Each queue has a range of them.
+type level uint64
+
+const priorityBits = 33
+
+func levelOf(queue int, priority int64) level {
+	return level(queue)<<priorityBits + level(priority-math.MinInt32)
 }
 
 func (t *tenancy) read(node *sim.Node) {
-	t.fingerprint, t.queues, t.amounts = node.Fingerprint(), 0, t.amounts[:0]
+	t.queues, t.levels, t.amounts = 0, t.levels[:0], t.amounts[:0]
 	if !node.Present() {
 		return
 	}
@@ -65,14 +69,12 @@ func (t *tenancy) read(node *sim.Node) {
 }
 
 func (t *tenancy) add(standing cluster.Standing, requests sim.Vector) {
-	queue, priority, width := int64(standing.Queue), int64(standing.Priority), len(requests)
-	for rest := t.amounts[width:]; len(rest) > 0; rest = rest[2+width:] {
-		if rest[0] == queue && rest[1] == priority {
-			rest[2:2+width].Add(requests, 1)
-			return
-		}
+	own, width := levelOf(int(standing.Queue), int64(standing.Priority)), len(requests)
+	if at := slices.Index(t.levels, own); at >= 0 {
+		t.amounts[(at+1)*width:][:width].Add(requests, 1)
+		return
 	}
-	t.queues, t.amounts = t.queues|queueBit(int(queue)), append(append(t.amounts, queue, priority), requests...)
+	t.queues, t.levels, t.amounts = t.queues|queueBit(int(standing.Queue)), append(t.levels, own), append(t.amounts, requests...)
 }
 
 // roomUnder sets room to what is free once all the rule's victims have gone. It reports whether
@@ -81,17 +83,31 @@ func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
 	if len(t.amounts) == 0 {
 		return false
 	}
-	for r := range room {
-		room[r] = t.amounts[r]
-	}
-	if rule.allowsNone() {
-		return true
-	}
-	for rest := t.amounts[len(room):]; len(rest) > 0; rest = rest[2+len(room):] {
-		if rule.allows(rest[0], rest[1]) {
-			room.Add(rest[2:], 1)
+	take := func(at int) {
+		if !counts {
+			copy(room, t.amounts)
 			counts = true
 		}
+		room.Add(t.amounts[(at+1)*len(room):], 1)
+	}
+	switch {
+	case rule.donors != "":
+		for at, l := range t.levels {
+			if queue := int(l >> priorityBits); rule.donors[queue] != 0 && (rule.queue == nil || queue != rule.queue.Index) {
+				take(at)
+			}
+		}
+	case rule.queue != nil:
+		first := levelOf(rule.queue.Index, math.MinInt32)
+		allowed := levelOf(rule.queue.Index, rule.below) - first
+		for at, l := range t.levels {
+			if l-first < allowed {
+				take(at)
+			}
+		}
+	default:
+		copy(room, t.amounts)
+		return true
 	}
 	return counts
 }

@@ -26,7 +26,7 @@ const (
 )
 
 type waiter struct {
-	// cohort is nil if the job has pods placed, or pending in several roles.
+	// cohort is nil if the job may evict its own pods, or has some pending in several roles.
 	cohort *cohort
 	// heldIn is the last cycle in which it had an earmark.
 	heldIn             int64
@@ -143,7 +143,7 @@ func (e *evictor) starves(job *sim.Job) bool { return e.Hooks.Starving(job) && e
 
 func (e *evictor) cohortOf(job *sim.Job) *cohort {
 	role := slices.IndexFunc(job.Roles, func(r sim.Role) bool { return r.Count(sim.PodPending) > 0 })
-	if !e.skips || role < 0 || job.Placed() > 0 || job.Roles[role].Count(sim.PodPending) < job.Count(sim.PodPending) {
+	if !e.skips || role < 0 || e.mayEvictOwn(job) || job.Roles[role].Count(sim.PodPending) < job.Count(sim.PodPending) {
 		return nil
 	}
 	pod, rule := job.FirstPod(&job.Roles[role]), victimRule{}
@@ -162,6 +162,10 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 		e.cohorts[key], q.cohorts = c, append(q.cohorts, c)
 	}
 	return c
+}
+
+func (e *evictor) mayEvictOwn(job *sim.Job) bool {
+	return e.scope == ownQueue && job.Placed() > 0 && !e.candidates.sparesOwn(job)
 }
 
 func (e *evictor) newNumber() int {
@@ -251,7 +255,7 @@ func (e *evictor) hasWork(q *starvingQueue) bool {
 	}
 	e.Cluster.Shortcuts.Hit(shortcut.HopelessJobs)
 	busy := func(m *member) bool {
-		// With no pod placed, a job can find inside itself only the room that it has not found outside.
+		// With no pod of its own to evict, a job can find inside itself only the room that it has not found outside.
 		return !e.idle(m, e.scope, false) || e.scope == ownQueue && m.Value.cohort == nil && !e.idle(m, ownJob, false)
 	}
 	found := e.assess(q)
