@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/internal/must"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
@@ -269,4 +270,21 @@ func BenchmarkLoad(b *testing.B) {
 func TestRowsThatRepeatAreEachWarnedOf(t *testing.T) {
 	in := texts{trace: "job,submit,duration,memory\na,0,1,64k\nb,0,1,64k\nc,0,1,64k\n"}.mustLoad(t)
 	wantText(t, strings.Join(in.Warnings, "\n"), "trace:2: memory is only 64000 bytes; give it a unit, such as Mi or Gi (and 2 more like it)")
+}
+
+func TestLikeRowsShareATemplateAmongThousandsThatDiffer(t *testing.T) {
+	const kinds = 2500
+	trace := "job,submit,duration,cpu,node_selector\n"
+	for i := range 2 * kinds {
+		trace += fmt.Sprintf("j%d,%d,1,1,rack=r%d\n", i, i, i%kinds)
+	}
+	w := must.Get(sim.NewWorld(nil, texts{trace: trace}.mustLoad(t).Jobs, nil))(t)
+	if len(w.Shapes) != kinds || w.Classes != kinds {
+		t.Fatalf("got %d shapes in %d classes, want %d", len(w.Shapes), w.Classes, kinds)
+	}
+	for j := range w.Jobs {
+		if got, want := w.ShapeOf(j, 0).Constraints.NodeSelector.String(), fmt.Sprint("rack=r", j%kinds); got != want {
+			t.Fatalf("job %d selects %s, want %s", j, got, want)
+		}
+	}
 }

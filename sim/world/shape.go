@@ -3,6 +3,8 @@ package world
 import (
 	"cmp"
 	"math"
+
+	"github.com/scoria-sim/scoria/internal/list"
 )
 
 // What Kubernetes' scoring assumes of a container that asks for no CPU or memory.
@@ -79,10 +81,12 @@ func (w *World) compileShapes(templates []usedTemplate) {
 		shape.Index, shape.DistinctNodes, shape.Reach, shape.Roles = i, key.distinctNodes, key.reach, key.roles
 		shape.Constraints = cmp.Or(template.Constraints, unconstrained)
 		constraints := constraintsKey{shape.Constraints, key.queue, key.reach}
-		if _, known := index[constraints]; !known {
-			index[constraints] = len(index)
+		class, known := index[constraints]
+		if !known {
+			class, index = len(index), list.Foresee(index, i, len(templates))
+			index[constraints] = class
 		}
-		shape.Class = index[constraints]
+		shape.Class = class
 		shape.Requests = amounts[i*width : (i+1)*width : (i+1)*width]
 		w.compileRequests(shape, template)
 	}

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/scoria-sim/scoria/internal/list"
 )
 
 // A World is a fleet, a trace and queues, compiled for replay. It never
@@ -265,6 +267,7 @@ func (w *World) indexTemplates() []usedTemplate {
 			key.queue = w.jobQueue[i]
 		}
 		if key != last {
+			indexes[last] = index
 			if indexes[key] == nil {
 				indexes[key] = map[*Template]int32{}
 			}
@@ -275,7 +278,11 @@ func (w *World) indexTemplates() []usedTemplate {
 			id, known := index[role.Template]
 			if !known {
 				id = int32(len(templates))
+				index = list.Foresee(index, i, len(w.Jobs))
 				index[role.Template] = id
+				if len(templates) == cap(templates) {
+					templates = slices.Grow(templates, len(templates)) // append would copy far more
+				}
 				templates = append(templates, usedTemplate{shapeKey: key, template: role.Template})
 			}
 			templates[id].roles++

@@ -116,7 +116,7 @@ const maxNodeSizes = 32
 func (s *Set) nodeSizes(resource string, constraints *sim.Constraints) []nodeSize {
 	key, selects := resource, constraints != nil && constraints.NodeSelector != nil
 	if selects {
-		key += " " + strconv.FormatUint(s.numbers[constraints], 10)
+		key += " " + strconv.FormatUint(address(constraints), 10)
 	}
 	if sizes, known := s.sizes[key]; known {
 		return sizes

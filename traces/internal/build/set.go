@@ -74,7 +74,7 @@ func NewSet() *Set {
 		parentPlaces: map[string]input.Place{},
 		traits:       traits{map[string]*sim.Traits{}, map[string]input.Place{}, map[string]bool{}, map[string]bool{}},
 		speedRows:    speedRows{map[sim.Speed]input.Place{}, map[string]bool{}, map[string]bool{}},
-		sharing:      sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}, numbers: map[*sim.Constraints]uint64{}},
+		sharing:      sharing{templates: map[string]*sim.Template{}, constraints: map[string]*sim.Constraints{}},
 	}
 }
 

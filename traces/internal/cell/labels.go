@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
@@ -51,6 +53,9 @@ func Labels(text string) (map[string]string, error) {
 
 // Selector parses a label selector. It returns nil for one that selects everything.
 func Selector(text string) (labels.Selector, error) {
+	if requirement := plainIn(text); requirement != nil {
+		return labels.NewSelector().Add(*requirement), nil
+	}
 	selector, err := labels.Parse(text)
 	if err != nil {
 		return nil, errors.New("expected a label selector, such as zone=a,pool!=gpu or zone in (a,b)")
@@ -59,6 +64,23 @@ func Selector(text string) (labels.Selector, error) {
 		return nil, nil
 	}
 	return selector, nil
+}
+
+// plainIn returns the requirement if the text is just one, such as rack in (a,b). A trace may have
+// another of those in every row, and the full parser takes three times as long.
+func plainIn(text string) *labels.Requirement {
+	key, list, _ := strings.Cut(text, " in (")
+	list, closed := strings.CutSuffix(list, ")")
+	values := strings.Split(list, ",")
+	if !closed || slices.Contains(values, "") {
+		return nil
+	}
+	slices.Sort(values)
+	requirement, err := labels.NewRequirement(key, selection.In, slices.Compact(values))
+	if err != nil {
+		return nil
+	}
+	return requirement
 }
 
 // Taints parses key=value:Effect,… in which the value may be left out.

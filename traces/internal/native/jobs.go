@@ -42,6 +42,7 @@ type jobReader struct {
 	written     []byte                         // the row's cells that make its template
 	templates   map[string]*sim.Template       // by those
 	constraints map[[2]string]*sim.Constraints // by the cells as written
+	repeats     int                            // the rows whose constraints were among those
 	minimums    []jobMinimum
 }
 
@@ -263,12 +264,16 @@ func (r *jobReader) readConstraints() *sim.Constraints {
 		return nil
 	}
 	constraints, known := r.constraints[written]
-	if !known {
+	if known {
+		r.repeats++
+	} else {
 		constraints = r.set.Constraints(sim.Constraints{
 			NodeSelector: table.Parse(r.Table, r.selector, cell.Selector),
 			Tolerations:  table.Parse(r.Table, r.tolerations, cell.Tolerations),
 		})
-		r.constraints[written] = constraints
+		if len(r.constraints) < mostTemplates+r.repeats { // the cache grows only as it pays
+			r.constraints[written] = constraints
+		}
 	}
 	return constraints
 }
