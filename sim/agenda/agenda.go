@@ -106,7 +106,7 @@ func (a *Agenda) Advance(limit world.Time) world.Time {
 // fewEvents is as many as the CPU's cache holds the jobs and nodes of, with room to spare.
 const fewEvents = 128
 
-// warm brings events that are near into the cache, in two steps: the pod, and then what it points to.
+// warm brings events that are near into the cache, in steps: the pod, what it points to, and what that does.
 func (a *Agenda) warm(events []Event) {
 	for i := range events {
 		switch e := &events[i]; e.warmth {
@@ -116,6 +116,9 @@ func (a *Agenda) warm(events []Event) {
 		case 1:
 			e.warmth++
 			a.Soon(e.Pod)
+		case 2:
+			e.warmth++
+			cluster.Prefetch(e.Pod)
 		}
 	}
 }

@@ -63,12 +63,12 @@ func (c *State) announceMove(pod *Pod, to Status, t *transition) {
 		c.JobWatcher.BeforeJobChange(job)
 	}
 	if changed := t.gained | t.lost; changed != 0 {
-		c.publish(NodeUsage, pod.node.Index)
+		c.publish(NodeUsage, &pod.node.watched, pod.node.Index)
 		if changed&inShare != 0 {
-			c.publish(QueueAllocation, int(pod.standing.Queue))
+			c.publish(QueueAllocation, &job.Queue.watched, job.Queue.Index)
 		}
 		if t.reach > tentative {
-			c.publish(NodeFreed, pod.node.Index)
+			c.publish(NodeFreed, &pod.node.watched, pod.node.Index)
 		}
 	}
 	// A pending best-effort pod counted as ready.
@@ -134,8 +134,8 @@ func (c *State) announceNomination(pod *Pod, nominated *Node) {
 // announceFleet is called before a node joins or leaves.
 func (c *State) announceFleet(node *Node) {
 	c.JobWatcher.BeforeFleetChange()
-	c.publish(NodeUsage, node.Index)
-	c.publish(NodeFreed, node.Index)
+	c.publish(NodeUsage, &node.watched, node.Index)
+	c.publish(NodeFreed, &node.watched, node.Index)
 	c.FleetEpoch++
 	c.Revision++
 }

@@ -22,8 +22,9 @@ func (c *State) BeginCycle() {
 			c.announceJob(job)
 		}
 	}
-	for i := 0; i < len(c.untotalled) && len(c.feeds[QueueTotals].all) > 0; i++ {
-		c.publish(QueueTotals, c.untotalled[i].Queue.Index)
+	for i := 0; i < len(c.untotalled) && len(c.feeds[QueueTotals]) > 0; i++ {
+		queue := c.untotalled[i].Queue
+		c.publish(QueueTotals, &queue.watched, queue.Index)
 	}
 	if len(c.untotalled) > 0 {
 		c.correctTotals()

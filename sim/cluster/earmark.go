@@ -36,8 +36,8 @@ func Weight(shape *world.Shape) uint64 { return mix(uint64(shape.Index) + 1) }
 
 func (c *State) countEarmark(e *Earmark, sign int64, hooks []func(*Pod)) {
 	shape, node, queue := e.Shape, e.Node, c.Queues[e.Queue]
-	c.publish(NodeUsage, node.Index)
-	c.publish(QueueAllocation, queue.Index)
+	c.publish(NodeUsage, &node.watched, node.Index)
+	c.publish(QueueAllocation, &queue.watched, queue.Index)
 	node.fingerprint += uint64(sign) * Weight(shape)
 	c.Fingerprint += uint64(sign) * mix(uint64(e.Job)<<32|uint64(node.Index+1))
 	width := len(shape.Requests)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/prefetch"
 	"github.com/scoria-sim/scoria/sim/world"
 )
 
@@ -16,12 +17,12 @@ type Node struct {
 	capacity, used, free, requested world.Vector
 	assumed                         [2]int64
 
-	devices     *devices // nil unless GPUs are shared
-	pods        []*Pod
-	fingerprint uint64
-	releasing   int32 // how many of its pods are
-	present     bool
-	sorted      bool // pods is in order of name
+	devices *devices // nil unless GPUs are shared
+	pods    []*Pod
+	watched
+	releasing int32 // how many of its pods are
+	present   bool
+	sorted    bool // pods is in order of name
 
 	// amounts backs the vectors, unless the world has more resources.
 	amounts [4 * usualResources]int64
@@ -88,6 +89,14 @@ func (n *Node) HasRoomNow(shape *world.Shape) bool {
 		}
 	}
 	return n.devices.fit(shape.Requests, true)
+}
+
+// Prefetch loads what taking the pod off its node will touch, beyond the node and the job themselves.
+func Prefetch(pod *Pod) {
+	if node := pod.node; node != nil {
+		prefetch.Of(&node.pods[pod.position])
+		prefetch.Of(&node.pods[len(node.pods)-1])
+	}
 }
 
 // ByIndex orders nodes as the fleet does.

@@ -12,9 +12,10 @@ type Queue struct {
 
 	allocated world.Vector
 	totals    [totalCount]world.Vector
-	revision  int64
-	jobs      int
-	none      bool // it is [world.NoQueue]
+	watched
+	revision int64
+	jobs     int
+	none     bool // it is [world.NoQueue]
 }
 
 // Jobs returns how many of its jobs have arrived and not finished.

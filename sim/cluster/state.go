@@ -77,7 +77,7 @@ type State struct {
 	triedFingerprint uint64
 	startsMatter     bool // see WatchStarts
 
-	feeds       [topicCount]feeds
+	feeds       [topicCount][]*Feed
 	first, last *Job
 	pool        jobPool
 	unreviewed  []*Job // their phase is to be settled when the cycle ends
@@ -99,9 +99,6 @@ func New(w *world.World, shortcuts *shortcut.Set, reusesJobs bool) *State {
 		Capacity: w.Vector(nil), Used: w.Vector(nil), Inqueue: w.Vector(nil),
 	}
 	c.Queues = newQueues(w, c.Inqueue)
-	for topic := range c.feeds {
-		c.feeds[topic].unlisted = make([]uint32, max(len(c.Nodes), len(c.Queues)))
-	}
 	c.pool.on = reusesJobs && shortcuts.On(shortcut.JobPool)
 	return c
 }

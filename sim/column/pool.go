@@ -27,8 +27,8 @@ type Pool struct {
 // A place is where a node is in a pool's tables.
 type place struct {
 	row, recent int32
-	// member is set if it has a row, and inRecent if it was last written to the ring.
-	member, inRecent, behind bool
+	// inRecent is set if it was last written to the ring.
+	inRecent, behind bool
 }
 
 // mostRecent keeps a ring within the CPU's cache. A shape in common use is not that far behind.
@@ -37,13 +37,17 @@ const mostRecent = 2048
 // NewPool returns the pool of those nodes that have the resource.
 func (l *Layout) NewPool(nodes []*cluster.Node, needs world.Resource) *Pool {
 	p := &Pool{layout: l, Needs: needs, places: make([]place, len(nodes))}
-	members := slices.DeleteFunc(slices.Clone(nodes), func(node *cluster.Node) bool { return needs != world.Pods && node.Capacity()[needs] == 0 })
+	members := slices.DeleteFunc(slices.Clone(nodes), func(node *cluster.Node) bool { return !p.takes(node) })
 	p.fleet, p.recent = l.newTable(len(members)), l.newTable(min(len(members), mostRecent))
 	for row, node := range members {
-		p.places[node.Index] = place{row: int32(row), member: true}
+		p.places[node.Index] = place{row: int32(row)}
 		l.write(&p.fleet, row, node)
 	}
 	return p
+}
+
+func (p *Pool) takes(node *cluster.Node) bool {
+	return p.Needs == world.Pods || node.Capacity()[p.Needs] != 0
 }
 
 // Span returns how many changes the ring holds.
@@ -63,10 +67,10 @@ func (p *Pool) Since(seen int64) Rows {
 
 // Note takes in a node that has changed.
 func (p *Pool) Note(node *cluster.Node) {
-	l, at := p.layout, &p.places[node.Index]
-	if !at.member {
+	if !p.takes(node) {
 		return
 	}
+	l, at := p.layout, &p.places[node.Index]
 	if !at.behind {
 		at.behind, p.behind = true, append(p.behind, node)
 	}

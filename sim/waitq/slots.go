@@ -115,7 +115,7 @@ func (t *slots) heed(r world.Resource) {
 	for i, node := range t.c.Nodes {
 		if node.Capacity()[r] > 0 && !t.heeded.Has(i) {
 			t.heeded.Add(i)
-			t.changed.Heed(i)
+			t.changed.Heed(node)
 		}
 	}
 }
