@@ -168,6 +168,7 @@ func (s *Session) arrive(index int) {
 	if jobs := s.World().Jobs; index+4 < len(jobs) {
 		prefetch.Of(&jobs[index+4])
 		prefetch.Of(&jobs[index+2].Roles[0])
+		prefetch.Of(&s.record.Jobs[index+4])
 	}
 	deadline := Never
 	for _, hook := range s.events.deadlines {

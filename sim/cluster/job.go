@@ -50,9 +50,9 @@ type jobState struct {
 	uniform                bool // it counts in every total as some number of pods of one shape
 	overdue, hasDeadline   bool
 	together, foreign      bool
-	unreviewed, untotalled bool // it is in the state's list of that name
-	totalled               bool // it has been admitted or has pods, and so counts in the totals
-	minimum                int32
+	unreviewed, untotalled bool  // it is in the state's list of that name
+	totalled               bool  // it has been admitted or has pods, and so counts in the totals
+	minimum, priority      int32 // copies of the spec's, which is seldom in the CPU's cache
 	nominated, proposed    int32 // how many of its pods are
 	totalledPods           [totalCount]int32
 	prev, next             *Job
@@ -79,6 +79,12 @@ func (j *Job) PodOf(role *Role, index int) *Pod { return &j.Pods[int(role.firstP
 
 // Phase returns the job's phase.
 func (j *Job) Phase() Phase { return j.phase }
+
+// Priority returns its spec's, and is faster.
+func (j *Job) Priority() int32 { return j.priority }
+
+// Minimum returns its spec's MinAvailable, and is faster.
+func (j *Job) Minimum() int { return int(j.minimum) }
 
 // Overdue reports whether a plugin's deadline for the job has come.
 func (j *Job) Overdue() bool { return j.overdue }
@@ -120,7 +126,7 @@ func (c *State) newJob(index int) *Job {
 	}
 	job := c.blankJob(len(spec.Roles), int(pods))
 	job.Spec, job.Queue, job.Index, job.minimum = spec, c.Queues[c.World.QueueOf(index)], index, spec.MinAvailable
-	job.counts[PodAbsent] = pods
+	job.priority, job.counts[PodAbsent] = spec.Priority, pods
 	job.roleMinimums, job.together = spec.MinAvailable >= roleMinimums, spec.Together && pods > 1
 	job.foreign = job.Queue.none && c.SetsApart
 

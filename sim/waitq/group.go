@@ -96,9 +96,9 @@ func (q *Queue) initGroups() {
 // file puts a job in the group of its need, if it waits at a stage that has passes.
 func (q *Queue) file(e *entry) {
 	stage := ToPlace
-	if e.in[ToAdmit] {
+	if e.in.has(ToAdmit) {
 		stage = ToAdmit
-	} else if !e.in[ToPlace] {
+	} else if !e.in.has(ToPlace) {
 		return
 	}
 	in := &q.lines[stage][e.job.Queue.Index]

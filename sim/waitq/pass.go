@@ -78,7 +78,7 @@ func (q *Queue) Pass(stage Stage) *Pass {
 	p.version++
 
 	for _, e := range q.lists[loose] {
-		if e.in[stage] {
+		if e.in.has(stage) {
 			p.giveTurn(e)
 		}
 	}
@@ -407,7 +407,7 @@ func (p *Pass) take(in *line) *cluster.Job {
 	for len(in.turns) > 0 {
 		first := in.turns[0]
 		e, met := p.q.entryOf[first.job.Index], p.meets(in, first.need)
-		if met && e != nil && e.in[nominees] {
+		if met && e != nil && e.in.has(nominees) {
 			p.q.slots.sync()
 			if f := p.forecast(e); f.fails { // earlier turns took the room
 				p.markTried(f)

@@ -91,7 +91,7 @@ func (r *Roster[T]) Refresh() (askAgain bool) {
 	for _, index := range r.changes.indexes {
 		r.changes.listed.Remove(index)
 		m, e := r.byJob[index], r.q.entryOf[index]
-		waits := e != nil && slices.ContainsFunc(r.stages, func(stage Stage) bool { return e.in[stage] })
+		waits := e != nil && slices.ContainsFunc(r.stages, func(stage Stage) bool { return e.in.has(stage) })
 		// The rank of a job that has pods placed may depend on the fleet's capacity.
 		if m != nil && waits && keeps && m.fingerprint == c.JobFingerprint(e.job) && (!newFleet || e.job.Placed() == 0) {
 			c.Shortcuts.Hit(shortcut.Rosters)

@@ -10,6 +10,7 @@
 package waitq
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
@@ -41,20 +42,30 @@ const (
 	listCount
 )
 
-// stagesOf returns whether the job waits at each stage.
-func stagesOf(job *cluster.Job) (waits [stageCount]bool) {
-	if job.Foreign() {
-		waits[ToPlaceByOthers] = job.Count(cluster.PodPending) > 0
-		return waits
+// lists has a bit for each of some lists.
+type lists uint8
+
+func only(list Stage, listed bool) lists {
+	if listed {
+		return 1 << list
 	}
-	if job.Phase() == cluster.JobPending {
-		waits[ToAdmit] = true
-		return waits
+	return 0
+}
+
+func (l lists) has(list Stage) bool { return l>>list&1 != 0 }
+
+// stagesOf returns the stages at which the job waits.
+func stagesOf(job *cluster.Job) (waits lists) {
+	switch {
+	case job.Foreign():
+		return only(ToPlaceByOthers, job.Count(cluster.PodPending) > 0)
+	case job.Phase() == cluster.JobPending:
+		return 1 << ToAdmit
 	}
-	waits[ToPlace], waits[ToBackfill] = job.NeedingRoom() > 0, job.Count(cluster.PodPending) > job.NeedingRoom()
-	for i := 0; i < len(job.Roles) && job.Count(cluster.PodPipelined) > 0; i++ {
+	waits = only(ToPlace, job.NeedingRoom() > 0) | only(ToBackfill, job.Count(cluster.PodPending) > job.NeedingRoom())
+	for i := 0; job.Count(cluster.PodPipelined) > 0 && i < len(job.Roles); i++ {
 		role := &job.Roles[i]
-		waits[ToBackfill] = waits[ToBackfill] || role.Shape.BestEffort && role.Count(cluster.PodPipelined) > 0
+		waits |= only(ToBackfill, role.Shape.BestEffort && role.Count(cluster.PodPipelined) > 0)
 	}
 	return waits
 }
@@ -63,7 +74,7 @@ func stagesOf(job *cluster.Job) (waits [stageCount]bool) {
 type entry struct {
 	job *cluster.Job
 	// in says which lists have it, and at where.
-	in [listCount]bool
+	in lists
 	at [listCount]int32
 	// changed is set until the lists of the stages are corrected for it.
 	changed, volatile bool
@@ -86,7 +97,7 @@ type Queue struct {
 
 	entryOf  []*entry // by job
 	lists    [listCount][]*entry
-	shuffled [listCount]bool // the list is not in order of arrival
+	shuffled lists // those that may not be in order of arrival
 	changed  []*entry
 	unused   []*entry
 	rosters  []*changedJobs
@@ -127,7 +138,7 @@ func (q *Queue) BeforeFleetChange() {
 	}
 	q.fleetSafe = true
 	for _, e := range slices.Concat(q.lists[ToAdmit], q.lists[ToPlace]) {
-		if e.job.Placed() > 0 || e.in[nominees] {
+		if e.job.Placed() > 0 || e.in.has(nominees) {
 			q.loosen(e)
 		}
 	}
@@ -179,21 +190,22 @@ func (q *Queue) loosen(e *entry) {
 
 // setListed adds an entry to a list or removes it, unless that is done already.
 func (q *Queue) setListed(e *entry, list Stage, listed bool) {
-	if e.in[list] != listed {
+	if e.in.has(list) != listed {
 		q.toggle(e, list)
 	}
 }
 
 func (q *Queue) toggle(e *entry, list Stage) {
 	entries, last := q.lists[list], len(q.lists[list])-1
-	if e.in[list] {
+	if e.in.has(list) {
 		entries[e.at[list]], entries[last].at[list] = entries[last], e.at[list]
-		q.lists[list], q.shuffled[list] = entries[:last], q.shuffled[list] || int(e.at[list]) < last
+		q.lists[list] = q.lists[list][:last]
+		q.shuffled |= only(list, int(e.at[list]) < last)
 	} else {
-		q.lists[list], e.at[list] = append(entries, e), int32(last+1)
-		q.shuffled[list] = q.shuffled[list] || last >= 0 && entries[last].job.Index > e.job.Index
+		q.lists[list], e.at[list] = append(q.lists[list], e), int32(last+1)
+		q.shuffled |= only(list, list < stageCount && last >= 0 && entries[last].job.Index > e.job.Index)
 	}
-	e.in[list] = !e.in[list]
+	e.in ^= 1 << list
 }
 
 // Update corrects the lists of the stages for the jobs that have changed, and lets go of those
@@ -211,13 +223,13 @@ func (q *Queue) update() {
 			roster.add(e.job)
 		}
 		waits := stagesOf(e.job)
-		if e.in[ToAdmit] && waits[ToPlace] {
+		if e.in.has(ToAdmit) && waits.has(ToPlace) {
 			q.freshen(e)
 		}
-		for stage := range stageCount {
-			q.setListed(e, stage, waits[stage])
+		for differ := e.in&(1<<stageCount-1) ^ waits; differ != 0; differ &= differ - 1 {
+			q.toggle(e, Stage(bits.TrailingZeros8(uint8(differ))))
 		}
-		if waits == [stageCount]bool{} && e.job.Count(cluster.PodPipelined) == 0 && !e.job.HasNominated() {
+		if waits == 0 && e.job.Count(cluster.PodPipelined) == 0 && !e.job.HasNominated() {
 			q.dropEntry(e)
 		}
 	}
@@ -230,8 +242,8 @@ func (q *Queue) Volatile() bool { return q.volatile > 0 }
 // Waiting appends every job at a stage to jobs, in order of arrival.
 func (q *Queue) Waiting(stage Stage, jobs []*cluster.Job) []*cluster.Job {
 	q.Update()
-	if q.shuffled[stage] {
-		q.shuffled[stage] = false
+	if q.shuffled.has(stage) {
+		q.shuffled &^= 1 << stage
 		slices.SortFunc(q.lists[stage], byArrival)
 		for i, e := range q.lists[stage] {
 			e.at[stage] = int32(i)
@@ -254,9 +266,9 @@ func (q *Queue) fileLoose() {
 	for i := len(q.lists[loose]) - 1; i >= 0; i-- {
 		e := q.lists[loose][i]
 		e.fresh = e.fresh && q.c.Cycle <= e.since+1
-		nominee := e.in[ToPlace] && q.tracksTried && e.job.HasNominated()
+		nominee := e.in.has(ToPlace) && q.tracksTried && e.job.HasNominated()
 		// Even a failed attempt withdraws the proposals of an earlier action.
-		if e.fresh || e.in[ToPlace] && e.job.HasProposed() || nominee && !q.foreseeable(e) {
+		if e.fresh || e.in.has(ToPlace) && e.job.HasProposed() || nominee && !q.foreseeable(e) {
 			continue
 		}
 		if nominee {

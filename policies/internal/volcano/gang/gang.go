@@ -31,7 +31,7 @@ func open(*sim.Session) sim.Hooks {
 			return sim.Refuse
 		},
 		Starving: func(job *sim.Job) bool {
-			return job.Occupying()+job.Count(sim.PodPipelined) < int(job.Spec.MinAvailable)
+			return job.Occupying()+job.Count(sim.PodPipelined) < job.Minimum()
 		},
 		Preemptable: aboveMinimum,
 		Reclaimable: aboveMinimum,
@@ -40,7 +40,7 @@ func open(*sim.Session) sim.Hooks {
 }
 
 func readiness(job *sim.Job) int {
-	if job.ReadyCount() >= int(job.Spec.MinAvailable) {
+	if job.ReadyCount() >= job.Minimum() {
 		return 1
 	}
 	return 0
@@ -57,14 +57,14 @@ func reaches(job *sim.Job, count func(*sim.Role) int) bool {
 		}
 		total += pods
 	}
-	return total >= int(job.Spec.MinAvailable)
+	return total >= job.Minimum()
 }
 
 // aboveMinimum offers as many of each job's pods as it has above its minimum.
 func aboveMinimum(_ *sim.Pod, candidates, victims []*sim.Pod) []*sim.Pod {
 	start := len(victims)
 	for _, candidate := range candidates {
-		spare := candidate.Job.Occupying() - int(candidate.Job.Spec.MinAvailable)
+		spare := candidate.Job.Occupying() - candidate.Job.Minimum()
 		for i := start; i < len(victims) && spare > 0; i++ {
 			if victims[i].Job == candidate.Job {
 				spare--

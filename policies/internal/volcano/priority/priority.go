@@ -19,7 +19,7 @@ func Plugin() policies.Plugin {
 
 func open(*sim.Session) sim.Hooks {
 	return sim.Hooks{
-		JobOrder:    func(a, b *sim.Job) int { return cmp.Compare(b.Spec.Priority, a.Spec.Priority) },
+		JobOrder:    func(a, b *sim.Job) int { return cmp.Compare(b.Priority(), a.Priority()) },
 		PodOrder:    func(a, b *sim.Pod) int { return cmp.Compare(b.Role.Spec.Priority, a.Role.Spec.Priority) },
 		Starving:    starving,
 		Preemptable: lower,
@@ -33,7 +33,7 @@ func starving(job *sim.Job) bool {
 
 func lower(pod *sim.Pod, candidates, victims []*sim.Pod) []*sim.Pod {
 	for _, candidate := range candidates {
-		theirs, ours := candidate.Job.Spec.Priority, pod.Job.Spec.Priority
+		theirs, ours := candidate.Job.Priority(), pod.Job.Priority()
 		if candidate.Job == pod.Job {
 			theirs, ours = candidate.Role.Spec.Priority, pod.Role.Spec.Priority
 		}
