@@ -32,6 +32,7 @@ type Session struct {
 	diagnoser *diagnose.Diagnoser
 	scaler    *autoscale.Scaler // nil unless the world has pools
 	reasons   Reasons
+	shared    []any // see Shared
 	// onAdmitted is told of each job that is admitted, and onRevised of each that is dropped or gains a pod.
 	onAdmitted, onRevised []func(*Job)
 

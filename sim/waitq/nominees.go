@@ -52,6 +52,8 @@ type forecast struct {
 	fails bool
 	// tries is how many of its pods the attempt would look for a node for.
 	tries, version int64
+	// only is its queue if no node has room for it, so that no other queue's turn changes the forecast.
+	only *cluster.Queue
 }
 
 // An outlook is what a pass knows of a queue.
@@ -92,22 +94,24 @@ func (p *Pass) forecast(e *entry) forecast {
 	if o.room[e.slots.scarcest] >= e.slots.least {
 		allowed = e.slots.requests.Times(o.room, min(e.pending, e.slots.free+1))
 	}
-	return forecast{e, min(allowed, e.slots.free) < e.lack, allowed, p.version}
+	f := forecast{entry: e, fails: min(allowed, e.slots.free) < e.lack, tries: allowed, version: p.version}
+	if e.slots.free == 0 {
+		f.only = queue
+	}
+	return f
 }
 
 // markFailing marks the failing nominees whose turn would have come before the next job's, or
 // all that are left if that is nil.
 func (p *Pass) markFailing(next *cluster.Job) {
 	p.turn++
-	left := p.failing[:0]
-	for _, f := range p.failing {
-		if next != nil && !p.precedes(f.job, next) {
-			left = append(left, f)
-		} else {
-			p.markTried(f)
+	for i := len(p.failing) - 1; i >= 0; i-- {
+		if f := &p.failing[i]; next == nil || (f.only == nil || f.only == next.Queue) && p.precedes(f.job, next) {
+			p.markTried(*f)
+			last := len(p.failing) - 1
+			*f, p.failing = p.failing[last], p.failing[:last]
 		}
 	}
-	p.failing = left
 }
 
 func (p *Pass) precedes(job, next *cluster.Job) bool {

@@ -47,14 +47,14 @@ type slots struct {
 	counted world.Vector
 	// countsPods is set if such a filter applies to every shape.
 	countsPods bool
-	free       world.Vector // scratch space
+	free, most world.Vector // scratch space
 }
 
 func (t *slots) init(c *cluster.State, search *search.Search) {
 	filters := search.Filters()
 	*t = slots{
 		c: c, filters: filters, search: search, changed: c.WatchSome(cluster.NodeUsage), heeded: bitset.New(len(c.Nodes)),
-		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
+		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), most: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
 	}
 	t.countsPods = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool {
 		return f.CountsPods && !slices.ContainsFunc(c.World.Shapes, func(shape *world.Shape) bool { return !f.AppliesTo(shape) })
@@ -162,12 +162,15 @@ func (t *slots) recount() {
 	for _, i := range t.changed.Drain() {
 		node := t.c.Nodes[i]
 		free, counted := t.usable(node), t.countedOn(int(i))
+		for r := range t.most {
+			t.most[r] = max(free[r], counted[r], 0)
+		}
 		for r, counts := range t.counts {
 			for _, c := range counts {
-				if c.least > max(free[r], counted[r]) {
+				if c.least > t.most[r] {
 					break
 				}
-				if !c.suited.Has(node) {
+				if !c.requests.Within(t.most) || !c.suited.Has(node) {
 					continue
 				}
 				change := c.on(free) - c.on(counted)

@@ -105,6 +105,15 @@ func (v Vector) Fits(room Vector) bool {
 	return !exceeds
 }
 
+// Within is Fits for room with no negative amount. It has no branch to mispredict.
+func (v Vector) Within(room Vector) bool {
+	var signs int64
+	for r, left := range room[:len(v)] {
+		signs |= left - v[r]
+	}
+	return signs >= 0
+}
+
 // Times returns how often v fits in room, up to most.
 func (v Vector) Times(room Vector, most int64) int64 {
 	room = room[:len(v)]

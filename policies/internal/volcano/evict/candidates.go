@@ -52,11 +52,6 @@ type family struct {
 // A candidateIndex keeps the candidates of the pods that have tried to evict.
 type candidateIndex struct {
 	sim.Parts
-	donors donors
-	// offersNone is set if no tier can offer victims, and onlyLower if all keep PreemptsLower.
-	offersNone, onlyLower bool
-	lowestPriority        int32
-
 	tenancies []tenancy // by node
 	families  map[victimRule]*family
 	bytes     int
@@ -65,9 +60,10 @@ type candidateIndex struct {
 	demands       int
 	numbers       class.ByKind[int]
 	unconstrained map[string]int
-	// roomy has each demand's under the rule that allows none, and yielding each job's last under another.
-	roomy    class.ByKind[*candidates]
-	yielding []*candidates
+	// roomy has each demand's under the rule that allows none.
+	roomy class.ByKind[*candidates]
+	// recordings counts those that have been begun.
+	recordings int64
 
 	changed *cluster.Feed
 	// recent is a ring of the nodes that the feed gave, of which changes counts the entries ever written.
@@ -87,43 +83,16 @@ const (
 	idleChanges = 32
 )
 
-func (x *candidateIndex) init(parts sim.Parts, tiers [][]sim.Promises) {
-	c := parts.Cluster
-	*x = candidateIndex{
-		Parts: parts, donors: donors{tiers: tiers}, offersNone: len(tiers) == 0, onlyLower: true, lowestPriority: math.MaxInt32,
-		tenancies: make([]tenancy, len(c.Nodes)), families: map[victimRule]*family{}, yielding: make([]*candidates, len(c.World.Jobs)),
-		unconstrained: map[string]int{}, changed: c.Watch(cluster.NodeUsage), recent: make([]int32, ringSize), room: c.World.Vector(nil),
-	}
-	for _, tier := range tiers {
-		x.onlyLower = x.onlyLower && slices.ContainsFunc(tier, func(p sim.Promises) bool { return p.PreemptsLower })
-	}
-	for i := range c.World.Jobs {
-		x.lowestPriority = min(x.lowestPriority, c.World.Jobs[i].Priority)
-	}
-}
-
-func (x *candidateIndex) ruleFor(job *sim.Job, scope scope) victimRule {
-	switch {
-	case scope == otherQueues:
-		rule := victimRule{donors: x.donors.mask(x.Cluster)}
-		if rule.donors[job.Queue.Index] != 0 {
-			rule.queue = job.Queue
+// indexOf returns the run's index, which its actions share.
+func indexOf(s *sim.Session) *candidateIndex {
+	x, fresh := sim.Shared[candidateIndex](s)
+	if c := s.Parts().Cluster; fresh {
+		*x = candidateIndex{
+			Parts: s.Parts(), tenancies: make([]tenancy, len(c.Nodes)), families: map[victimRule]*family{}, unconstrained: map[string]int{},
+			changed: c.Watch(cluster.NodeUsage), recent: make([]int32, ringSize), room: c.World.Vector(nil),
 		}
-		return rule
-	case x.offersNone,
-		scope == ownQueue && x.onlyLower && job.Spec.Priority == x.lowestPriority,
-		scope == ownJob && (job.Count(sim.PodRunning) == 0 || x.sparesOwn(job)):
-		return victimRule{}
-	case scope == ownQueue && x.onlyLower:
-		return victimRule{queue: job.Queue, below: int64(job.Spec.Priority)}
-	default:
-		return victimRule{queue: job.Queue, below: math.MaxInt32 + 1}
 	}
-}
-
-// sparesOwn is true of a job none of whose pods is ever evicted for another of them.
-func (x *candidateIndex) sparesOwn(job *sim.Job) bool {
-	return x.offersNone || x.onlyLower && len(job.Roles) == 1
+	return x
 }
 
 func (x *candidateIndex) demandOf(pod *sim.Pod) demand {
@@ -197,10 +166,9 @@ func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
 	}
 	c := &candidates{demand: *d, family: f, usedAt: x.changes, nodes: bitset.New(nodes)}
 	for i := range x.tenancies {
-		if x.roomOn(i, f) && c.requests.Fits(x.room) && c.suited.Has(x.Cluster.Nodes[i]) {
-			c.nodes.Add(i)
+		if x.roomOn(i, f) && c.requests.Within(x.room) && c.suited.Has(x.Cluster.Nodes[i]) {
+			c.set(i, true)
 			f.union.Add(i)
-			c.count++
 		}
 	}
 	f.members, f.byDemand[d.number], x.bytes = append(f.members, c), c, x.bytes+x.size()
@@ -254,21 +222,30 @@ func (x *candidateIndex) update(f *family, i int) {
 	if !counts && !was {
 		return
 	}
-	f.union.Remove(i)
-	node := x.Cluster.Nodes[i]
+	node, room, held := x.Cluster.Nodes[i], x.room, 0
 	for _, c := range f.members {
-		has := was && c.count > 0 && c.nodes.Has(i)
-		switch {
-		case counts && c.requests.Fits(x.room) && c.suited.Has(node):
-			f.union.Add(i)
-			if !has {
-				c.nodes.Add(i)
-				c.count++
-			}
-		case has:
-			c.nodes.Remove(i)
-			c.count--
+		fits, has := counts && c.requests.Within(room), was && c.count > 0 && c.nodes.Has(i)
+		if fits != has {
+			has = fits && c.suited.Has(node)
+			c.set(i, has)
 		}
+		if has {
+			held++
+		}
+	}
+	f.union.Remove(i)
+	if held > 0 {
+		f.union.Add(i)
+	}
+}
+
+func (c *candidates) set(node int, member bool) {
+	if member {
+		c.nodes.Add(node)
+		c.count++
+	} else if c.nodes.Has(node) {
+		c.nodes.Remove(node)
+		c.count--
 	}
 }
 
@@ -282,5 +259,5 @@ func (x *candidateIndex) fitsNow(requests sim.Vector, rule *victimRule, node *si
 		return false
 	}
 	x.scratch.read(node)
-	return x.scratch.roomUnder(rule, x.room) && requests.Fits(x.room)
+	return x.scratch.roomUnder(rule, x.room) && requests.Within(x.room)
 }

@@ -30,10 +30,13 @@ type evictor struct {
 	readLater, skips bool
 
 	victims    victimChoice
-	candidates candidateIndex
-	recorder   recorder
-	roster     *waitq.Roster[waiter]
-	cohorts    map[cohortKey]*cohort
+	rules      rules
+	candidates *candidateIndex
+	// yielding has the candidates with victims that each job last asked for.
+	yielding []*candidates
+	recorder recorder
+	roster   *waitq.Roster[waiter]
+	cohorts  map[cohortKey]*cohort
 	// hopes is false for each tag of a seat for whose member no node is worth an attempt.
 	hopes         []bool
 	unusedNumbers []int // of cohorts
@@ -74,7 +77,7 @@ func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
 		e.queues[i].queue = queue
 	}
 	e.victims.init(e.Hooks.Plugins, outcome)
-	e.candidates.init(e.Parts, e.victims.promises(s.World()))
+	e.rules, e.candidates, e.yielding = newRules(e.Cluster, e.victims.promises(s.World())), indexOf(s), make([]*candidates, len(s.World().Jobs))
 	return e
 }
 

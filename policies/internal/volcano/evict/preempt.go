@@ -29,7 +29,7 @@ func Preempt() policies.Action {
 
 func openPreempt(s *sim.Session) func() {
 	e := newEvictor(s, sim.Preempted, ownQueue)
-	e.recorder.init(e.Parts, &e.candidates)
+	e.recorder.init(e.Parts, e.candidates)
 	return func() { e.eachQueue(e.replayOrPreempt) }
 }
 

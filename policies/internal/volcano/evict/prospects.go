@@ -9,7 +9,7 @@ import (
 // prospects returns the candidates for one attempt that are not empty: those with room, and
 // those with victims. Either may be nil.
 func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy, yielding *candidates) {
-	x := &e.candidates
+	x := e.candidates
 	if scope == ownJob && pod.Job.Count(sim.PodBound) > 0 {
 		e.watchStarts() // the rule may be another then
 	}
@@ -23,7 +23,7 @@ func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy,
 	if rule.allowsNone() {
 		return roomy, nil
 	}
-	yielding = e.unlessEmpty(x.get(&x.yielding[pod.Job.Index], &d, rule))
+	yielding = e.unlessEmpty(x.get(&e.yielding[pod.Job.Index], &d, rule))
 	if roomy != nil && !roomy.kept() { // it was dropped to make room for the other
 		roomy = x.get(x.roomy.At(d.number), &d, &victimRule{})
 	}
@@ -40,8 +40,8 @@ func (e *evictor) unlessEmpty(c *candidates) *candidates {
 
 // appendPromising appends the nodes that are worth an attempt now, in the fleet's order.
 func (e *evictor) appendPromising(nodes []*sim.Node, pod *sim.Pod, scope scope) []*sim.Node {
-	x := &e.candidates
-	rule := x.ruleFor(pod.Job, scope)
+	x := e.candidates
+	rule := e.rules.ruleFor(pod.Job, scope)
 	roomy, yielding := e.prospects(pod, scope, &rule)
 	if roomy == nil && yielding == nil && len(e.touched) == 0 {
 		return nodes
@@ -71,7 +71,7 @@ func (e *evictor) appendPromising(nodes []*sim.Node, pod *sim.Pod, scope scope) 
 
 // hopeless is true of a job for whose pods no node is worth an attempt.
 func (e *evictor) hopeless(job *sim.Job, scope scope) bool {
-	rule := e.candidates.ruleFor(job, scope)
+	rule := e.rules.ruleFor(job, scope)
 	for i := range job.Roles {
 		role := &job.Roles[i]
 		if role.Count(sim.PodPending) == 0 || scope == otherQueues && !e.s.Preemptive(job.FirstPod(role)) {

@@ -103,7 +103,8 @@ func (e *evictor) replayOrPreempt(q *starvingQueue) {
 		least: last.least, most: last.most, tried: last.tried[:0], effects: last.effects[:0],
 	}
 	r.current, r.allocated = last, append(r.allocated[:0], q.queue.Allocated()...)
-	r.serial++
+	r.candidates.recordings++
+	r.serial = r.candidates.recordings
 	clear(r.read)
 	for _, h := range r.waiting {
 		r.readJob(h.job)

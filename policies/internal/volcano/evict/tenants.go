@@ -8,33 +8,6 @@ import (
 	"github.com/scoria-sim/scoria/sim/cluster"
 )
 
-// A victimRule bounds which pods could be offered as victims. The zero value allows none.
-type victimRule struct {
-	// queue, if set, allows its pods of jobs whose priority is under below.
-	queue *sim.Queue
-	below int64
-	// donors, if not empty, has a byte for each queue: whether its pods are allowed. It
-	// leaves queue out instead.
-	donors string
-}
-
-func (r *victimRule) allowsNone() bool { return r.queue == nil && r.donors == "" }
-
-// queues returns the [queueBit] of each queue that may have victims.
-func (r *victimRule) queues() (bits uint64) {
-	if r.donors == "" && r.queue != nil {
-		return queueBit(r.queue.Index)
-	}
-	for i := range len(r.donors) {
-		if r.donors[i] != 0 && (r.queue == nil || i != r.queue.Index) {
-			bits |= queueBit(i)
-		}
-	}
-	return bits
-}
-
-func queueBit(queue int) uint64 { return 1 << (queue & 63) }
-
 // A tenancy is what evictions could free on a node.
 type tenancy struct {
 	queues uint64 // the queueBit of each tenant
@@ -77,7 +50,7 @@ func (t *tenancy) add(standing cluster.Standing, requests sim.Vector) {
 	t.queues, t.levels, t.amounts = t.queues|queueBit(int(standing.Queue)), append(t.levels, own), append(t.amounts, requests...)
 }
 
-// roomUnder sets room to what is free once all the rule's victims have gone. It reports whether
+// roomUnder sets room to what is free, or 0, once all the rule's victims have gone. It reports whether
 // there are any or, under the rule that allows none, whether the node is in the fleet.
 func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
 	if len(t.amounts) == 0 {
@@ -85,7 +58,7 @@ func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
 	}
 	take := func(at int) {
 		if !counts {
-			copy(room, t.amounts)
+			t.free(room)
 			counts = true
 		}
 		room.Add(t.amounts[(at+1)*len(room):], 1)
@@ -106,8 +79,17 @@ func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
 			}
 		}
 	default:
-		copy(room, t.amounts)
-		return true
+		t.free(room)
+		counts = true
+	}
+	for r := range room {
+		room[r] = max(room[r], 0)
 	}
 	return counts
+}
+
+func (t *tenancy) free(room sim.Vector) {
+	for r, amount := range t.amounts[:len(room)] { // faster than copy, for so few
+		room[r] = amount
+	}
 }

@@ -148,7 +148,7 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 	}
 	pod, rule := job.FirstPod(&job.Roles[role]), victimRule{}
 	if e.scope == ownQueue {
-		rule = e.candidates.ruleFor(job, ownQueue)
+		rule = e.rules.ruleFor(job, ownQueue)
 	}
 	d := e.candidates.demandOf(pod)
 	key := cohortKey{job.Queue.Index, d.number, rule.below}
@@ -165,7 +165,7 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 }
 
 func (e *evictor) mayEvictOwn(job *sim.Job) bool {
-	return e.scope == ownQueue && job.Placed() > 0 && !e.candidates.sparesOwn(job)
+	return e.scope == ownQueue && job.Placed() > 0 && !e.rules.sparesOwn(job)
 }
 
 func (e *evictor) newNumber() int {
@@ -228,20 +228,20 @@ func (e *evictor) assess(q *starvingQueue) (found bool) {
 }
 
 func (e *evictor) mayMakeRoom(c *cohort) bool {
-	x := &e.candidates
+	x := e.candidates
 	return c.requests.Fits(e.room) && x.any(&c.roomy, &c.demand, &victimRule{}) || !c.rule.allowsNone() && x.any(&c.yielding, &c.demand, &c.rule)
 }
 
 // mayReclaim counts the cohort's own queue among the donors, so that all queues share the candidates.
 func (e *evictor) mayReclaim(c *cohort) bool {
-	x := &e.candidates
+	x := e.candidates
 	if pod := e.standIn; pod != nil {
 		pod.Shape, pod.Job.Queue = c.shape, e.Cluster.Queues[c.key.queue]
 		if !e.Hooks.Preemptive(pod) {
 			return false
 		}
 	}
-	return x.any(&c.roomy, &c.demand, &victimRule{}) || x.get(&c.yielding, &c.demand, &victimRule{donors: x.donors.mask(e.Cluster)}).count > 0
+	return x.any(&c.roomy, &c.demand, &victimRule{}) || x.get(&c.yielding, &c.demand, &victimRule{donors: e.rules.donors.mask(e.Cluster)}).count > 0
 }
 
 // hasWork is false of a queue whose turn is sure to leave no trace.
