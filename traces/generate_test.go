@@ -90,15 +90,17 @@ func TestGeneratedDurations(t *testing.T) {
 
 func TestBadDescriptions(t *testing.T) {
 	for description, want := range map[string]string{
-		"span: 1d\njobs: 1\nshaeps: []":                                       `workload:3: unknown key "shaeps"`,
-		"span: soon\njobs: 1\n" + oneShape:                                    `workload:1: span is "soon": expected seconds`,
-		"span: 1d\n" + oneShape:                                               "expected either load or jobs",
-		"span: 1d\nload: 0.5\n" + oneShape:                                    "a load needs nodes",
-		"span: 1d\njobs: 1":                                                   "a shape is missing",
-		"span: 1d\njobs: 1\nshapes: [{name: s}]":                              "workload:3: duration's median is missing",
-		"span: 1d\njobs: 1\nshapes: [{name: s, duration: {mean: 5}}]":         "the lognormal distribution does not take it",
-		"span: 1d\njobs: 1\nteams: [{name: t, mix: {other: 1}}]\n" + oneShape: "no shape has that name",
-		"span: 1d\njobs: 10000001\n" + oneShape:                               "from 1 to 10000000",
+		"span: 1d\njobs: 1\nshaeps: []":                                                      `workload:3: unknown key "shaeps"`,
+		"span: soon\njobs: 1\n" + oneShape:                                                   `workload:1: span is "soon": expected seconds`,
+		"span: 1d\n" + oneShape:                                                              "expected either load or jobs",
+		"span: 1d\nload: 0.5\n" + oneShape:                                                   "a load needs nodes",
+		"span: 1d\njobs: 1":                                                                  "a shape is missing",
+		"span: 1d\njobs: 1\nshapes: [{name: s}]":                                             "workload:3: duration's median is missing",
+		"span: 1d\njobs: 1\nshapes: [{name: s, duration: {mean: 5}}]":                        "the lognormal distribution does not take it",
+		"span: 1d\njobs: 1\nteams: [{name: t, mix: {other: 1}}]\n" + oneShape:                "no shape has that name",
+		"span: 1d\njobs: 10000001\n" + oneShape:                                              "from 1 to 10000000",
+		"span: 1d\njobs: 1000000\nshapes: [{name: s, replicas: 200, duration: {median: 1}}]": "at most 100000000 pods",
+		"span: 300d\nload: 1\nnodes: [{name: n, count: 99, resources: {cpu: 8}}]\nshapes: [{name: s, requests: {cpu: 1}, duration: {median: 1}}]": "more than 10000000 jobs",
 	} {
 		_, err := Generate("workload", []byte(description), 1)
 		wantText(t, fmt.Sprint(err), want)

@@ -103,9 +103,14 @@ func TestTooManyAreRefusedBeforeAnyIsRead(t *testing.T) {
 		return save(t, name, numbered(limit.Queues/2+1, strings.Replace(queue, "q%d", name+"%d", 1)))[0]
 	}
 	refuseWithin(t, 16, Sources{Queues: []string{half("a"), half("b")}}, "b:149999: there may be at most 100000 queues")
-	for _, node := range []string{"NodeName=n%d CPUTot=1\n", "NodeName=n%d\n", `{"kind":"Node","metadata":{"name":"n%d"}}` + "\n"} {
+	for _, node := range []string{"NodeName=n%d CPUTot=1\n", "NodeName=n%d\n", "0,%d,0,,0.5,0.5\n", `{"kind":"Node","metadata":{"name":"n%d"}}` + "\n"} {
 		refuseWithin(t, 128, Sources{Fleet: save(t, "fleet", numbered(limit.Nodes+1, node))}, "fleet:500001: a fleet may have at most 500000 nodes")
 	}
+	counted := Sources{Fleet: save(t, "fleet", "host,cores,n\na,8,400000\nb,8,100001\n"), FleetMap: []string{"name=host,cpu=cores,count=n"}}
+	refuseWithin(t, 16, counted, "fleet:3: a fleet may have at most 500000 nodes")
+	entries := numbered(limit.Nodes+1, `{"kind":"Node","object":{"metadata":{"name":"n%d"}}}`+"\n")
+	journal := save(t, "recording.jsonl", `{"format":1,"source":"watch"}`+"\n"+entries)
+	refuseWithin(t, 64, Sources{Fleet: journal}, "recording.jsonl: a fleet may have at most 500000 nodes")
 	// Those that are dumped again count once.
 	once := save(t, "queues", numbered(limit.Queues, queue))
 	l := must.Get(newLoader(t.Context(), Sources{Queues: append(once, once...)}))(t)

@@ -16,6 +16,7 @@ import (
 	"github.com/scoria-sim/scoria/policies/config"
 	pt "github.com/scoria-sim/scoria/policies/policytest"
 	"github.com/scoria-sim/scoria/sim"
+	"github.com/scoria-sim/scoria/sim/hook"
 )
 
 func parse(text string) *config.Config {
@@ -108,7 +109,7 @@ func functions(hooks *sim.Hooks) map[string]reflect.Value {
 
 // panicking returns hooks in which every function panics.
 func panicking(*sim.Session) sim.Hooks {
-	hooks := sim.Hooks{Filters: make([]sim.Filter, 1), Terms: make([]sim.Term, 1)}
+	hooks := sim.Hooks{Filters: make([]sim.Filter, 1), Terms: make([]sim.Term, 1), Ranking: &hook.Ranking{}}
 	for _, f := range functions(&hooks) {
 		f.Set(reflect.MakeFunc(f.Type(), func([]reflect.Value) []reflect.Value { panic("oops") }))
 	}

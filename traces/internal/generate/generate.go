@@ -50,10 +50,11 @@ func Workload(name string, text []byte, seed uint64) (*build.Set, error) {
 		return nil, err
 	}
 	g.arrivals = g.readArrivals(d)
+	count := int(g.whole("jobs", d.Jobs, strconv.Itoa(limit.GeneratedJobs), 1, limit.GeneratedJobs))
 	g.addNodes(d.Nodes)
 	g.readShapes(d.Shapes)
 	g.readTeams(d.Teams)
-	draws := g.drawJobs(d)
+	draws := g.drawJobs(d, count)
 	if g.err != nil {
 		return nil, g.err
 	}
@@ -71,6 +72,9 @@ func (g *generator) addNodes(kinds []nodeKind) {
 		if total += g.whole("count", kind.Count, "1", 0, limit.Nodes); total > limit.Nodes {
 			g.check("count", kind.Count, limit.ErrNodes)
 		}
+	}
+	if g.err == nil {
+		g.set.ExpectNodes(int(total))
 	}
 	for _, kind := range kinds {
 		name := g.entry(kind.Name, names)
@@ -149,14 +153,16 @@ func (g *generator) categorical(what string, shares []float64) distuv.Categorica
 }
 
 // drawJobs draws the given number of jobs, or as many as make the given load.
-func (g *generator) drawJobs(d description) []draw {
+func (g *generator) drawJobs(d description, count int) []draw {
 	g.line = 0
 	if d.Jobs.given() == d.Load.given() {
 		g.check("load", d.Load, errors.New("expected either load or jobs"))
 	}
-	count := int(g.whole("jobs", d.Jobs, strconv.Itoa(limit.GeneratedJobs), 1, limit.GeneratedJobs))
 	if d.Load.given() {
 		count = g.countJobs(d.Load)
+	}
+	if g.err == nil && count > limit.GeneratedJobs/10 && float64(count)*g.meanPerJob(func(int) float64 { return 1 }) > margin*limit.Pods {
+		g.err = fmt.Errorf("%s: %w", g.name, limit.ErrPods)
 	}
 	if g.err != nil {
 		return nil
@@ -173,12 +179,44 @@ func (g *generator) drawJobs(d description) []draw {
 	return draws
 }
 
+// Millions of draws take seconds, so they are not made if their mean is past a limit by this factor.
+const margin = 1.01
+
+// meanPerJob returns the mean, over jobs, of what their pods have together.
+func (g *generator) meanPerJob(perPod func(shape int) float64) (mean float64) {
+	for i, s := range g.shapes {
+		var chance, pods float64
+		for t, team := range g.teams {
+			chance += float64(g.pickTeam.Prob(float64(t)) * team.pickShape.Prob(float64(i)))
+		}
+		for _, replicas := range s.replicas {
+			pods += float64(replicas) / float64(len(s.replicas))
+		}
+		mean += float64(chance * pods * perPod(i))
+	}
+	return mean
+}
+
+// mayReach reports whether the most jobs that there may be would come near the target, on average.
+func (g *generator) mayReach(m *loadMeter) bool {
+	for r := range m.reached {
+		mean := g.meanPerJob(func(i int) float64 {
+			s := &g.shapes[i]
+			return m.perPodSecond[i][r] * (min(s.duration.Mean()+s.shortest, s.longest) + 0.5) // no less, with clamping and rounding
+		})
+		if !(margin*limit.GeneratedJobs*mean < 1) {
+			return true
+		}
+	}
+	return false
+}
+
 // countJobs returns how many of the next draws make a load. It keeps none and
 // rewinds the source, so a load that is out of reach takes no memory.
 func (g *generator) countJobs(load scalar) int {
 	defer func(start rand.PCG) { *g.source = start }(*g.source)
 	meter := g.newLoadMeter(load)
-	for count := 1; g.err == nil && count <= limit.GeneratedJobs; count++ {
+	for count, may := 1, g.err == nil && g.mayReach(meter); may && count <= limit.GeneratedJobs; count++ {
 		if meter.add(g.drawJob()) {
 			return count
 		}

@@ -21,7 +21,7 @@ type jobShape struct {
 	priority          int32
 	together          bool
 	replicas          []int32 // each as likely as the next
-	duration          distuv.Rander
+	duration          distribution
 	shortest, longest float64
 	overestimate      float64 // 0 for no estimates
 }
@@ -70,7 +70,12 @@ func (g *generator) readTemplate(written shape) *sim.Template {
 	return template
 }
 
-func (g *generator) readDuration(written shape) distuv.Rander {
+type distribution interface {
+	distuv.Rander
+	Mean() float64
+}
+
+func (g *generator) readDuration(written shape) distribution {
 	d := written.Duration
 	name := cmp.Or(d.Distribution.text, "lognormal")
 	unused := func(values ...scalar) {

@@ -1,6 +1,7 @@
 package google
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strconv"
@@ -20,6 +21,16 @@ const (
 // RecogniseMachines reports whether a file is a part of machine_events.
 func RecogniseMachines(head []byte) bool {
 	return startsWithEvent(head, machineColumns, machinePlatform, 0, machineID, machineEvent)
+}
+
+// SkimMachines finds the IDs of the machines that are added.
+func SkimMachines(file *input.File, found input.Found) {
+	for line, text := range file.Lines() {
+		_, text, _ = bytes.Cut(text, []byte(","))
+		if id, event, _ := bytes.Cut(text, []byte(",")); bytes.HasPrefix(event, []byte("0,")) && !found(id, line) {
+			return
+		}
+	}
 }
 
 type machine struct {

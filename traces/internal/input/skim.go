@@ -5,7 +5,8 @@ import (
 	"iter"
 )
 
-// Found is told of each item that a file is skimmed for, and returns whether to go on.
+// Found is told of each item that a file is skimmed for, and returns whether to go on. The name is
+// nil if the format cannot repeat an item.
 type Found func(name []byte, line int) bool
 
 // Expected returns a guess at how often some text occurs in the file, or 0.

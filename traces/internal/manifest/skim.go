@@ -128,6 +128,11 @@ func (s *skimmer) skimYAML(file *input.File) {
 	s.next(0)
 }
 
+// NameIn returns the name of the object that is a field of some JSON, without decoding that.
+func NameIn(text []byte, field string) []byte {
+	return scalar(flowField(flowField(flowField(text, field), "metadata"), "name"))
+}
+
 // flowField returns the text from a key's value on, given text that starts with a mapping in braces.
 func flowField(text []byte, key string) []byte {
 	if text = bytes.TrimLeft(text, " "); !bytes.HasPrefix(text, []byte("{")) {

@@ -13,6 +13,7 @@ package recording
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -157,13 +158,9 @@ const (
 
 // describesCluster reports whether an entry is one of the few that a reader needs
 // before the work. They come first in a part.
-func (e *Entry) describesCluster() bool {
-	switch e.Kind {
-	case NodeKind, QueueKind, ClassKind, BudgetKind, SpecKind, ConfigKind, GapKind:
-		return true
-	}
-	return false
-}
+func (e *Entry) describesCluster() bool { return slices.Contains(clusterKinds, e.Kind) }
+
+var clusterKinds = []string{NodeKind, QueueKind, ClassKind, BudgetKind, SpecKind, ConfigKind, GapKind}
 
 // A line of the journal is an entry or a mark.
 type line struct {
