@@ -163,14 +163,14 @@ func (t *slots) recount() {
 		node := t.c.Nodes[i]
 		free, counted := t.usable(node), t.countedOn(int(i))
 		for r := range t.most {
-			t.most[r] = max(free[r], counted[r], 0)
+			t.most[r] = max(free[r], counted[r])
 		}
 		for r, counts := range t.counts {
 			for _, c := range counts {
 				if c.least > t.most[r] {
 					break
 				}
-				if !c.requests.Within(t.most) || !c.suited.Has(node) {
+				if !c.requests.Fits(t.most) || !c.suited.Has(node) {
 					continue
 				}
 				change := c.on(free) - c.on(counted)

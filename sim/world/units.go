@@ -101,17 +101,11 @@ func (v Vector) Exceeds(room Vector) (Resource, bool) {
 
 // Fits reports whether room has all that v asks for.
 func (v Vector) Fits(room Vector) bool {
-	_, exceeds := v.Exceeds(room)
-	return !exceeds
-}
-
-// Within is Fits for room with no negative amount. It has no branch to mispredict.
-func (v Vector) Within(room Vector) bool {
-	var signs int64
+	var short int64 // a sign bit, in place of branches that would be mispredicted
 	for r, left := range room[:len(v)] {
-		signs |= left - v[r]
+		short |= (left - v[r]) & -v[r]
 	}
-	return signs >= 0
+	return short >= 0
 }
 
 // Times returns how often v fits in room, up to most.

@@ -166,7 +166,7 @@ func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
 	}
 	c := &candidates{demand: *d, family: f, usedAt: x.changes, nodes: bitset.New(nodes)}
 	for i := range x.tenancies {
-		if x.roomOn(i, f) && c.requests.Within(x.room) && c.suited.Has(x.Cluster.Nodes[i]) {
+		if x.roomOn(i, f) && c.requests.Fits(x.room) && c.suited.Has(x.Cluster.Nodes[i]) {
 			c.set(i, true)
 			f.union.Add(i)
 		}
@@ -224,7 +224,7 @@ func (x *candidateIndex) update(f *family, i int) {
 	}
 	node, room, held := x.Cluster.Nodes[i], x.room, 0
 	for _, c := range f.members {
-		fits, has := counts && c.requests.Within(room), was && c.count > 0 && c.nodes.Has(i)
+		fits, has := counts && c.requests.Fits(room), was && c.count > 0 && c.nodes.Has(i)
 		if fits != has {
 			has = fits && c.suited.Has(node)
 			c.set(i, has)
@@ -259,5 +259,5 @@ func (x *candidateIndex) fitsNow(requests sim.Vector, rule *victimRule, node *si
 		return false
 	}
 	x.scratch.read(node)
-	return x.scratch.roomUnder(rule, x.room) && requests.Within(x.room)
+	return x.scratch.roomUnder(rule, x.room) && requests.Fits(x.room)
 }

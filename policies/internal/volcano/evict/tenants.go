@@ -50,7 +50,7 @@ func (t *tenancy) add(standing cluster.Standing, requests sim.Vector) {
 	t.queues, t.levels, t.amounts = t.queues|queueBit(int(standing.Queue)), append(t.levels, own), append(t.amounts, requests...)
 }
 
-// roomUnder sets room to what is free, or 0, once all the rule's victims have gone. It reports whether
+// roomUnder sets room to what is free once all the rule's victims have gone. It reports whether
 // there are any or, under the rule that allows none, whether the node is in the fleet.
 func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
 	if len(t.amounts) == 0 {
@@ -81,9 +81,6 @@ func (t *tenancy) roomUnder(rule *victimRule, room sim.Vector) (counts bool) {
 	default:
 		t.free(room)
 		counts = true
-	}
-	for r := range room {
-		room[r] = max(room[r], 0)
 	}
 	return counts
 }

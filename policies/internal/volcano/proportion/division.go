@@ -40,8 +40,8 @@ type division struct {
 	claims  []claim
 	amounts []float64
 
-	unfinished           []contender
-	remaining, increased []float64
+	unfinished []contender
+	remaining  []float64
 }
 
 type portion struct {
@@ -66,8 +66,9 @@ type claim struct {
 type contender struct {
 	at     int // where its claims and amounts begin
 	weight int64
-	// gained and lacks are what the ample resources add to the round's verdict on it.
-	gained, lacks bool
+	// gained and lacks are the round's verdict on it. The ample resources are gained in the first
+	// round, and lacked in all.
+	gained, lacks, lacksAmple bool
 }
 
 func newDivision(s *sim.Session) *division {
@@ -75,7 +76,7 @@ func newDivision(s *sim.Session) *division {
 	d := &division{
 		s: s, revision: outdated, weighed: outdated, width: width, guaranteed: w.Vector(nil),
 		claims: make([]claim, width*len(s.Queues())), amounts: make([]float64, width*len(s.Queues())),
-		remaining: make([]float64, width), increased: make([]float64, width),
+		remaining: make([]float64, width),
 	}
 	for _, queue := range s.Queues() {
 		guarantee := w.Vector(queue.Spec.Guarantee)
@@ -200,7 +201,7 @@ func (d *division) survey(active []*sim.Queue) {
 			queue := &d.contenders[i]
 			c := &d.claims[queue.at+r]
 			if c.ample = ample; ample {
-				d.amounts[queue.at+r], queue.gained, queue.lacks = c.most, queue.gained || c.most > 0, queue.lacks || c.demand > c.most
+				d.amounts[queue.at+r], queue.gained, queue.lacksAmple = c.most, queue.gained || c.most > 0, queue.lacksAmple || c.demand > c.most
 			}
 		}
 	}
@@ -226,44 +227,49 @@ func (d *division) divide() {
 // round offers what remains to the unfinished queues, given their total weight. It
 // returns that of the next round, or 0 if there is no reason for one.
 func (d *division) round(weights int64) (next int64) {
-	remaining, increased, scarce := d.remaining, d.increased[:len(d.remaining)], d.scarce
-	unfinished, changed, left := d.unfinished[:0], false, d.ampleLeft
-	weight, fraction := int64(0), 0.0
-	for _, queue := range d.unfinished {
-		if queue.weight != weight {
-			weight, fraction = queue.weight, float64(queue.weight)/float64(weights)
-		}
-		gained, lacks := queue.gained, queue.lacks
-		changed, queue.gained = changed || gained, false
-		for _, r := range scarce {
-			c, was := &d.claims[queue.at+r], d.amounts[queue.at+r]
-			now := was + float64(remaining[r]*fraction)
-			if now > c.most {
-				now = c.most
-			} else if now < c.least {
-				now = c.least
-			}
-			// Nothing that remains is negative and the bounds hold still, so Volcano's
-			// decreases are always 0.
-			increased[r] += now - was
-			d.amounts[queue.at+r], gained, lacks = now, gained || now != was, lacks || !within(c.demand, now)
-		}
-		if gained && lacks {
-			unfinished, next = append(unfinished, queue), next+queue.weight
-		}
-	}
-	d.unfinished = unfinished
-
-	for _, r := range scarce {
-		was := remaining[r]
-		remaining[r], increased[r] = max(was-increased[r], 0), 0
-		changed = changed || remaining[r] != was
-		left = left || remaining[r] >= quota.Slack && sim.Resource(r) != sim.Pods
+	changed, left := slices.ContainsFunc(d.unfinished, func(queue contender) bool { return queue.gained }), d.ampleLeft
+	for _, r := range d.scarce {
+		was := d.remaining[r]
+		// Nothing that remains is negative and the bounds hold still, so Volcano's decreases are always 0.
+		d.remaining[r] = max(was-d.offer(r, was, float64(weights)), 0)
+		changed = changed || d.remaining[r] != was
+		left = left || d.remaining[r] >= quota.Slack && sim.Resource(r) != sim.Pods
 	}
 	if !left || !changed {
 		return 0
 	}
+	unfinished := d.unfinished[:0]
+	for _, queue := range d.unfinished {
+		if queue.gained && (queue.lacks || queue.lacksAmple) {
+			queue.gained, queue.lacks = false, false
+			unfinished, next = append(unfinished, queue), next+queue.weight
+		}
+	}
+	d.unfinished = unfinished
 	return next
+}
+
+// offer is a round's part for one resource. It returns how much the queues took.
+func (d *division) offer(r int, remaining, weights float64) (increased float64) {
+	claims, amounts := d.claims[r:], d.amounts[r:]
+	for i := range d.unfinished {
+		queue := &d.unfinished[i]
+		c, was := &claims[queue.at], amounts[queue.at]
+		now := was + float64(remaining*(float64(queue.weight)/weights))
+		if now > c.most {
+			now = c.most
+		} else if now < c.least {
+			now = c.least
+		}
+		increased, amounts[queue.at] = increased+(now-was), now
+		if now != was {
+			queue.gained = true
+		}
+		if !within(c.demand, now) {
+			queue.lacks = true
+		}
+	}
+	return increased
 }
 
 // within reports whether an amount is at most the limit, give or take the slack.
