@@ -2,6 +2,7 @@ package waitq
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/bitset"
@@ -23,11 +24,17 @@ type slotCount struct {
 	// one that most often rules a node out.
 	scarcest world.Resource
 	least    int64 // its request for that
-	most     int64 // on one node
+	others   []request
+	most     int64 // on one node, and so few that their requests do not overflow
 	kind     int
 	users    int
 	// fewest is the least count that any user has waited for.
 	fewest int64
+}
+
+type request struct {
+	resource world.Resource
+	amount   int64
 }
 
 // slots keeps the count for each shape on which some job is parked.
@@ -47,14 +54,14 @@ type slots struct {
 	counted world.Vector
 	// countsPods is set if such a filter applies to every shape.
 	countsPods bool
-	free, most world.Vector // scratch space
+	free       world.Vector // scratch space
 }
 
 func (t *slots) init(c *cluster.State, search *search.Search) {
 	filters := search.Filters()
 	*t = slots{
 		c: c, filters: filters, search: search, changed: c.WatchSome(cluster.NodeUsage), heeded: bitset.New(len(c.Nodes)),
-		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), most: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
+		counted: make(world.Vector, len(c.Nodes)*len(c.Capacity)), free: c.World.Vector(nil), counts: make([][]*slotCount, len(c.Capacity)),
 	}
 	t.countsPods = slices.ContainsFunc(filters, func(f *hook.NamedFilter) bool {
 		return f.CountsPods && !slices.ContainsFunc(c.World.Shapes, func(shape *world.Shape) bool { return !f.AppliesTo(shape) })
@@ -73,12 +80,15 @@ func (t *slots) countedOn(node int) world.Vector {
 	return t.counted[node*len(t.free):][:len(t.free)]
 }
 
-// on returns the count of a suited node.
+// on returns the count of a suited node, given what is usable there.
 func (c *slotCount) on(free world.Vector) int64 {
-	if free[c.scarcest] < c.least {
-		return 0
+	count := min(free[c.scarcest]/c.least, c.most)
+	for _, other := range c.others {
+		if left := free[other.resource]; count*other.amount > left {
+			count = left / other.amount
+		}
 	}
-	return c.requests.Times(free, min(free[c.scarcest]/c.least, c.most))
+	return count
 }
 
 // watch starts or joins the count for a pod's kind, for a user that waits for that many.
@@ -92,6 +102,11 @@ func (t *slots) watch(pod *cluster.Pod, count int64) *slotCount {
 			c.scarcest = world.Pods // the fleet has none of what it asks for
 		}
 		c.least, c.most = c.requests[c.scarcest], int64(pod.Shape.MostPerNode())
+		for r, amount := range c.requests {
+			if amount > 0 && world.Resource(r) != c.scarcest {
+				c.others, c.most = append(c.others, request{world.Resource(r), amount}), min(c.most, math.MaxInt64/amount)
+			}
+		}
 		t.heed(c.scarcest)
 		t.sync()
 		for i := range t.heeded.All() {
@@ -139,14 +154,13 @@ func (t *slots) unwatch(c *slotCount) {
 
 // usable returns what the counts are to take as free on a node, until the next call.
 func (t *slots) usable(node *cluster.Node) world.Vector {
-	switch places := node.Capacity()[world.Pods] - node.Requested()[world.Pods]; {
-	case !node.Present():
+	for r, amount := range node.Free() {
+		t.free[r] = max(amount, 0)
+	}
+	if !node.Present() {
 		clear(t.free)
-	case t.countsPods && places < node.Free()[world.Pods]:
-		copy(t.free, node.Free())
-		t.free[world.Pods] = places
-	default:
-		return node.Free()
+	} else if t.countsPods {
+		t.free[world.Pods] = min(t.free[world.Pods], max(node.Capacity()[world.Pods]-node.Requested()[world.Pods], 0))
 	}
 	return t.free
 }
@@ -162,23 +176,26 @@ func (t *slots) recount() {
 	for _, i := range t.changed.Drain() {
 		node := t.c.Nodes[i]
 		free, counted := t.usable(node), t.countedOn(int(i))
-		for r := range t.most {
-			t.most[r] = max(free[r], counted[r])
-		}
 		for r, counts := range t.counts {
-			for _, c := range counts {
-				if c.least > t.most[r] {
-					break
-				}
-				if !c.requests.Fits(t.most) || !c.suited.Has(node) {
-					continue
-				}
-				change := c.on(free) - c.on(counted)
-				if c.free += change; change > 0 && c.free >= c.fewest {
-					t.gains++
-				}
+			if len(counts) > 0 {
+				t.correct(counts, node, counted, max(free[r], counted[r]))
 			}
 		}
 		copy(counted, free)
+	}
+}
+
+// correct recounts a node for those of some counts whose least is at most that much.
+func (t *slots) correct(counts []*slotCount, node *cluster.Node, counted world.Vector, most int64) {
+	for _, c := range counts {
+		if c.least > most {
+			return
+		}
+		if c.suited.Has(node) {
+			change := c.on(t.free) - c.on(counted)
+			if c.free += change; change > 0 && c.free >= c.fewest {
+				t.gains++
+			}
+		}
 	}
 }

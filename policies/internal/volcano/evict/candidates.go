@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/internal/bitset"
+	"github.com/scoria-sim/scoria/policies/internal/volcano/quota"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
@@ -45,8 +46,9 @@ type family struct {
 	queues        uint64 // the rule's
 	members       []*candidates
 	byDemand      map[int]*candidates
-	// union has at least the nodes of all members.
+	// union has at least the nodes of all members, and least at most what any asks for.
 	union bitset.Set
+	least sim.Vector
 }
 
 // A candidateIndex keeps the candidates of the pods that have tried to evict.
@@ -161,10 +163,11 @@ func (x *candidateIndex) find(d *demand, rule victimRule) *candidates {
 		f, x.bytes = nil, 0
 	}
 	if f == nil {
-		f = &family{rule: rule, queues: rule.queues(), seen: x.changes, byDemand: map[int]*candidates{}, union: bitset.New(nodes)}
+		f = &family{rule: rule, queues: rule.queues(), seen: x.changes, byDemand: map[int]*candidates{}, union: bitset.New(nodes), least: slices.Clone(d.requests)}
 		x.families[rule], x.bytes = f, x.bytes+x.size()+len(rule.donors)
 	}
 	c := &candidates{demand: *d, family: f, usedAt: x.changes, nodes: bitset.New(nodes)}
+	quota.Lower(f.least, d.requests)
 	for i := range x.tenancies {
 		if x.roomOn(i, f) && c.requests.Fits(x.room) && c.suited.Has(x.Cluster.Nodes[i]) {
 			c.set(i, true)
@@ -219,23 +222,23 @@ func (x *candidateIndex) roomOn(node int, f *family) bool {
 
 func (x *candidateIndex) update(f *family, i int) {
 	counts, was := x.roomOn(i, f), f.union.Has(i)
-	if !counts && !was {
+	if !counts || !f.least.Fits(x.room) {
+		for m := 0; was && m < len(f.members); m++ {
+			f.members[m].set(i, false)
+		}
+		f.union.Remove(i)
 		return
 	}
-	node, room, held := x.Cluster.Nodes[i], x.room, 0
+	f.union.Add(i)
+	node := x.Cluster.Nodes[i]
 	for _, c := range f.members {
-		fits, has := counts && c.requests.Fits(room), was && c.count > 0 && c.nodes.Has(i)
-		if fits != has {
-			has = fits && c.suited.Has(node)
-			c.set(i, has)
-		}
-		if has {
-			held++
-		}
+		c.refit(node, x.room)
 	}
-	f.union.Remove(i)
-	if held > 0 {
-		f.union.Add(i)
+}
+
+func (c *candidates) refit(node *sim.Node, room sim.Vector) {
+	if fits := c.requests.Fits(room); fits != c.nodes.Has(node.Index) {
+		c.set(node.Index, fits && c.suited.Has(node))
 	}
 }
 
