@@ -1,6 +1,10 @@
 package results
 
-import "github.com/scoria-sim/scoria/sim"
+import (
+	"slices"
+
+	"github.com/scoria-sim/scoria/sim"
+)
 
 // A census counts each job in its group of several partitions at once.
 type census []tallies
@@ -46,10 +50,26 @@ func (c census) rank(room *sorter, kind, first, end int, timeOf func(job int) si
 			room.add(job, time)
 		}
 	}
-	for _, job := range room.shortestFirst() {
-		seconds := room.times[job].Seconds()
-		c.forGroupsOf(int(job), func(t *tally) { t.samples[kind].add(seconds) })
+	// These jobs are all over memory. Loops that only load let the processor wait for many at once.
+	var times [256]sim.Time
+	var groups [len(times)]int32
+	for jobs := range slices.Chunk(room.shortestFirst(), len(times)) {
+		gather(times[:], room.times, jobs)
+		for p := range c {
+			if c[p].of != nil {
+				for i, group := range gather(groups[:], c[p].of, jobs) {
+					c[p].byGroup[group].samples[kind].add(times[i].Seconds())
+				}
+			}
+		}
 	}
+}
+
+func gather[T any](values, byJob []T, jobs []int32) []T {
+	for i, job := range jobs {
+		values[i] = byJob[job]
+	}
+	return values[:len(jobs)]
 }
 
 // The kinds of time that are described by percentiles.

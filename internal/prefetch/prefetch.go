@@ -6,3 +6,8 @@ import "unsafe"
 
 // Of loads a value.
 func Of[T any](value *T) { lines(unsafe.Pointer(value), unsafe.Sizeof(*value)) }
+
+// Each loads some values.
+func Each[T any](values []T) {
+	lines(unsafe.Pointer(unsafe.SliceData(values)), uintptr(len(values))*unsafe.Sizeof(values[0]))
+}

@@ -91,11 +91,14 @@ func (n *Node) HasRoomNow(shape *world.Shape) bool {
 	return n.devices.fit(shape.Requests, true)
 }
 
-// Prefetch loads what taking the pod off its node will touch, beyond the node and the job themselves.
+// Prefetch loads what the end of the pod will touch, beyond the node and the job themselves.
 func Prefetch(pod *Pod) {
 	if node := pod.node; node != nil {
-		prefetch.Of(&node.pods[pod.position])
-		prefetch.Of(&node.pods[len(node.pods)-1])
+		prefetch.Each(node.pods[:min(len(node.pods), fewPods)])
+	}
+	if job := pod.Job; job.prev != nil && job.next != nil {
+		prefetch.Of(&job.prev.next)
+		prefetch.Of(&job.next.prev)
 	}
 }
 
@@ -108,12 +111,19 @@ func (n *Node) add(pod *Pod) {
 	n.sorted = false
 }
 
+// Among fewPods, one that has moved is found faster than it is told, which would miss the CPU's cache.
+const fewPods = 64
+
 func (n *Node) remove(pod *Pod) {
-	last := n.pods[len(n.pods)-1]
-	n.sorted = n.sorted && last == pod
-	n.pods[pod.position], last.position = last, pod.position
-	n.pods[len(n.pods)-1] = nil
-	n.pods = n.pods[:len(n.pods)-1]
+	at, last := int(pod.position), len(n.pods)-1
+	if at > last || n.pods[at] != pod {
+		at = slices.Index(n.pods, pod)
+	}
+	if n.pods[at] = n.pods[last]; last > fewPods {
+		n.pods[at].position = int32(at)
+	}
+	n.pods[last] = nil
+	n.pods, n.sorted = n.pods[:last], n.sorted && at == last
 }
 
 func newNodes(w *world.World) []*Node {

@@ -47,7 +47,7 @@ type Pod struct {
 	created                   world.Time
 	triedIn                   int64 // the last cycle in which it was marked as tried
 	progress                  Progress
-	position                  int32 // its place in the node's list
+	position                  int32 // its place in the node's list, unless it has moved among few
 	slot                      int32 // the shared device that it is on
 	standing                  Standing
 	status                    Status

@@ -3,6 +3,7 @@ package column
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/prefetch"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -98,7 +99,8 @@ func (p *Pool) Nodes() []uint32 { return p.fleet.nodes }
 
 // Whole returns a row for each node of the pool.
 func (p *Pool) Whole() Rows {
-	for _, node := range p.behind {
+	for i, node := range p.behind {
+		prefetch.Of(p.behind[min(i+4, len(p.behind)-1)])
 		at := &p.places[node.Index]
 		p.layout.refresh(p.fleet.Row(int(at.row)), node)
 		at.behind = false
