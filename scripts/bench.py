@@ -13,7 +13,7 @@ examples:
   scripts/bench.py gang-10000 queues-1000       one gang of that many pods; busy over that many queues
   scripts/bench.py burst-100000 explain         busy's first jobs, all at time 0; explain on busy's last pod
   scripts/bench.py autoscaled                   busy with every kind of node in a pool that may be empty
-  scripts/bench.py easy-backlog                 any workload under easy; likewise under conservative
+  scripts/bench.py easy-backlog                 any workload under easy, conservative, srtf, las, tiresias, tetris or gavel
   scripts/bench.py slurm-estimated-20000        that many of busy's jobs, with time limits of up to four times their length
   scripts/bench.py kube-priorities-100000       that many of busy's jobs, with three priorities drawn at random
   scripts/bench.py slurm-overloaded-5000        that many with such limits, arriving three times as fast
@@ -39,6 +39,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 Sample = namedtuple("Sample", "wall cpu mebibytes")
+RECIPES = ("kube", "slurm", "easy", "conservative", "srtf", "las", "tiresias", "tetris", "gavel")
 KTH = {"kth-fcfs": ["--config=fcfs"], "kth-easy": ["--config=easy"], "kth-exact": ["--config=easy", "--exact-estimates"],
        "kth-slurm": ["--config=slurm"]}
 
@@ -87,7 +88,7 @@ SCALED = {
 def arguments(name, shared, scratch, scoria):
     """Returns the command and flags that a workload stands for."""
     kind, _, size = name.partition("-")
-    if kind in ("kube", "slurm", "easy", "conservative"):
+    if kind in RECIPES:
         return [*arguments(size, shared, scratch, scoria), f"--config={kind}"]
     if kind in SCALED and size.isdigit():
         return ["run", *varied(name, shared, scratch, functools.partial(SCALED[kind], int(size)))]
