@@ -184,7 +184,7 @@ func (s *Session) BestNodeExcept(pod *Pod, rejected *Rejected) *Node {
 	return s.bestNode(pod, rejected)
 }
 
-// BestNodeWith is BestNode with more filters, which are the action's own. With any, it asks about every node.
+// BestNodeWith is BestNode with more filters, which are the action's own. They are asked about every node that has room.
 func (s *Session) BestNodeWith(pod *Pod, action string, filters ...Filter) *Node {
 	more := make([]*hook.NamedFilter, len(filters))
 	for i, filter := range filters {
@@ -207,7 +207,7 @@ func (s *Session) bestNode(pod *Pod, rejected *Rejected, more ...*hook.NamedFilt
 		observer.Decided(decision)
 		return decision.Chosen
 	case len(more) > 0:
-		return s.search.Scan(s.search.PlainPlan(pod, more...), pod, rejected, nil)
+		return s.search.BestWith(pod, more)
 	default:
 		return s.search.Best(pod, rejected)
 	}

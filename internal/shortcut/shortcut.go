@@ -56,6 +56,8 @@ const (
 	JobRanks
 	PreemptiveLots
 	KubeSieves
+	Backlogs
+	OwnFilters
 	Count
 )
 
@@ -66,7 +68,7 @@ func (id ID) String() string {
 		"LabelIndex", "NarrowClasses", "Traits", "Domains", "Sheets", "GroupedSheets", "LaterLists", "LoneQueues", "HierarchyTotals",
 		"AmpleResources", "Nominees", "Rosters", "AllocateReplay", "Candidates", "ReclaimableQueues", "HopelessJobs", "FailedSearch",
 		"PreemptReplay", "KubeBatches", "KubeFailures", "BatchVacancies", "BatchRefusals", "BatchPlans", "BatchIdle", "SlurmRoom",
-		"SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds", "JobRanks", "PreemptiveLots", "KubeSieves",
+		"SlurmForecasts", "SlurmLookahead", "SlurmDistantEnds", "JobRanks", "PreemptiveLots", "KubeSieves", "Backlogs", "OwnFilters",
 	}[id]
 }
 

@@ -64,6 +64,32 @@ func (x *Search) chooseExcept(r *ranking, pod *cluster.Pod, reserved []*cluster.
 	return x.Scan(&r.Plan, pod, nil, nil)
 }
 
+// BestWith is [Search.Best] with more filters.
+//
+// Shortcut OwnFilters. No ranking is kept for those. But if the pod has a node without them, one
+// vector loop gives every node's total, and they are asked only about the nodes that have one.
+func (x *Search) BestWith(pod *cluster.Pod, more []*hook.NamedFilter) *cluster.Node {
+	sweeps := x.c.Shortcuts.On(shortcut.OwnFilters) && x.c.Shortcuts.On(shortcut.Rankings) && len(x.c.Releasing) == 0
+	if !sweeps || pod.Nominated() != nil || x.Rules.Reserved != nil || !x.rankingOf(pod).cacheable {
+		return x.Scan(x.PlainPlan(pod, more...), pod, nil, nil)
+	}
+	x.c.Shortcuts.Hit(shortcut.OwnFilters)
+	random := x.c.Random
+	if x.Best(pod, nil) == nil {
+		return nil
+	}
+	x.c.Random = random
+	r, own := x.rankingOf(pod), Plan{filters: more}
+	own.Prepare(pod)
+	totals := x.evaluate(&r.Plan, pod, x.pools[0].Whole())
+	for _, i := range x.reaching(spans{1: {0, len(totals)}}, totals, later) {
+		if node := x.c.Nodes[i]; r.lazy && !r.Passes(pod, node) || !own.Passes(pod, node) {
+			totals[i] = absent
+		}
+	}
+	return x.chooseIn(x.sampleOf(pod, totals), r, pod, totals)
+}
+
 func (x *Search) chooseIn(sample spans, r *ranking, pod *cluster.Pod, totals []float64) *cluster.Node {
 	best := sample.max(totals)
 	switch {

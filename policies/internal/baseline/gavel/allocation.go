@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scoria-sim/scoria/policies/internal/baseline/follow"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 )
@@ -54,8 +55,7 @@ const none = -1
 
 // A tenant is a job that asks for GPUs. Its lists are by type.
 type tenant struct {
-	job    *sim.Job
-	index  int
+	follow.Ref
 	gpus   int64
 	weight float64
 	// speeds is 0 for a type that it cannot use, and allocation is nil until it has been in one.
@@ -65,32 +65,44 @@ type tenant struct {
 	deficit  []float64
 	// kind is the type that it runs on or last did, and next the one that it has in the coming round.
 	kind, next int
+	// ran is set if it has been running since countedAt.
+	ran       bool
+	countedAt sim.Time
 }
 
-func (t *tenant) runs() bool { return t.job.Placed() > 0 }
+func (t *tenant) runs() bool { return t.Live() && t.Job.Placed() > 0 }
 
-// follow counts the time that jobs have had, and takes in the jobs and nodes that came and went.
-func (a *action) follow() {
-	s := a.s
+// count adds the time that it has had since it was last counted.
+func (t *tenant) count(now sim.Time) {
+	if t.ran && t.kind != none {
+		t.received[t.kind] += now - t.countedAt
+	}
+	t.ran, t.countedAt = t.runs(), now
+}
+
+// follow takes in a job that has come, or may have begun or ceased to run.
+func (a *action) follow(job *sim.Job) (again bool) {
+	if a.known[job.Index] == nil {
+		t := a.newTenant(job)
+		a.tenants, a.known[job.Index], a.outdated = append(a.tenants, t), t, true
+	}
+	a.known[job.Index].count(a.s.Now())
+	return false
+}
+
+// takeStock counts every job's time, drops those that have finished, and takes in the nodes that came and went.
+func (a *action) takeStock() {
 	a.tenants = slices.DeleteFunc(a.tenants, func(t *tenant) bool {
-		gone := t.job.Index != t.index || t.job.Finished()
-		if gone {
-			delete(a.known, t.index)
-		} else if t.runs() && t.kind != none {
-			t.received[t.kind] += s.Now() - a.countedAt
+		t.count(a.s.Now())
+		if !t.Live() {
+			delete(a.known, t.Index)
+			a.outdated = true
 		}
-		a.outdated = a.outdated || gone
-		return gone
+		return !t.Live()
 	})
-	a.countedAt = s.Now()
-	if epoch := s.Parts().Cluster.FleetEpoch; epoch != a.fleetEpoch {
+	if epoch := a.s.Parts().Cluster.FleetEpoch; epoch != a.fleetEpoch {
 		a.fleetEpoch, a.outdated = epoch, true
 		a.measure()
-	}
-	for job := range s.Jobs() {
-		if !a.known[job.Index] && job.Spec.GPUs() > 0 && len(a.types) > 0 {
-			a.tenants, a.known[job.Index], a.outdated = append(a.tenants, a.newTenant(job)), true, true
-		}
 	}
 }
 
@@ -109,7 +121,7 @@ func (a *action) measure() {
 func (a *action) newTenant(job *sim.Job) *tenant {
 	n := len(a.types)
 	t := &tenant{
-		job: job, index: job.Index, gpus: job.Spec.GPUs(), weight: 1, kind: none,
+		Ref: follow.To(job), gpus: job.Spec.GPUs(), weight: 1, kind: none,
 		speeds: make([]float64, n), deficit: make([]float64, n), received: slices.Repeat([]sim.Time{a.round / 2}, n),
 	}
 	if text, given := job.Spec.Attributes()["weight"]; given {

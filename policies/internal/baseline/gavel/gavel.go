@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/follow"
 	"github.com/scoria-sim/scoria/policies/start"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -46,25 +47,35 @@ type action struct {
 	types []*gpuType
 	// random is its own, since the session takes back the draws of a round that moves no job.
 	random *rand.Rand
-	// tenants has the jobs that ask for GPUs, in order of arrival.
+	// tenants has the jobs that ask for GPUs, in order of arrival. One that has finished stays until the next round.
 	tenants []*tenant
-	known   map[int]bool // their indexes
+	known   map[int]*tenant // by job index
+	// moved has the jobs of that kind that have come or changed, and others has the rest.
+	moved  follow.List
+	others *follow.Backlog
 
-	roundEnds, countedAt, allocatedAt sim.Time
+	roundEnds, allocatedAt sim.Time
 	// outdated is set if a job or a node has come or gone since the allocation.
 	outdated   bool
 	fleetEpoch int64
 }
 
 func (o options) open(s *sim.Session) func() {
-	a := &action{options: o, s: s, types: typesOf(s), known: map[int]bool{}, fleetEpoch: -1}
+	a := &action{options: o, s: s, types: typesOf(s), known: map[int]*tenant{}, moved: follow.NewList(s), others: follow.NewBacklog(s), fleetEpoch: -1}
 	a.random = rand.New(rand.NewPCG(uint64(s.Lot(math.MaxInt32)), 0))
 	watch := start.NewWatch(s, "gavel", func(job *sim.Job) string {
-		if i := slices.IndexFunc(a.tenants, func(t *tenant) bool { return t.index == job.Index }); i >= 0 && a.tenants[i].allocation == nil {
+		if t := a.known[job.Index]; t != nil && t.allocation == nil {
 			return "it has no allocation yet"
 		}
 		return "it waits for the next round"
 	})
+	watch.Tell = func(job *sim.Job) {
+		if a.inRounds(job) {
+			a.moved.Add(job)
+		} else {
+			a.others.Moved.Add(job)
+		}
+	}
 	return func() {
 		watch.Pass(a.pass)
 		if slices.ContainsFunc(a.tenants, (*tenant).runs) {
@@ -73,20 +84,24 @@ func (o options) open(s *sim.Session) func() {
 	}
 }
 
+func (a *action) inRounds(job *sim.Job) bool { return len(a.types) > 0 && job.Spec.GPUs() > 0 }
+
 func (a *action) pass() {
 	s := a.s
-	a.follow()
+	a.moved.Visit(a.follow)
 	if s.Now() >= a.roundEnds || !slices.ContainsFunc(a.tenants, (*tenant).runs) {
 		a.beginRound()
+		a.moved.Visit(a.follow)
 	}
-	for job := range s.Jobs() {
-		if !a.known[job.Index] {
-			start.Job(s, job) // it asks for no GPU
+	for _, job := range a.others.Hopeful() {
+		if !a.inRounds(job) {
+			start.Job(s, job)
 		}
 	}
 }
 
 func (a *action) beginRound() {
+	a.takeStock()
 	if a.outdated && a.s.Now()-a.allocatedAt >= a.lasts {
 		a.allocate()
 	}
@@ -141,7 +156,7 @@ func (a *action) assign() {
 	}
 	for _, t := range a.tenants {
 		t.next = none
-		if t.runs() && !start.Suspendable(t.job) {
+		if t.runs() && !start.Suspendable(t.Job) {
 			t.next, left[t.kind] = t.kind, left[t.kind]-t.gpus
 		}
 	}
@@ -153,7 +168,7 @@ func (a *action) assign() {
 	}
 	for _, t := range a.tenants {
 		if t.next != t.kind {
-			a.s.Suspend(t.job)
+			a.s.Suspend(t.Job)
 		}
 	}
 	slices.SortStableFunc(chosen, func(x, y *tenant) int { return cmp.Compare(y.gpus, x.gpus) })
@@ -170,7 +185,7 @@ func (a *action) assign() {
 }
 
 func (a *action) place(t *tenant, kind int) bool {
-	if start.Job(a.s, t.job, a.types[kind].filter) {
+	if start.Job(a.s, t.Job, a.types[kind].filter) {
 		t.kind = kind
 	}
 	return t.runs()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/follow"
 	"github.com/scoria-sim/scoria/policies/start"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/cluster"
@@ -23,7 +24,7 @@ type line struct {
 	lots    []*lot
 	lotOf   map[lack]*lot
 	// moved jobs are to be filed again.
-	moved jobList
+	moved follow.List
 	freed *cluster.Feed
 	// latest has, for each node, a rank that no job which runs there is behind.
 	latest     []rank
@@ -58,11 +59,11 @@ func newLine(s *sim.Session) *line {
 	}
 	nodes := len(s.Nodes())
 	l := &line{
-		s: s, ranking: orders[0].Ranking, seats: make([]seat, len(w.Jobs)), lotOf: map[lack]*lot{}, moved: newJobList(s),
+		s: s, ranking: orders[0].Ranking, seats: make([]seat, len(w.Jobs)), lotOf: map[lack]*lot{}, moved: follow.NewList(s),
 		freed: s.Parts().Cluster.Watch(cluster.NodeFreed), latest: slices.Repeat([]rank{foremost}, nodes), followedAt: -1,
 		rosters: make([]roster, nodes), partial: bitset.New(nodes), all: bitset.Full(nodes), room: w.Vector(nil),
 	}
-	l.ranking.Changed, l.nodes.before = l.moved.add, func(a, b int) bool { return l.latest[b].before(l.latest[a]) }
+	l.ranking.Changed, l.nodes.before = l.moved.Add, func(a, b int) bool { return l.latest[b].before(l.latest[a]) }
 	return l
 }
 
@@ -80,13 +81,13 @@ func (l *line) pass() {
 }
 
 func (l *line) catchUp() {
-	for _, r := range l.moved.refs {
-		if !r.live() {
-			l.unfile(r.index)
+	for _, r := range l.moved.Refs {
+		if !r.Live() {
+			l.unfile(r.Index)
 		}
 	}
 	clear(l.partial)
-	l.moved.visit(func(job *sim.Job) (again bool) {
+	l.moved.Visit(func(job *sim.Job) (again bool) {
 		st := &l.seats[job.Index]
 		st.suspendable = start.Suspendable(job)
 		// A newcomer will mostly start at once, and its lot need not forget what it knows for that.
@@ -101,7 +102,7 @@ func (l *line) catchUp() {
 		if partial {
 			l.visitNodes(job, func(node *sim.Node) { l.partial.Add(node.Index) })
 		}
-		return partial || job.Count(sim.PodAbsent)+job.Count(sim.PodBound)+job.Count(sim.PodEvicted)+job.Count(sim.PodReleasing) > 0
+		return partial || follow.Unsettled(job)
 	})
 }
 

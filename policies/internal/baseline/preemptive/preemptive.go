@@ -22,7 +22,7 @@ func Action() policies.Action {
 func open(s *sim.Session) func() {
 	watch := start.NewWatch(s, "preemptive", nil)
 	if l := newLine(s); l != nil {
-		watch.Tell = l.moved.add
+		watch.Tell = l.moved.Add
 		return func() { watch.Pass(l.pass) }
 	}
 	var jobs []*sim.Job

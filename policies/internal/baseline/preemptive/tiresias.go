@@ -8,6 +8,7 @@ import (
 
 	"github.com/scoria-sim/scoria/internal/shortcut"
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/follow"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/hook"
 )
@@ -22,7 +23,7 @@ type discretized struct {
 	knob       float64
 	ranking    hook.Ranking
 	standings  []standing // by job index
-	moved      jobList
+	moved      follow.List
 	timers     heapOf[timer]
 }
 
@@ -46,7 +47,7 @@ type history struct {
 
 // A timer is void once its job is due at another time.
 type timer struct {
-	jobRef
+	follow.Ref
 	at sim.Time
 }
 
@@ -63,10 +64,10 @@ func tiresias(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
 		return nil, &policies.ArgumentError{Key: "promoteKnob", Err: errors.New("want a number above 0, or 0 for no promotion")}
 	}
 	return func(s *sim.Session) sim.Hooks {
-		d := &discretized{s: s, thresholds: thresholds, knob: knob, standings: make([]standing, len(s.World().Jobs)), moved: newJobList(s)}
+		d := &discretized{s: s, thresholds: thresholds, knob: knob, standings: make([]standing, len(s.World().Jobs)), moved: follow.NewList(s)}
 		d.ranking.Key, d.timers.before = d.key, func(a, b timer) bool { return a.at < b.at }
 		hooks := ordered(&d.ranking)
-		hooks.Placed = func(pod *sim.Pod) { d.moved.add(pod.Job) }
+		hooks.Placed = func(pod *sim.Pod) { d.moved.Add(pod.Job) }
 		hooks.Removed, hooks.BeginCycle = hooks.Placed, d.beginCycle
 		return hooks
 	}, nil
@@ -94,7 +95,7 @@ func (d *discretized) beginCycle() {
 }
 
 func (d *discretized) rankMoved() {
-	d.moved.visit(func(job *sim.Job) (again bool) {
+	d.moved.Visit(func(job *sim.Job) (again bool) {
 		d.rank(job)
 		// Service goes on in a grace period, and work may begin some time after a pod is bound.
 		return job.Count(sim.PodEvicted)+job.Count(sim.PodReleasing) > 0 || job.Placed() > 0 && d.s.FirstStart(job) == sim.Never
@@ -106,12 +107,12 @@ func (d *discretized) ring(by sim.Time) {
 	for len(d.timers.items) > 0 && d.timers.items[0].at-timerSlack <= by {
 		t := d.timers.items[0]
 		heap.Pop(&d.timers)
-		if st := &d.standings[t.index]; st.due == t.at && t.live() {
+		if st := &d.standings[t.Index]; st.due == t.at && t.Live() {
 			if by == sim.Never {
 				by = t.at
 			}
 			st.due = sim.Never
-			d.moved.add(t.job)
+			d.moved.Add(t.Job)
 		}
 	}
 }
@@ -143,7 +144,7 @@ func (d *discretized) rank(job *sim.Job) {
 	if dueIn < float64(sim.Never/2) {
 		due = now + sim.Time(math.Ceil(dueIn))
 		if d.s.TickAt(due); due != st.due {
-			d.timers.add(timer{jobRef{job, job.Index}, due})
+			d.timers.add(timer{follow.To(job), due})
 		}
 	}
 	st.queue, st.start, st.due, st.known = int64(queue), d.s.FirstStart(job), due, true

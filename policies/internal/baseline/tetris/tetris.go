@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/scoria-sim/scoria/policies"
+	"github.com/scoria-sim/scoria/policies/internal/baseline/follow"
 	"github.com/scoria-sim/scoria/policies/start"
 	"github.com/scoria-sim/scoria/sim"
 )
@@ -46,8 +47,9 @@ func Action() policies.Action {
 				return nil, &policies.ArgumentError{Key: "fairness", Err: errors.New("want a number from 0 up to, but not including, 1")}
 			}
 			return func(s *sim.Session) func() {
-				a := &action{s: s, fairness: fairness, aligned: map[*sim.Shape]float64{}}
+				a := &action{s: s, fairness: fairness, backlog: follow.NewBacklog(s)}
 				watch := start.NewWatch(s, "tetris", nil)
+				watch.Tell = a.backlog.Moved.Add
 				return func() { watch.Pass(a.pass) }
 			}, nil
 		},
@@ -57,9 +59,8 @@ func Action() policies.Action {
 type action struct {
 	s          *sim.Session
 	fairness   float64
+	backlog    *follow.Backlog
 	candidates []candidate
-	// aligned has each shape's alignment with its best node, or -1 if no node has room.
-	aligned map[*sim.Shape]float64
 }
 
 // A candidate is a job with pods that wait.
@@ -71,11 +72,9 @@ type candidate struct {
 
 func (a *action) pass() {
 	a.candidates = a.candidates[:0]
-	for job := range a.s.Jobs() {
-		if job.Count(sim.PodPending) > 0 {
-			share, _ := job.Allocated().DominantShare(a.s.Capacity())
-			a.candidates = append(a.candidates, candidate{job: job, pod: a.s.PendingPods(job, nil)[0], share: share, work: -1})
-		}
+	for _, job := range a.backlog.Hopeful() {
+		share, _ := job.Allocated().DominantShare(a.s.Capacity())
+		a.candidates = append(a.candidates, candidate{job: job, pod: a.s.PendingPods(job, nil)[0], share: share, work: -1})
 	}
 	for a.align(); len(a.candidates) > 0; {
 		best := a.best()
@@ -87,32 +86,24 @@ func (a *action) pass() {
 	}
 }
 
-// align scores the candidates, and drops those that no node has room for.
+// align scores each candidate on the node that its pod would get, and drops those that would get none.
 func (a *action) align() {
-	clear(a.aligned)
-	kept := a.candidates[:0]
+	parts, kept := a.s.Parts(), a.candidates[:0]
 	for _, c := range a.candidates {
-		if _, known := a.aligned[c.pod.Shape]; !known {
-			a.aligned[c.pod.Shape] = a.bestAlignment(c.pod)
+		random := parts.Cluster.Random
+		parts.Cluster.Deciding = c.pod
+		node := parts.Search.Best(c.pod, nil)
+		parts.Cluster.Random = random
+		if node == nil {
+			continue
 		}
-		if c.alignment = a.aligned[c.pod.Shape]; c.alignment >= 0 {
-			if c.work < 0 {
-				c.work = a.work(c.job)
-			}
-			kept = append(kept, c)
+		c.alignment = alignment(c.pod, node)
+		if c.work < 0 {
+			c.work = a.work(c.job)
 		}
+		kept = append(kept, c)
 	}
 	a.candidates = kept
-}
-
-func (a *action) bestAlignment(pod *sim.Pod) float64 {
-	best := -1.0
-	for _, node := range a.s.Nodes() {
-		if node.Present() && (pod.Shape.BestEffort || node.HasRoom(pod.Shape)) && a.s.Suits(pod, node) {
-			best = max(best, alignment(pod, node))
-		}
-	}
-	return best
 }
 
 // work sums, over the pods that wait, the time left times the fractions of the fleet that they ask for.
