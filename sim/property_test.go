@@ -70,10 +70,11 @@ func requireSound(t *testing.T, k sketch, off shortcut.ID) result {
 		t.Fatal(err)
 	}
 	if err != nil {
+		t.Logf("before it was shrunk: %v", err)
 		shrink(&k, func() bool {
 			_, still := k.verify(t.Context(), off)
 			// Without predicates, pods overfill their nodes whatever else is wrong.
-			if still == nil || errors.Is(still, errMalformed) || k.actions != "" && !slices.Contains(slices.Concat(k.tiers...), "predicates") {
+			if still == nil || errors.Is(still, errMalformed) || len(k.nodes) == 0 || k.actions != "" && !slices.Contains(slices.Concat(k.tiers...), "predicates") {
 				return false
 			}
 			err = still

@@ -433,3 +433,41 @@ func TestAResumedPodDoesNotTakeItsSiblingsSlot(t *testing.T) {
 		},
 	}, 0)
 }
+
+// At 250 s j3 needs j2's GPUs, and j1 and j0 are tried as victims first. j0 has a pod that has waited
+// since it left n2 at 140 s, and must not come back with it in j1's place.
+func TestAVictimComesBackAsItWas(t *testing.T) {
+	record := sketch{actions: "shuffle, preemptive", tiers: [][]string{{"tiresias, arguments: {thresholds: [100], promoteKnob: 2}", "predicates"}},
+		nodes: []node{{cpu: 16, gpu: 4000}, {}, {cpu: 16}},
+		jobs: []job{
+			{submit: 120, spare: 1, roles: []role{{n: 2, duration: 270, cpu: 12, neverPreempts: true}}},
+			{submit: 140, roles: []role{{n: 1, duration: 270, cpu: 8}}},
+			{submit: 230, roles: []role{{n: 1, duration: 100, gpu: 4000}}},
+			{submit: 130, roles: []role{{n: 1, duration: 280, gpu: 4000, unpreemptable: true}}},
+			{submit: 120, roles: []role{{n: 1, duration: 110, gpu: 4000}}},
+			{roles: []role{{n: 1, gpu: 2000}}},
+		},
+	}.run(t)
+	if stays := transcript(record); !slices.Contains(stays, "j1-r0-0,n2,240,360,suspended") {
+		t.Errorf("got %q", stays)
+	}
+}
+
+// The job may run only on model 1. Its pod with GPUs has no room, so the other does all 20 s of work, at half speed.
+func TestAnElasticJobKeepsItsModelsSpeedWithNoGPUAtWork(t *testing.T) {
+	record := sketch{actions: "preemptive", tiers: [][]string{{"predicates"}}, nodes: []node{{model: 1}}, speeds: []speed{{}, {model: 1, tenths: 5}},
+		jobs: []job{{spare: 1, shares: true, roles: []role{{n: 1, duration: 10, gpu: 4000}, {n: 1, duration: 10}}}},
+	}.run(t)
+	requireSame(t, "stays", transcript(record), []string{"j0-r1-0,n0,0,40,completed"})
+}
+
+// To see whether any node has room must not move a plugin that takes the nodes in turn.
+func TestALookAtTheNodesIsNoChoice(t *testing.T) {
+	tiers := [][]string{{"predicates", "bestnode, arguments: {strategy: round-robin}"}}
+	for _, actions := range []string{"preemptive", "tetris"} {
+		record := sketch{actions: actions, tiers: tiers, nodes: []node{{}, {}}, speeds: []speed{{tenths: 20, spread: "zone"}},
+			jobs: []job{{roles: []role{{n: 2}}}},
+		}.run(t)
+		requireSame(t, "stays", transcript(record), []string{"j0-r0-0,n0,0,0,completed", "j0-r0-1,n0,0,0,completed"})
+	}
+}

@@ -14,9 +14,17 @@ func (s *Session) SuspendPod(pod *Pod) { s.work.SuspendPod(pod) }
 // Resume binds the job's suspended pods to the nodes that they had, and reports whether it could.
 // If one cannot go there now, it binds none. A suspended job may also be placed like any other.
 func (s *Session) Resume(job *Job) bool {
+	pods := make([]*Pod, len(job.Pods))
+	for i := range pods {
+		pods[i] = &job.Pods[i]
+	}
+	return s.ResumePods(pods)
+}
+
+// ResumePods is [Session.Resume] for some of a job's pods.
+func (s *Session) ResumePods(pods []*Pod) bool {
 	st, resumed, asItWas := s.Begin(), false, true
-	for i := range job.Pods {
-		pod := &job.Pods[i]
+	for _, pod := range pods {
 		stay := s.work.LastStay(pod)
 		if pod.Status() != PodPending || stay == nil || stay.End != Never && stay.Outcome != Suspended {
 			continue

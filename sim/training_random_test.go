@@ -166,6 +166,7 @@ func (k sketch) speedsOf(w *sim.World, stays []sim.Stay, crowd map[int32]int) (s
 			each, _ := job.Roles[stay.Role].Template.Requests.Of(sim.GPU)
 			gpus += each
 		}
+		gpus = max(gpus, min(job.GPUs(), 1))
 	}
 	for _, stay := range stays {
 		levels := w.Speeds.Levels(job.Profile(), gpus, w.Speeds.ModelOf(int(stay.Node)))

@@ -37,6 +37,25 @@ func Preempts(job *sim.Job) bool {
 	return !slices.ContainsFunc(job.Spec.Roles, func(role sim.RoleSpec) bool { return role.NeverPreempts })
 }
 
+// A Victim is a job that has made way, with the pods that it had running. Only those are to be put
+// back: one that an earlier suspension left pending would take the room of another victim.
+type Victim struct {
+	Job  *sim.Job
+	Pods []*sim.Pod
+}
+
+// Suspend makes the job a victim.
+func Suspend(s *sim.Session, job *sim.Job) Victim {
+	v := Victim{Job: job}
+	for i := range job.Pods {
+		if pod := &job.Pods[i]; pod.Status() == sim.PodRunning {
+			v.Pods = append(v.Pods, pod)
+		}
+	}
+	s.Suspend(job)
+	return v
+}
+
 type line struct {
 	s *sim.Session
 	// later has the jobs that were running, and whose turn is still to come.
@@ -111,17 +130,17 @@ func (l *line) slots(pod *sim.Pod) (slots int) {
 
 // displace suspends later jobs until the job gains a pod, and resumes those that still have their room.
 func (l *line) displace(job *sim.Job) (gained bool) {
-	var victims []*sim.Job
+	var victims []Victim
 	for i := len(l.later) - 1; i >= 0 && !gained; i-- {
 		if victim := l.later[i]; victim.Count(sim.PodRunning) > 0 {
 			l.count(victim, -1)
-			l.s.Suspend(victim)
-			victims, gained = append(victims, victim), Job(l.s, job)
+			victims = append(victims, Suspend(l.s, victim))
+			gained = Job(l.s, job)
 		}
 	}
 	for _, victim := range slices.Backward(victims) {
-		l.suspended[victim] = !l.s.Resume(victim)
-		l.count(victim, 1)
+		l.suspended[victim.Job] = !l.s.ResumePods(victim.Pods)
+		l.count(victim.Job, 1)
 	}
 	return gained
 }

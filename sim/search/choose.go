@@ -74,11 +74,9 @@ func (x *Search) BestWith(pod *cluster.Pod, more []*hook.NamedFilter) *cluster.N
 		return x.Scan(x.PlainPlan(pod, more...), pod, nil, nil)
 	}
 	x.c.Shortcuts.Hit(shortcut.OwnFilters)
-	random := x.c.Random
-	if x.Best(pod, nil) == nil {
+	if x.Peek(pod) == nil {
 		return nil
 	}
-	x.c.Random = random
 	r, own := x.rankingOf(pod), Plan{filters: more}
 	own.Prepare(pod)
 	totals := x.evaluate(&r.Plan, pod, x.pools[0].Whole())

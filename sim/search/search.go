@@ -66,6 +66,7 @@ type Search struct {
 	sheets   sheets
 
 	// What follows is scratch space.
+	peeking                       bool
 	plain                         Plan
 	program                       vec.Program
 	totals, swept, floats, wholes []float64
@@ -145,6 +146,16 @@ func (x *Search) Best(pod *cluster.Pod, rejected *Rejected) *cluster.Node {
 	return x.choose(r, pod)
 }
 
+// Peek is Best with no trace. It takes back its draws, and goes by totals alone, since a plugin's
+// BestNode may remember what it chose.
+func (x *Search) Peek(pod *cluster.Pod) *cluster.Node {
+	random := x.c.Random
+	x.peeking, x.c.Deciding = true, pod
+	node := x.Best(pod, nil)
+	x.peeking, x.c.Random = false, random
+	return node
+}
+
 func (x *Search) reserved(pod *cluster.Pod) []*cluster.Node {
 	if x.Rules.Reserved == nil {
 		return nil
@@ -220,7 +231,8 @@ func (x *Search) pick(pod *cluster.Pod, candidates []hook.Candidate) (*cluster.N
 	if len(candidates) == 1 {
 		return candidates[0].Node, ""
 	}
-	for _, h := range x.bestNode {
+	for i := 0; i < len(x.bestNode) && !x.peeking; i++ {
+		h := x.bestNode[i]
 		node := h.Call(pod, candidates)
 		if node == nil {
 			continue

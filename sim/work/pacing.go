@@ -146,10 +146,12 @@ func (t *Tracker) repaceJob(job *cluster.Job, paced *pacedJob) {
 func (t *Tracker) askSpeeds(job *cluster.Job, working []*cluster.Pod, nodes []*cluster.Node) (slowest float64) {
 	gpus := job.Spec.GPUs()
 	if gpu, found := t.c.World.Resource(world.GPU); found && job.Spec.SharesWork {
-		gpus = 0
+		held := int64(0)
 		for _, pod := range working {
-			gpus += pod.Shape.Requests[gpu]
+			held += pod.Shape.Requests[gpu]
 		}
+		// With none at work it is still a job with GPUs, as it was when its nodes were chosen.
+		gpus = max(held, min(gpus, 1))
 	}
 	slowest, model, listed := math.Inf(1), -1, 0.0
 	for _, pod := range working {

@@ -37,8 +37,8 @@ func NewBacklog(s *sim.Session) *Backlog {
 	return &Backlog{Moved: NewList(s), s: s, changed: s.Parts().Cluster.Watch(cluster.NodeUsage), byShape: make([]*lot, len(s.World().Shapes))}
 }
 
-// Hopeful returns jobs with pods pending, in order of submission. It leaves out only those of which
-// no such pod has room on any node. The list is valid until the next call.
+// Hopeful returns admitted jobs with pods pending, in order of submission. It leaves out only those of
+// which no such pod has room on any node. The list is valid until the next call.
 func (b *Backlog) Hopeful() []*sim.Job {
 	b.jobs = b.jobs[:0]
 	if b.s.Shortcuts().On(shortcut.Backlogs) {
@@ -46,8 +46,9 @@ func (b *Backlog) Hopeful() []*sim.Job {
 		changed := b.changed.Drain()
 		b.lots = slices.DeleteFunc(b.lots, func(l *lot) bool { return !b.collect(l, changed) })
 	} else {
-		b.jobs = slices.DeleteFunc(slices.AppendSeq(b.jobs, b.s.Jobs()), func(job *sim.Job) bool { return job.Count(sim.PodPending) == 0 })
+		b.jobs = slices.AppendSeq(b.jobs, b.s.Jobs())
 	}
+	b.jobs = slices.DeleteFunc(b.jobs, func(job *sim.Job) bool { return job.Count(sim.PodPending) == 0 || job.Phase() == sim.JobPending })
 	slices.SortFunc(b.jobs, func(x, y *sim.Job) int { return x.Index - y.Index })
 	return slices.Compact(b.jobs)
 }

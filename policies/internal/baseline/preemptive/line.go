@@ -30,8 +30,7 @@ type line struct {
 	latest     []rank
 	rosters    []roster
 	followedAt sim.Time
-	// partial has the nodes of jobs that also have pods pending. Such a job may not come back as it was.
-	partial, all bitset.Set
+	all        bitset.Set
 
 	// What follows is scratch space.
 	room   sim.Vector
@@ -61,7 +60,7 @@ func newLine(s *sim.Session) *line {
 	l := &line{
 		s: s, ranking: orders[0].Ranking, seats: make([]seat, len(w.Jobs)), lotOf: map[lack]*lot{}, moved: follow.NewList(s),
 		freed: s.Parts().Cluster.Watch(cluster.NodeFreed), latest: slices.Repeat([]rank{foremost}, nodes), followedAt: -1,
-		rosters: make([]roster, nodes), partial: bitset.New(nodes), all: bitset.Full(nodes), room: w.Vector(nil),
+		rosters: make([]roster, nodes), all: bitset.Full(nodes), room: w.Vector(nil),
 	}
 	l.ranking.Changed, l.nodes.before = l.moved.Add, func(a, b int) bool { return l.latest[b].before(l.latest[a]) }
 	return l
@@ -86,7 +85,6 @@ func (l *line) catchUp() {
 			l.unfile(r.Index)
 		}
 	}
-	clear(l.partial)
 	l.moved.Visit(func(job *sim.Job) (again bool) {
 		st := &l.seats[job.Index]
 		st.suspendable = start.Suspendable(job)
@@ -98,11 +96,8 @@ func (l *line) catchUp() {
 		}
 		l.raise(job)
 		l.visitNodes(job, l.relieve)
-		partial := job.Placed() > 0 && job.Count(sim.PodPending) > 0
-		if partial {
-			l.visitNodes(job, func(node *sim.Node) { l.partial.Add(node.Index) })
-		}
-		return partial || follow.Unsettled(job)
+		// The rank of a job that runs and also waits changes with time.
+		return job.Placed() > 0 && job.Count(sim.PodPending) > 0 || follow.Unsettled(job)
 	})
 }
 
@@ -190,7 +185,7 @@ func (l *line) displace(w waiter) (gained bool) {
 		}
 	}
 	heap.Init(&l.nodes)
-	var victims []*sim.Job
+	var victims []start.Victim
 	var left []*sim.Node
 	for !gained {
 		victim := l.nextVictim(w)
@@ -199,17 +194,16 @@ func (l *line) displace(w waiter) (gained bool) {
 		}
 		left = left[:0]
 		l.visitNodes(victim, func(node *sim.Node) { left = append(left, node) })
-		l.s.Suspend(victim)
-		victims = append(victims, victim)
+		victims = append(victims, start.Suspend(l.s, victim))
 		// Unless one of those nodes has room, an attempt would fail as the last did.
 		gained = slices.ContainsFunc(left, func(node *sim.Node) bool {
 			return anyPending(w.job, func(role *sim.Role) bool { return node.HasRoom(role.Shape) })
 		}) && start.Job(l.s, w.job)
 	}
 	for _, victim := range slices.Backward(victims) {
-		l.seats[victim.Index].suspended = !l.s.Resume(victim)
-		l.file(victim)
-		l.raise(victim)
+		l.seats[victim.Job.Index].suspended = !l.s.ResumePods(victim.Pods)
+		l.file(victim.Job)
+		l.raise(victim.Job)
 	}
 	return gained
 }
@@ -219,7 +213,7 @@ func (l *line) nextVictim(w waiter) *sim.Job {
 	for len(l.nodes.items) > 0 {
 		node := l.s.Nodes()[l.nodes.items[0]]
 		bound := l.latest[node.Index]
-		serves := l.partial.Has(node.Index) || anyPending(w.job, func(role *sim.Role) bool {
+		serves := anyPending(w.job, func(role *sim.Role) bool {
 			return role.Shape.BestEffort || l.slotsOn(node, w, role) > 0
 		})
 		if !serves {

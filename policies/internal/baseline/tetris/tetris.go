@@ -86,14 +86,11 @@ func (a *action) pass() {
 	}
 }
 
-// align scores each candidate on the node that its pod would get, and drops those that would get none.
+// align scores each candidate on its pod's best node, and drops those that have none.
 func (a *action) align() {
-	parts, kept := a.s.Parts(), a.candidates[:0]
+	search, kept := a.s.Parts().Search, a.candidates[:0]
 	for _, c := range a.candidates {
-		random := parts.Cluster.Random
-		parts.Cluster.Deciding = c.pod
-		node := parts.Search.Best(c.pod, nil)
-		parts.Cluster.Random = random
+		node := search.Peek(c.pod)
 		if node == nil {
 			continue
 		}
