@@ -27,7 +27,7 @@ func interrupt(t *testing.T, options sim.Options, act func(s *sim.Session, pod *
 	return sim.Run(t.Context(), world, custom, options)
 }
 
-func TestAnEvictionForNobodySuspendsThePod(t *testing.T) {
+func TestAPodEvictedForNobodyKeepsItsCheckpoint(t *testing.T) {
 	record := must.Get(interrupt(t, sim.Options{Grace: 5 * sim.Second, Checkpoint: 10 * sim.Second}, func(s *sim.Session, pod *sim.Pod) {
 		expect := func(when string, attained sim.Time) {
 			if attained *= sim.Second; pod.Duration() != sim.Minute || s.Attained(pod) != attained || s.Remaining(pod) != sim.Minute-attained {

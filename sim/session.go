@@ -243,7 +243,7 @@ func (s *Session) Assist(action string, h Hooks) {
 	s.onRevised, s.cluster.SetsApart = appendHook(s.onRevised, h.Admitted), false
 }
 
-// listen adds the hooks that are only told.
+// listen adds the hooks that are only told, of those that an action can have too, through Assist.
 func (s *Session) listen(h *Hooks) {
 	c := s.cluster
 	s.onAdmitted, c.OnPlaced, c.OnRemoved = appendHook(s.onAdmitted, h.Admitted), appendHook(c.OnPlaced, h.Placed), appendHook(c.OnRemoved, h.Removed)

@@ -46,7 +46,8 @@ func (st Statement) Pipeline(pod *Pod, node *Node) {
 }
 
 // Evict evicts a running pod to make room for another or, if forPod is nil, for none.
-// It is pending again once its grace period is over, and loses the work since its last checkpoint.
+// It loses the work since its last checkpoint, and is pending again once its grace period is over
+// and its job is admitted: one that falls under its minimum may have to be admitted anew.
 // The outcome must be [Preempted] or [Reclaimed]. The plugins are those that offered it, if any.
 func (st Statement) Evict(pod, forPod *Pod, outcome Outcome, plugins ...string) {
 	s := st.s

@@ -1,11 +1,12 @@
 package cluster
 
 // This file is the one place where changes are announced. A cache learns of them in one of
-// three ways, and is never told by the code that made the change:
+// four ways, and is never told by the code that made the change:
 //
 //   - It drains a [Feed] before it answers.
 //   - It keeps a [Snapshot], a fingerprint or a counter beside its answer, and compares.
 //   - It is the [JobWatcher], which must act before the change.
+//   - It is called back by [State.Move]: OnPlaced, OnRemoved and OnMoved.
 //
 // The table in docs/architecture.md ("What a change invalidates") lists each cache under the
 // announcement that it follows.

@@ -31,7 +31,7 @@ func mix(x uint64) uint64 {
 
 // An Eviction is one pod made to give way to another.
 type Eviction struct {
-	// For is nil if the victim was just suspended.
+	// For is nil if the victim made way for no pod in particular.
 	Victim, For *Pod
 	Outcome     world.Outcome
 	// Plugins are those that agreed to offer the victim.

@@ -5,8 +5,8 @@
 // nothing is slower, with the same results.
 //
 // To add a hook, add a field to [Hooks], and ask it where it is needed, through [Set.Plugins] or
-// [Collect]. That is all that it takes to be right: it is guarded against panics, and the shortcuts
-// take it to steer placements. If it is only told, list it in steersPlacement to keep them on.
+// [Collect]. It is then guarded against panics, and called once for each entry that lists its plugin.
+// The shortcuts take it to steer placements. If it is only told, list it in steersPlacement to keep them on.
 package hook
 
 import (
@@ -31,7 +31,7 @@ type Hooks struct {
 	// Admit votes on letting a Pending job into its queue. Tier by tier, one
 	// refusal rejects, and otherwise one permit admits.
 	Admit func(*cluster.Job) Verdict
-	// Admitted is told of each job that was voted in.
+	// Admitted is told whenever a job is admitted, by vote or not, and so again if it is readmitted.
 	Admitted func(*cluster.Job)
 	// Deadline returns when a job becomes overdue, which is an event, or [world.Never].
 	Deadline func(*world.JobSpec) world.Time
