@@ -59,9 +59,8 @@ func (s *Session) offer(node *Node, available bool) {
 // scale makes the autoscaler's changes of this instant.
 func (s *Session) scale() {
 	for change, due := s.scaler.TakeChange(); due; change, due = s.scaler.TakeChange() {
-		pods := slices.Clone(change.Node.Pods())
+		s.work.Scale(change.Node)
 		s.setScaled(change.Node, change.Joins)
-		s.work.Scaled(pods)
 	}
 }
 

@@ -159,25 +159,36 @@ func TestAutoscalerDrainsANodeWhosePodsCanMove(t *testing.T) {
 
 // The action puts the small pod only on c, and never the large one anywhere. While the small one runs it could
 // move to b. While it waits it is expected on a, which leaves the large one no room but on c.
+// If it has a teammate, on d, that one is restarted at each drain, and is as much in the loop.
 func TestDrainsWithoutEndAreALoop(t *testing.T) {
-	nodes := policytest.Fleet(policytest.Size(8, 8, 0), policytest.Size(2, 8, 0), policytest.Size(8, 8, 0))
-	nodes[2].Pool = &sim.Pool{Name: "pool", Initial: 1, Scaling: world.DefaultScaling()}
 	stubborn := sim.Action{Name: "stubborn", Open: func(s *sim.Session) func() {
 		return func() {
 			s.AdmitByDefault()
 			for job := range s.Jobs() {
-				if pod, c := &job.Pods[0], s.Nodes()[2]; job.Index == 0 && pod.Status() == sim.PodPending && c.Present() {
-					statement := s.Begin()
-					statement.Place(pod, c)
-					statement.Commit()
+				for i := range job.Pods {
+					if pod, node := &job.Pods[i], s.Nodes()[2+i]; job.Index == 0 && pod.Status() == sim.PodPending && node.Present() {
+						statement := s.Begin()
+						statement.Place(pod, node)
+						statement.Commit()
+					}
 				}
 			}
 		}
 	}}
-	w := must.Get(sim.NewWorld(nodes, policytest.Jobs(policytest.Size(2, 1, 0), policytest.Size(7, 1, 0)), nil))(t)
-	record := must.Get(sim.Run(t.Context(), w, sim.Scheduler{Actions: []sim.Action{stubborn}}, sim.Options{}))(t)
-	if len(record.Loops) != 1 || !slices.Equal(record.Loops[0].Outcomes, []sim.Outcome{sim.Drained}) {
-		t.Errorf("got the loops %+v", record.Loops)
+	for _, together := range []bool{false, true} {
+		nodes := policytest.Fleet(policytest.Size(8, 8, 0), policytest.Size(2, 8, 0), policytest.Size(8, 8, 0), policytest.Size(2, 8, 0))
+		nodes[2].Pool = &sim.Pool{Name: "pool", Initial: 1, Scaling: world.DefaultScaling()}
+		nodes[2].Pool.Scaling.SkipNodesWithCustomControllerPods = false
+		jobs := policytest.Jobs(policytest.Size(2, 1, 0), policytest.Size(7, 1, 0))
+		if together {
+			jobs[0].Together, jobs[0].Roles[0].Replicas = true, 2
+		}
+		w := must.Get(sim.NewWorld(nodes, jobs, nil))(t)
+		endless := sim.Observer{Settled: func(s *sim.Session) bool { return s.Now() < 1000*sim.Hour }}
+		record := must.Get(sim.Run(t.Context(), w, sim.Scheduler{Actions: []sim.Action{stubborn}}, sim.Options{Observer: endless}))(t)
+		if len(record.Loops) != 1 || !slices.Equal(record.Loops[0].Outcomes, []sim.Outcome{sim.Drained}) {
+			t.Errorf("with a teammate %v: got the loops %+v", together, record.Loops)
+		}
 	}
 }
 

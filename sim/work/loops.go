@@ -74,12 +74,13 @@ func (l *Loops) EndOutage(node *cluster.Node) {
 	delete(l.away, node)
 }
 
-// Scaled notes that the autoscaler has added a node, or has removed one and drained its pods.
-func (t *Tracker) Scaled(drained []*cluster.Pod) {
+// Scale notes that the autoscaler is about to add or remove a node, and drains it.
+func (t *Tracker) Scale(node *cluster.Node) {
 	t.Loops.scalings++
-	for _, pod := range drained {
-		t.StayOf(pod).Outcome = world.Drained
-		t.Loops.evicted(&cluster.Eviction{Victim: pod, Outcome: world.Drained}, t.c.Now)
+	for _, pod := range slices.Clone(node.Pods()) {
+		eviction := &cluster.Eviction{Victim: pod, Outcome: world.Drained}
+		t.Loops.evicted(eviction, t.c.Now)
+		t.remove(pod, world.Drained, eviction)
 	}
 }
 

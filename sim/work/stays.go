@@ -167,9 +167,12 @@ func (t *Tracker) Finish(pod *cluster.Pod) {
 }
 
 // Disappear takes an evicted or lost pod off its node and replaces it.
-func (t *Tracker) Disappear(pod *cluster.Pod) {
+func (t *Tracker) Disappear(pod *cluster.Pod) { t.remove(pod, world.NodeLost, nil) }
+
+// remove is Disappear, with the outcome and the eviction, if any, of a pod that still runs.
+func (t *Tracker) remove(pod *cluster.Pod, outcome world.Outcome, eviction *cluster.Eviction) {
 	if pod.Status() == cluster.PodRunning {
-		t.interrupt(pod, world.NodeLost, nil)
+		t.interrupt(pod, outcome, eviction)
 	}
 	t.replace(pod)
 	if pod.Job.Together() && t.teams.broken[pod.Job] == pod {
