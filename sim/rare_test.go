@@ -471,3 +471,22 @@ func TestALookAtTheNodesIsNoChoice(t *testing.T) {
 		requireSame(t, "stays", transcript(record), []string{"j0-r0-0,n0,0,0,completed", "j0-r0-1,n0,0,0,completed"})
 	}
 }
+
+// At 300 s, j1 and j0 both wait on their nominations to n0. When each job has its own turn, j1 takes that
+// node's last slot, which frees j0 to look again, so it is not bound to n2 in that instant.
+func TestANominationIsSpoiledInTheSameTurn(t *testing.T) {
+	record := sketch{actions: "reclaim, backfill, preempt, allocate", tiers: [][]string{{"priority", "conformance"}, {"predicates"}}, grace: 30,
+		nodes: []node{{cpu: 8, pods: 3, zone: 1}, {gpu: 4000, zone: 1}, {cpu: 16}},
+		jobs: []job{
+			{queue: "a", submit: 300, roles: []role{{n: 1, cpu: 4}}},
+			{queue: "a", roles: []role{{n: 1, cpu: 4, where: "spread"}}},
+			{roles: []role{{n: 1, cpu: 2}}},
+			{roles: []role{{n: 1, cpu: 1}}},
+			{queue: "c", roles: []role{{n: 3}}},
+			{queue: "a", roles: []role{{n: 1, gpu: 2000, where: "spread"}}},
+		},
+	}.run(t)
+	if stays := transcript(record); !slices.Contains(stays, "j0-r0-0,n0,330,330,completed") {
+		t.Errorf("got %q", stays)
+	}
+}

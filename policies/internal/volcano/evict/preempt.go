@@ -46,8 +46,8 @@ func (e *evictor) preempt(q *starvingQueue) {
 			e.members = append(e.members, m)
 		}
 	}
-	// One that evicts its own pods may give any other hope.
-	if slices.ContainsFunc(e.members, func(m seat) bool { return e.mayEvictOwn(m.Job) }) {
+	// One that takes room may spoil another's nomination, and one that evicts its own pods may give any other hope.
+	if len(e.members) > 0 && q.nominated > 0 || slices.ContainsFunc(e.members, func(m seat) bool { return e.mayEvictOwn(m.Job) }) {
 		e.members = append(e.members[:0], line...)
 	}
 	slices.SortFunc(e.members, func(a, b seat) int { return a.Job.Index - b.Job.Index })
