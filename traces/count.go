@@ -96,8 +96,7 @@ func (l *loader) checkCount(ctx context.Context, p part) (refusal error) {
 		}
 		f, err := l.formatOf(p, file)
 		s, ok := l.skimmerFor(ctx, p, f.name)
-		large := file.Expected(s.mark)*len(paths) > most/2
-		if ok && err == nil && (s.mark == "" || file.Rows != nil || large) {
+		if ok && err == nil && (s.mark == "" || file.Rows != nil || file.Expected(s.mark)*len(paths) > most/2) {
 			s.skim(file, func(name []byte, line int) bool {
 				if name == nil {
 					nameless++

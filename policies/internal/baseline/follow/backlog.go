@@ -26,10 +26,10 @@ type Backlog struct {
 // A lot is the jobs that have pods of one shape pending, by index. Some may since have finished.
 type lot struct {
 	shape *sim.Shape
-	jobs  map[int]Ref
+	jobs  map[int]Ref // nil unless it is among the backlog's lots
 	// roomy is the node that last had room, and full is set while none has.
-	roomy        int
-	full, listed bool
+	roomy int
+	full  bool
 }
 
 // NewBacklog is for the Open of an action.
@@ -72,8 +72,8 @@ func (b *Backlog) lotOf(shape *sim.Shape) *lot {
 		b.byShape[shape.Index] = &lot{shape: shape}
 	}
 	l := b.byShape[shape.Index]
-	if !l.listed {
-		l.jobs, l.listed, l.full, b.lots = map[int]Ref{}, true, false, append(b.lots, l)
+	if l.jobs == nil {
+		l.jobs, l.full, b.lots = map[int]Ref{}, false, append(b.lots, l)
 	}
 	return l
 }
@@ -81,7 +81,7 @@ func (b *Backlog) lotOf(shape *sim.Shape) *lot {
 // collect takes the lot's jobs if their shape has room, and reports whether it has any.
 func (b *Backlog) collect(l *lot, changed []int32) bool {
 	if len(l.jobs) == 0 {
-		l.jobs, l.listed = nil, false
+		l.jobs = nil
 		return false
 	}
 	l.full = !l.shape.BestEffort && !b.findRoom(l, changed)
