@@ -78,3 +78,19 @@ func TestWhatAnEvictionAnnounces(t *testing.T) {
 		}
 	}
 }
+
+// A fingerprint is a sum of small multiples of hashes, of numbers such as these.
+func TestNoHashIsASmallMultipleOfAnother(t *testing.T) {
+	multiples := map[uint64]uint64{}
+	for i := range uint64(2000) {
+		for _, x := range []uint64{i + 1, (i + 1) << 32, (i+1)<<32 | 1, (i+1)<<32 | 2} {
+			for times := range uint64(statusCount) {
+				multiple := mix(x) * (times + 1)
+				if other, taken := multiples[multiple]; taken {
+					t.Fatalf("the hashes of %#x and %#x have a multiple in common", other, x)
+				}
+				multiples[multiple] = x
+			}
+		}
+	}
+}

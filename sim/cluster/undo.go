@@ -18,12 +18,17 @@ type Random struct {
 
 // IntN draws a number from 0 to n−1, by SplitMix64.
 func (r *Random) IntN(n int) int {
-	r.State += 0x9e3779b97f4a7c15
 	drawn, _ := bits.Mul64(mix(r.State), uint64(n))
+	r.State += mixStep
 	return int(drawn)
 }
 
+const mixStep = 0x9e3779b97f4a7c15
+
+// mix hashes a number. Without the step, one number in sixteen would have half the hash of its
+// double, and two changes to a fingerprint could cancel.
 func mix(x uint64) uint64 {
+	x += mixStep
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
