@@ -490,3 +490,19 @@ func TestANominationIsSpoiledInTheSameTurn(t *testing.T) {
 		t.Errorf("got %q", stays)
 	}
 }
+
+// j8's first pod holds room for its gang in vain, and again on its own after j0 and j10 have theirs.
+// A replay that held it first would pack the devices otherwise, and leave two whole ones for j11.
+func TestAReplayHoldsRoomInTheSameOrder(t *testing.T) {
+	record := sketch{actions: "preempt, allocate", tiers: [][]string{{"priority", "gang"}, {"predicates"}}, nodes: []node{{gpu: 4000}}, share: true,
+		jobs: slices.Concat([]job{{queue: "d", roles: []role{{n: 1, gpu: 300}}}}, slices.Repeat([]job{{roles: []role{{n: 1}}}}, 7), []job{
+			{queue: "d", priority: 1, distinct: true, roles: []role{{n: 1, gpu: 700}, {n: 1, gpu: 2000}}},
+			{roles: []role{{n: 1, gpu: 700}}},
+			{queue: "d", roles: []role{{n: 1, gpu: 300}}},
+			{submit: 290, roles: []role{{n: 1, gpu: 2000}}},
+		}),
+	}.run(t)
+	if got := fates(record); !slices.Contains(got, "j9 passed over") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -154,6 +154,7 @@ func (e *evictor) feed(q *starvingQueue, try func(*sim.Pod)) {
 		}
 		if !s.Pipelined(job) {
 			st.Discard()
+			e.recorder.noteDiscarded(job)
 			e.touched, e.ousted = e.touched[:0], e.ousted[:0]
 			continue
 		}

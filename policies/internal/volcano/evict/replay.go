@@ -45,7 +45,8 @@ type reading[T any] struct {
 	fingerprint uint64
 }
 
-// An effect is how the turn left a pod that it pipelined. The node is nil if that was undone.
+// An effect is a pod that the turn pipelined, with the proposal that it left. The node is nil if that
+// was undone. Their order decides which shared GPU each pod gets.
 type effect struct {
 	pod            *sim.Pod
 	node, proposed *sim.Node
@@ -111,15 +112,14 @@ func (e *evictor) replayOrPreempt(q *starvingQueue) {
 	}
 	e.preempt(q)
 	for i := range last.effects {
-		effect := &last.effects[i]
-		effect.node, effect.proposed = effect.pod.Node(), effect.pod.Proposed()
+		last.effects[i].proposed = last.effects[i].pod.Proposed()
 	}
 	r.current = nil
 }
 
 func (r *recorder) repeat(last *recording) {
 	for _, e := range last.effects {
-		if e.node != nil && e.pod.Status() == sim.PodPending { // a pod may be listed twice
+		if e.node != nil {
 			r.Cluster.Pipeline(e.pod, e.node)
 		}
 		r.Cluster.Propose(e.pod, e.proposed)
@@ -190,7 +190,16 @@ func (r *recorder) noteTried(pod *sim.Pod) {
 
 func (r *recorder) notePipelined(pod *sim.Pod) {
 	if r.current != nil {
-		r.current.effects = append(r.current.effects, effect{pod: pod})
+		r.current.effects = append(r.current.effects, effect{pod: pod, node: pod.Node()})
+	}
+}
+
+// noteDiscarded follows the job's one attempt on other jobs' pods.
+func (r *recorder) noteDiscarded(job *sim.Job) {
+	if r.current != nil {
+		for i := len(r.current.effects) - 1; i >= 0 && r.current.effects[i].pod.Job == job; i-- {
+			r.current.effects[i].node = nil
+		}
 	}
 }
 
