@@ -99,3 +99,35 @@ loop:
 	VZEROUPPER
 	MOVQ      BX, ret+64(FP)
 	RET
+
+#define COUNT(at) \
+	VCMPPD    $1, at(DI)(AX*8), Y0, Y1; \
+	VMOVMSKPD Y1, R8; \
+	POPCNTL   R8, R8; \
+	SUBQ      R8, DX
+
+// func skipWide(values []float64, n int) (at, left int)
+TEXT ·skipWide(SB), NOSPLIT, $0-48
+	MOVQ         values_base+0(FP), DI
+	MOVQ         values_len+8(FP), CX
+	MOVQ         n+24(FP), BX
+	VBROADCASTSD ·constants+40(SB), Y0 // −Inf
+	MOVQ         BX, DX
+	XORQ         AX, AX
+
+sixteens:
+	COUNT(0)
+	COUNT(32)
+	COUNT(64)
+	COUNT(96)
+	JLT  done
+	MOVQ DX, BX
+	ADDQ $16, AX
+	CMPQ AX, CX
+	JLT  sixteens
+
+done:
+	VZEROUPPER
+	MOVQ AX, at+32(FP)
+	MOVQ BX, left+40(FP)
+	RET

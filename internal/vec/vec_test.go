@@ -112,6 +112,26 @@ func TestMaxAndReaching(t *testing.T) {
 	}
 }
 
+func TestSkipCountsOnlyValuesAboveMinusInfinity(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for round := range 700 {
+		values := make([]float64, round%70)
+		for i := range values {
+			values[i] = []float64{math.Inf(-1), -math.MaxFloat64, 0, 1}[random.IntN(1+round%4)]
+		}
+		places := Reaching(nil, 0, values, -math.MaxFloat64)
+		for n := range len(places) + 2 {
+			wantAt, wantLeft := -1, n-len(places)
+			if wantLeft < 0 {
+				wantAt, wantLeft = int(places[n]), 0
+			}
+			if at, left := Skip(values, n); at != wantAt || left != wantLeft {
+				t.Fatalf("Skip(%v, %d) = %d, %d", values, n, at, left)
+			}
+		}
+	}
+}
+
 // Run it with -tags purego too, to see what the vector instructions gain.
 func BenchmarkDefaultProgram(b *testing.B) {
 	for _, rows := range []int{1, 100, 10000} {

@@ -15,6 +15,11 @@ func maxWide(values []float64) float64
 //go:noescape
 func reachingWide(places []int32, first int, values []float64, wanted float64) int
 
+// skipWide passes over whole blocks, and stops at the first that has more than are left.
+//
+//go:noescape
+func skipWide(values []float64, n int) (at, left int)
+
 // steps are the distances from one half of a block to the next, in turn, and weights has Fullness's
 // sum and its reciprocal.
 //

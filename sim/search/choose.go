@@ -155,7 +155,13 @@ func (s spans) max(totals []float64) float64 {
 
 // sampleOf is sample for the nodes whose totals are not absent.
 func (x *Search) sampleOf(pod *cluster.Pod, totals []float64) spans {
-	return x.sampleBy(pod, func(from, n int) (int, int) { return skipPresent(totals, from, n) })
+	return x.sampleBy(pod, func(from, n int) (int, int) {
+		at, left := vec.Skip(totals[from:], n)
+		if at >= 0 {
+			at += from
+		}
+		return at, left
+	})
 }
 
 // sampleBy is sample without its list. skip returns the feasible node that follows n others,
@@ -175,20 +181,6 @@ func (x *Search) sampleBy(pod *cluster.Pod, skip func(from, n int) (at, left int
 	}
 	x.resumeAt(end)
 	return spans{{0, end}, {start, fleet}}
-}
-
-func skipPresent(totals []float64, from, n int) (at, left int) {
-	for i, total := range totals[from:] {
-		present := 0
-		if total > absent {
-			present = 1
-		}
-		n -= present
-		if n < 0 {
-			return from + i, 0
-		}
-	}
-	return -1, n
 }
 
 // reaching returns the sample's nodes whose totals are at least that.
