@@ -30,6 +30,13 @@ func (s Set) Add(i int) { s[i>>6] |= 1 << (i & 63) }
 // Remove makes i no member.
 func (s Set) Remove(i int) { s[i>>6] &^= 1 << (i & 63) }
 
+// Join adds what the other set has.
+func (s Set) Join(other Set) {
+	for i, word := range other[:len(s)] {
+		s[i] |= word
+	}
+}
+
 // Keep removes what the other set lacks.
 func (s Set) Keep(other Set) {
 	for i := range s {
@@ -58,6 +65,19 @@ func (s Set) All() iter.Seq[int] {
 		for at, word := range s {
 			for ; word != 0; word &= word - 1 {
 				if !yield(at*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Between yields the members from one number up to another, in order.
+func (s Set) Between(from, to int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at, mask := from>>6, ^uint64(0)<<(from&63); at<<6 < to; at, mask = at+1, ^uint64(0) {
+			for word := s[at] & mask; word != 0; word &= word - 1 {
+				if i := at<<6 + bits.TrailingZeros64(word); i >= to || !yield(i) {
 					return
 				}
 			}

@@ -31,6 +31,10 @@ func TestASetAgreesWithAList(t *testing.T) {
 		for from := range size {
 			at, found := slices.BinarySearch(list, from)
 			n := random.IntN(size)
+			end, _ := slices.BinarySearch(list, min(from+n, size))
+			if got := slices.Collect(set.Between(from, min(from+n, size))); !slices.Equal(got, list[at:end]) {
+				t.Fatalf("of %d: the %d from %d have %v, want %v", size, n, from, got, list[at:end])
+			}
 			want, wantLeft := -1, at+n-len(list)
 			if wantLeft < 0 {
 				want, wantLeft = list[at+n], 0
@@ -38,6 +42,9 @@ func TestASetAgreesWithAList(t *testing.T) {
 			if got, left := set.Skip(from, n); got != want || left != wantLeft || set.Has(from) != found {
 				t.Fatalf("of %d: Skip(%d, %d) = %d, %d, want %d, %d", size, from, n, got, left, want, wantLeft)
 			}
+		}
+		if set.Join(dropped); !slices.Equal(set, kept) {
+			t.Fatalf("of %d: joined %b, want %b", size, set, kept)
 		}
 	}
 }

@@ -134,8 +134,8 @@ func (x *Sorter) narrow(pod *cluster.Pod, filters []*hook.NamedFilter) Suited {
 	return Suited(slices.Clone(nodes))
 }
 
-// Members returns the suited nodes as a set, which must not be changed.
-func (x *Sorter) Members(s Suited) bitset.Set {
+// members returns the suited nodes as a set, which must not be changed.
+func (x *Sorter) members(s Suited) bitset.Set {
 	if s == nil {
 		return x.all
 	}
@@ -175,7 +175,7 @@ func (x *Sorter) survey(term *hook.NamedTerm, pod *cluster.Pod, suited Suited) T
 	if alike != nil && alike.Parts() == 1 {
 		suited = nil // the fleet's first node will do, and is in the CPU's cache
 	}
-	for i := range x.Members(suited).All() {
+	for i := range x.members(suited).All() {
 		node := x.c.Nodes[i]
 		switch {
 		case first == nil:

@@ -79,7 +79,7 @@ func (p *Pool) Note(node *cluster.Node) {
 		p.recent.Row(int(at.recent))[l.gate] = noRoom
 	}
 	// Most changes to a node with GPUs leave it none, and so are of no use to the pool.
-	at.inRecent = p.Needs == world.Pods || node.Present() && node.Free()[p.Needs] > 0
+	at.inRecent = p.Needs == world.Pods || node.Present() && min(node.Free()[p.Needs], node.Capacity()[p.Needs]-node.Used()[p.Needs]) > 0
 	if at.inRecent {
 		at.recent = int32(p.nextRow)
 		l.write(&p.recent, p.nextRow, node)

@@ -147,8 +147,6 @@ func (x *Search) firstOfBest(r *ranking, pod *cluster.Pod) *cluster.Node {
 // spans are the places of a sample's nodes, in the fleet's order. It may wrap round the fleet's end.
 type spans [2][2]int
 
-func (s spans) has(i int) bool { return i < s[0][1] || s[1][0] <= i && i < s[1][1] }
-
 func (s spans) max(totals []float64) float64 {
 	return max(vec.Max(totals[:s[0][1]]), vec.Max(totals[s[1][0]:s[1][1]]))
 }

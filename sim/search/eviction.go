@@ -3,7 +3,9 @@ package search
 import (
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/bitset"
 	"github.com/scoria-sim/scoria/internal/shortcut"
+	"github.com/scoria-sim/scoria/sim/class"
 	"github.com/scoria-sim/scoria/sim/cluster"
 	"github.com/scoria-sim/scoria/sim/hook"
 )
@@ -24,33 +26,46 @@ func (x *Search) scanForEviction(p *Plan, pod *cluster.Pod, scored bool) []hook.
 }
 
 // RankForEviction returns those of ScanForEviction's candidates that are among some nodes, which
-// must be present and in order, and which it may overwrite. It also reports whether the answer
-// depends on those nodes alone.
-func (x *Search) RankForEviction(pod *cluster.Pod, among []*cluster.Node, scored bool) (candidates []hook.Candidate, local bool) {
+// must be present. It also reports whether the answer depends on those nodes alone.
+func (x *Search) RankForEviction(pod *cluster.Pod, among bitset.Set, scored bool) (candidates []hook.Candidate, local bool) {
 	r := x.rankingOf(pod)
 	filters := pod.Shape.DistinctNodes || slices.ContainsFunc(r.filters, func(f *hook.NamedFilter) bool { return !f.Resolvable })
 	samples := x.sampleSize(pod) > 0
 	if !r.cacheableEvicting || filters && samples {
-		return slices.DeleteFunc(x.scanForEviction(&r.Plan, pod, scored), func(c hook.Candidate) bool {
-			_, found := slices.BinarySearchFunc(among, c.Node, cluster.ByIndex)
-			return !found
-		}), false
+		return slices.DeleteFunc(x.scanForEviction(&r.Plan, pod, scored), func(c hook.Candidate) bool { return !among.Has(c.Node.Index) }), false
 	}
+	sample := spans{1: {0, len(x.c.Nodes)}}
 	if samples {
+		sample = x.sampleBy(pod, x.presentOf(r.suited).Skip)
+	}
+	nodes := x.releasing[:0]
+	for _, span := range sample {
+		for i := range among.Between(span[0], span[1]) {
+			if node := x.c.Nodes[i]; r.suited == nil && !filters || r.PassesAfterEvictions(pod, node) {
+				nodes = append(nodes, node)
+			}
+		}
+	}
+	x.releasing = nodes
+	if !scored || len(nodes) < 2 {
+		return x.unscored(nodes), !samples
+	}
+	return x.rescore(r, pod, nodes), !samples
+}
+
+// presentOf returns the suited nodes that are present. It avoids a sync, which would fill the
+// pools' rings with changes that are about to be undone.
+func (x *Search) presentOf(suited class.Suited) bitset.Set {
+	if x.fleetEpoch != x.c.FleetEpoch {
+		x.fleetEpoch = x.c.FleetEpoch
 		x.sync()
-		passing := x.set
-		copy(passing, x.present)
-		passing.Keep(x.Members(r.suited))
-		sample := x.sampleBy(pod, passing.Skip)
-		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !sample.has(node.Index) })
 	}
-	if r.suited != nil || filters {
-		among = slices.DeleteFunc(among, func(node *cluster.Node) bool { return !r.PassesAfterEvictions(pod, node) })
+	if suited == nil {
+		return x.present
 	}
-	if !scored || len(among) < 2 {
-		return x.unscored(among), !samples
-	}
-	return x.rescore(r, pod, among), !samples
+	copy(x.set, x.present)
+	x.set.Keep(bitset.Set(suited))
+	return x.set
 }
 
 // SteadyEvicting reports whether RankForEviction gives the same for as long as no pod moves.

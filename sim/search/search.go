@@ -60,10 +60,12 @@ type Search struct {
 	changed  *cluster.Feed
 	versions []uint32 // counts each node's changes
 
-	present  bitset.Set
-	alone    *hook.Topology
-	rankings rankings
-	sheets   sheets
+	// present is right as of the last sync, which was in fleetEpoch or later.
+	present    bitset.Set
+	fleetEpoch int64
+	alone      *hook.Topology
+	rankings   rankings
+	sheets     sheets
 
 	// What follows is scratch space.
 	peeking                       bool
@@ -166,6 +168,12 @@ func (x *Search) reserved(pod *cluster.Pod) []*cluster.Node {
 // Samples reports whether the run looks only at a sample of a large fleet.
 func (x *Search) Samples() bool { return x.options.Samples }
 
+// leastSample is the fewest nodes that Volcano looks for.
+const leastSample = 100
+
+// SamplesNow reports whether the fleet is that large, under the usual [Rules].
+func (x *Search) SamplesNow() bool { return x.options.Samples && x.c.Present > leastSample }
+
 // resumeAt notes where a sample stopped: at the first feasible node too many.
 func (x *Search) resumeAt(node int) {
 	if x.Rules.SampleSize == nil {
@@ -177,7 +185,7 @@ func (x *Search) resumeAt(node int) {
 // sampleSize returns how many feasible nodes a live scheduler looks for before it
 // stops filtering, or 0 if it filters all.
 func (x *Search) sampleSize(pod *cluster.Pod) int {
-	const least, leastPercent = 100, 5
+	const leastPercent = 5
 	present := x.c.Present
 	if x.options.Samples && x.Rules.SampleSize != nil {
 		if size := x.Rules.SampleSize(pod, present); size < present {
@@ -185,10 +193,10 @@ func (x *Search) sampleSize(pod *cluster.Pod) int {
 		}
 		return 0
 	}
-	if !x.options.Samples || present <= least {
+	if !x.SamplesNow() {
 		return 0
 	}
-	return max(present*max(50-present/125, leastPercent)/100, least)
+	return max(present*max(50-present/125, leastPercent)/100, leastSample)
 }
 
 // sample returns the feasible nodes that a live scheduler would find, in the fleet's order.

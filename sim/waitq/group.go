@@ -153,28 +153,21 @@ func (in *line) laneFor(total world.Vector) *lane {
 	return in.lanes[at]
 }
 
-// placeOf returns where in its lane a group belongs.
-func (q *Queue) placeOf(g *group) int {
-	at, _ := slices.BinarySearchFunc(g.lane.groups, g.entries[0], func(other *group, e *entry) int {
-		if other == g {
-			return 0
-		}
-		return q.compare(other.entries[0], e)
-	})
-	return at
+func (q *Queue) enlist(g *group) {
+	at, _ := slices.BinarySearchFunc(g.lane.groups, g.entries[0], func(other *group, e *entry) int { return q.compare(other.entries[0], e) })
+	g.lane.groups = slices.Insert(g.lane.groups, at, g)
 }
 
-func (q *Queue) enlist(g *group) { g.lane.groups = slices.Insert(g.lane.groups, q.placeOf(g), g) }
-
-func (q *Queue) delist(g *group) {
-	at := q.placeOf(g)
+// delist finds the group faster than the plugins could, and moves as many as it looks at.
+func (g *group) delist() {
+	at := slices.Index(g.lane.groups, g)
 	g.lane.groups = slices.Delete(g.lane.groups, at, at+1)
 }
 
 func (q *Queue) join(g *group, e *entry) {
 	leads := len(g.entries) == 0 || q.compare(e, g.entries[0]) < 0
 	if leads && len(g.entries) > 0 {
-		q.delist(g)
+		g.delist()
 	}
 	g.entries, e.group = heapPush(g.entries, e, q.compare, setRank), g
 	if leads {
@@ -185,7 +178,7 @@ func (q *Queue) join(g *group, e *entry) {
 func (q *Queue) leave(e *entry) {
 	g, leads := e.group, e.rank == 0
 	if leads {
-		q.delist(g)
+		g.delist()
 	}
 	g.entries, e.group = heapRemove(g.entries, e.rank, q.compare, setRank), nil
 	switch {

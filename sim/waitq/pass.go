@@ -328,6 +328,9 @@ func (p *Pass) Jobs() iter.Seq[*cluster.Job] {
 			p.changed = job.Allocated()[world.Pods] != held || job.Phase() != phase
 			if e := p.q.entryOf[job.Index]; e != nil {
 				e.failed = p.stage == ToPlace && !p.changed
+				if p.changed && job.Count(cluster.PodPipelined) > 0 {
+					p.q.freshen(e)
+				}
 			}
 			if !more {
 				break

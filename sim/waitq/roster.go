@@ -20,7 +20,7 @@ type Roster[T any] struct {
 
 	q          *Queue
 	changes    *changedJobs
-	stages     []Stage
+	stages     lists
 	enter      func(*Member[T]) (tag int)
 	leave      func(*Member[T])
 	byJob      []*Member[T]
@@ -66,8 +66,11 @@ func (c *changedJobs) add(job *cluster.Job) {
 func NewRoster[T any](q *Queue, enter func(*Member[T]) int, leave func(*Member[T]), stages ...Stage) *Roster[T] {
 	jobs, queues := len(q.entryOf), len(q.c.Queues)
 	r := &Roster[T]{
-		q: q, changes: &changedJobs{listed: bitset.New(jobs)}, stages: stages, enter: enter, leave: leave, byJob: make([]*Member[T], jobs),
+		q: q, changes: &changedJobs{listed: bitset.New(jobs)}, enter: enter, leave: leave, byJob: make([]*Member[T], jobs),
 		Lines: make([][]Seat[T], queues), entrants: make([][]Seat[T], queues), leavers: make([][]Seat[T], queues),
+	}
+	for _, stage := range stages {
+		r.stages |= 1 << stage
 	}
 	q.rosters = append(q.rosters, r.changes)
 	return r
@@ -83,15 +86,15 @@ func (r *Roster[T]) Refresh() (askAgain bool) {
 	r.q.Update()
 	keeps, newFleet := c.Shortcuts.On(shortcut.Rosters), r.fleetEpoch != c.FleetEpoch
 	r.fleetEpoch = c.FleetEpoch
-	for i := 0; i < len(r.stages) && (newFleet || !keeps); i++ {
-		for _, e := range r.q.lists[r.stages[i]] {
-			r.changes.add(e.job)
+	for stage := Stage(0); stage < stageCount && (newFleet || !keeps); stage++ {
+		for i := 0; i < len(r.q.lists[stage]) && r.stages.has(stage); i++ {
+			r.changes.add(r.q.lists[stage][i].job)
 		}
 	}
 	for _, index := range r.changes.indexes {
 		r.changes.listed.Remove(index)
 		m, e := r.byJob[index], r.q.entryOf[index]
-		waits := e != nil && slices.ContainsFunc(r.stages, func(stage Stage) bool { return e.in.has(stage) })
+		waits := e != nil && e.in&r.stages != 0
 		// The rank of a job that has pods placed may depend on the fleet's capacity.
 		if m != nil && waits && keeps && m.fingerprint == c.JobFingerprint(e.job) && (!newFleet || e.job.Placed() == 0) {
 			c.Shortcuts.Hit(shortcut.Rosters)

@@ -78,7 +78,7 @@ type entry struct {
 	at [listCount]int32
 	// changed is set until the lists of the stages are corrected for it.
 	changed, volatile bool
-	// fresh is set until its first turn at a stage, and failed if its last turn placed too little.
+	// fresh is set until its first turn at a stage and after one that held room, and failed if its last turn placed too little.
 	fresh, failed bool
 	since         int64 // the cycle in or after which it came to that stage
 
@@ -260,7 +260,7 @@ func byArrival(a, b *entry) int { return a.job.Index - b.job.Index }
 // fileLoose files the loose jobs, but for those that must have a turn.
 //
 // Shortcut FreshJobs: most jobs pass a stage at their first try, so one that has just begun to
-// wait stays loose, and is never put in a group.
+// wait stays loose, and is never put in a group. So does one that holds room, as it will again.
 func (q *Queue) fileLoose() {
 	q.Update()
 	for i := len(q.lists[loose]) - 1; i >= 0; i-- {

@@ -29,8 +29,10 @@ type evictor struct {
 	// readLater is set if a later action asks which pods were tried, and skips if hopeless jobs get no attempt.
 	readLater, skips bool
 
-	victims    victimChoice
-	rules      rules
+	victims victimChoice
+	rules   rules
+	// allDonors counts a cohort's own queue too, so that all queues share reclaim's candidates.
+	allDonors  *victimRule
 	candidates *candidateIndex
 	// yielding has the candidates with victims that each job last asked for.
 	yielding []*candidates
@@ -56,7 +58,6 @@ type evictor struct {
 	// What follows is scratch space.
 	members   []seat
 	pods      []*sim.Pod
-	nodes     []*sim.Node
 	promising bitset.Set
 	room      sim.Vector
 	standIn   *sim.Pod // for a cohort's pods, or nil if the plugins need real ones
@@ -66,7 +67,7 @@ func newEvictor(s *sim.Session, outcome sim.Outcome, scope scope) *evictor {
 	e := &evictor{
 		s: s, Parts: s.Parts(), outcome: outcome, scope: scope, skips: s.Shortcuts().On(shortcut.HopelessJobs),
 		cohorts: map[cohortKey]*cohort{}, hopes: []bool{sated: false, apart: true}, queues: make([]starvingQueue, len(s.Queues())),
-		promising: bitset.New(len(s.Nodes())), room: s.World().Vector(nil),
+		allDonors: noVictim, promising: bitset.New(len(s.Nodes())), room: s.World().Vector(nil),
 	}
 	e.readLater = slices.ContainsFunc(e.Later, func(a sim.Action) bool { return a.ReadsTried })
 	if !slices.ContainsFunc(e.Hooks.Plugins, func(p hook.Plugin) bool { return p.Preemptive != nil && !p.Promises.ByQueueTotals }) {
@@ -229,14 +230,13 @@ func (e *evictor) nodesFor(pod *sim.Pod, scope scope) []sim.Candidate {
 	}
 	e.failed = this
 	shortcuts.Hit(shortcut.Candidates)
-	e.nodes = e.appendPromising(e.nodes[:0], pod, scope)
-	if len(e.nodes) == 0 {
+	if !e.findPromising(pod, scope) {
 		return nil
 	}
 	if !e.Search.SteadyEvicting(pod) {
 		e.failed = failedSearch{}
 	}
-	candidates, local := e.Search.RankForEviction(pod, e.nodes, scored)
+	candidates, local := e.Search.RankForEviction(pod, e.promising, scored)
 	if !local {
 		e.recorder.abandon()
 	}

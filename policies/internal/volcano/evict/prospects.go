@@ -14,7 +14,7 @@ func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy,
 		e.watchStarts() // the rule may be another then
 	}
 	d := x.demandOf(pod)
-	roomy = x.get(x.roomy.At(d.number), &d, &victimRule{})
+	roomy = x.get(x.roomy.At(d.number), &d, noVictim)
 	if roomy.count == 0 || scope == otherQueues || e.allocatable(pod) {
 		roomy = e.unlessEmpty(roomy)
 	} else {
@@ -25,7 +25,7 @@ func (e *evictor) prospects(pod *sim.Pod, scope scope, rule *victimRule) (roomy,
 	}
 	yielding = e.unlessEmpty(x.get(&e.yielding[pod.Job.Index], &d, rule))
 	if roomy != nil && !roomy.kept() { // it was dropped to make room for the other
-		roomy = x.get(x.roomy.At(d.number), &d, &victimRule{})
+		roomy = x.get(x.roomy.At(d.number), &d, noVictim)
 	}
 	return roomy, yielding
 }
@@ -38,20 +38,19 @@ func (e *evictor) unlessEmpty(c *candidates) *candidates {
 	return nil
 }
 
-// appendPromising appends the nodes that are worth an attempt now, in the fleet's order.
-func (e *evictor) appendPromising(nodes []*sim.Node, pod *sim.Pod, scope scope) []*sim.Node {
+// findPromising sets e.promising to the nodes that are worth an attempt now, if there are any.
+func (e *evictor) findPromising(pod *sim.Pod, scope scope) (found bool) {
 	x := e.candidates
 	rule := e.rules.ruleFor(pod.Job, scope)
 	roomy, yielding := e.prospects(pod, scope, &rule)
 	if roomy == nil && yielding == nil && len(e.touched) == 0 {
-		return nodes
+		return false
 	}
+	clear(e.promising)
 	for _, c := range [...]*candidates{yielding, roomy} {
 		if c != nil {
 			e.recorder.readMembers(c)
-			for i, word := range c.nodes {
-				e.promising[i] |= word
-			}
+			e.promising.Join(c.nodes)
 		}
 	}
 	for _, node := range e.touched {
@@ -61,12 +60,7 @@ func (e *evictor) appendPromising(nodes []*sim.Node, pod *sim.Pod, scope scope) 
 			e.promising.Remove(node.Index)
 		}
 	}
-	nodes = slices.Grow(nodes, e.promising.Len())
-	for i := range e.promising.All() {
-		nodes = append(nodes, e.Cluster.Nodes[i])
-	}
-	clear(e.promising)
-	return nodes
+	return slices.Max(e.promising) != 0
 }
 
 // hopeless is true of a job for whose pods no node is worth an attempt.

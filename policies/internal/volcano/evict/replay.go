@@ -74,10 +74,10 @@ func (r *recorder) init(parts sim.Parts, candidates *candidateIndex) {
 		jobRead: make([]int64, len(w.Jobs)), read: bitset.New(len(w.Nodes))}
 }
 
-// on reports whether all that a turn reads can be recorded.
+// on reports whether all that a turn reads can be recorded, which a sample of the nodes cannot.
 func (r *recorder) on() bool {
 	a, shortcuts := &r.Hooks.Assume, r.Cluster.Shortcuts
-	return a.Local && a.LocalQueueOrder && !a.Watched && shortcuts.On(shortcut.PreemptReplay) && shortcuts.On(shortcut.Candidates)
+	return a.Local && a.LocalQueueOrder && !a.Watched && !r.Search.SamplesNow() && shortcuts.On(shortcut.PreemptReplay) && shortcuts.On(shortcut.Candidates)
 }
 
 // replayOrPreempt repeats the queue's last turn if it would come out the same, and otherwise takes one.

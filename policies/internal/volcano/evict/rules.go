@@ -18,6 +18,8 @@ type victimRule struct {
 	donors string
 }
 
+var noVictim = &victimRule{}
+
 func (r *victimRule) allowsNone() bool { return r.queue == nil && r.donors == "" }
 
 // queues returns the [queueBit] of each queue that may have victims.

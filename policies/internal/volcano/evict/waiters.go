@@ -60,7 +60,7 @@ type cohort struct {
 	roomy, yielding *candidates
 	demand
 	shape *sim.Shape
-	rule  victimRule // under preempt
+	rule  *victimRule // the one that yielding is under
 	key   cohortKey
 }
 
@@ -153,11 +153,11 @@ func (e *evictor) cohortOf(job *sim.Job) *cohort {
 	d := e.candidates.demandOf(pod)
 	key := cohortKey{job.Queue.Index, d.number, rule.below}
 	if rule.allowsNone() {
-		key.below = noVictims
+		key.below = belowAll
 	}
 	c := e.cohorts[key]
 	if c == nil {
-		c = &cohort{number: e.newNumber(), demand: d, shape: pod.Shape, rule: rule, key: key}
+		c = &cohort{number: e.newNumber(), demand: d, shape: pod.Shape, rule: new(rule), key: key}
 		q := &e.queues[key.queue]
 		e.cohorts[key], q.cohorts = c, append(q.cohorts, c)
 	}
@@ -179,8 +179,8 @@ func (e *evictor) newNumber() int {
 	return number
 }
 
-// noVictims is under every priority.
-const noVictims = -1 << 40
+// belowAll is under every priority.
+const belowAll = -1 << 40
 
 // refresh brings the roster up to date, and lists the queues that have starving jobs.
 func (e *evictor) refresh() {
@@ -214,34 +214,35 @@ func (e *evictor) refresh() {
 // reclaims. It reports whether a job that is not apart has any.
 func (e *evictor) assess(q *starvingQueue) (found bool) {
 	e.candidates.sync()
-	hope := e.mayReclaim
 	if e.scope == ownQueue {
-		hope = e.mayMakeRoom
 		e.Hooks.Assume.RoomToAllocate(q.queue, e.room)
 		e.room[sim.Pods] = hook.Unlimited
+	} else if donors := e.rules.donors.mask(e.Cluster); donors != e.allDonors.donors {
+		e.allDonors = &victimRule{donors: donors}
 	}
 	for _, c := range q.cohorts {
-		e.hopes[c.number] = c.unheld.all > 0 && hope(c)
-		found = found || e.hopes[c.number] && c.unheld.all > c.unheld.apart
+		hope := c.unheld.all > 0 && (e.scope == ownQueue && e.mayMakeRoom(c) || e.scope != ownQueue && e.mayReclaim(c))
+		e.hopes[c.number], found = hope, found || hope && c.unheld.all > c.unheld.apart
 	}
 	return found
 }
 
 func (e *evictor) mayMakeRoom(c *cohort) bool {
 	x := e.candidates
-	return c.requests.Fits(e.room) && x.any(&c.roomy, &c.demand, &victimRule{}) || !c.rule.allowsNone() && x.any(&c.yielding, &c.demand, &c.rule)
+	return c.requests.Fits(e.room) && x.any(&c.roomy, &c.demand, noVictim) || c.key.below != belowAll && x.any(&c.yielding, &c.demand, c.rule)
 }
 
-// mayReclaim counts the cohort's own queue among the donors, so that all queues share the candidates.
 func (e *evictor) mayReclaim(c *cohort) bool {
 	x := e.candidates
-	if pod := e.standIn; pod != nil {
-		pod.Shape, pod.Job.Queue = c.shape, e.Cluster.Queues[c.key.queue]
-		if !e.Hooks.Preemptive(pod) {
-			return false
-		}
+	if c.rule != e.allDonors {
+		c.rule, c.yielding = e.allDonors, nil
 	}
-	return x.any(&c.roomy, &c.demand, &victimRule{}) || x.get(&c.yielding, &c.demand, &victimRule{donors: e.rules.donors.mask(e.Cluster)}).count > 0
+	hope := x.any(&c.roomy, &c.demand, noVictim) || x.any(&c.yielding, &c.demand, c.rule)
+	if pod := e.standIn; hope && pod != nil {
+		pod.Shape, pod.Job.Queue = c.shape, e.Cluster.Queues[c.key.queue]
+		return e.Hooks.Preemptive(pod)
+	}
+	return hope
 }
 
 // hasWork is false of a queue whose turn is sure to leave no trace.

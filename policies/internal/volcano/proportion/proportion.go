@@ -31,6 +31,8 @@ type plugin struct {
 type standing struct {
 	queue   *sim.Queue
 	version int64
+	// checked is the last revision at which it was found to hold.
+	checked int64
 	// share is the highest fraction that the queue has of anything that it deserves.
 	share             float64
 	overused, exceeds bool
@@ -40,9 +42,9 @@ type standing struct {
 func open(s *sim.Session) sim.Hooks {
 	p := &plugin{s: s, division: newDivision(s), admitted: quota.NewAdmissions(s), scratch: s.World().Vector(nil)}
 	for _, queue := range s.Queues() {
-		p.standings = append(p.standings, &standing{queue: queue, version: outdated, room: s.World().Vector(nil)})
+		p.standings = append(p.standings, &standing{queue: queue, version: outdated, checked: outdated, room: s.World().Vector(nil)})
 	}
-	forget := func(pod *sim.Pod) { p.standings[pod.Job.Queue.Index].version = outdated }
+	forget := func(pod *sim.Pod) { p.standings[pod.Job.Queue.Index].forget() }
 	return sim.Hooks{
 		Placed:      forget,
 		Removed:     forget,
@@ -74,10 +76,23 @@ func (p *plugin) order(a, b *sim.Queue) int {
 
 func (p *plugin) standingOf(queue *sim.Queue) *standing {
 	st := p.standings[queue.Index]
-	if st.version != p.version(queue) {
-		p.measure(st)
+	if st.checked != p.now {
+		p.check(st)
 	}
 	return st
+}
+
+func (st *standing) forget() { st.version, st.checked = outdated, outdated }
+
+func (p *plugin) check(st *standing) {
+	if version := p.version(st.queue); version != st.version {
+		p.measure(st)
+		st.version = version
+	}
+	st.checked = p.now
+	if p.s.Exhaustive() {
+		st.forget()
+	}
 }
 
 func (p *plugin) measure(st *standing) {
@@ -94,10 +109,7 @@ func (p *plugin) measure(st *standing) {
 		room[r] = int64(deserved) - allocated[r]
 	}
 	room[sim.Pods] = quota.Unlimited
-	st.version, st.share, st.overused, st.exceeds = p.version(queue), share, overused, exceeds
-	if p.s.Exhaustive() {
-		st.version = outdated
-	}
+	st.share, st.overused, st.exceeds = share, overused, exceeds
 }
 
 func (p *plugin) overused(queue *sim.Queue) bool {
