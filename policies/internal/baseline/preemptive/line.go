@@ -27,15 +27,15 @@ type line struct {
 	moved follow.List
 	freed *cluster.Feed
 	// latest has, for each node, a rank that no job which runs there is behind.
-	latest     []rank
-	rosters    []roster
-	followedAt sim.Time
-	all        bitset.Set
+	latest  []rank
+	rosters []roster
+	all     bitset.Set
+	stocks  []stock
+	rises
 
 	// What follows is scratch space.
-	room   sim.Vector
-	firsts []rank
-	nodes  heapOf[int]
+	room  sim.Vector
+	nodes heapOf[int]
 }
 
 // newLine returns nil unless one ranking is the whole order, and only room on a node decides whether a job can be there.
@@ -59,9 +59,10 @@ func newLine(s *sim.Session) *line {
 	nodes := len(s.Nodes())
 	l := &line{
 		s: s, ranking: orders[0].Ranking, seats: make([]seat, len(w.Jobs)), lotOf: map[lack]*lot{}, moved: follow.NewList(s),
-		freed: s.Parts().Cluster.Watch(cluster.NodeFreed), latest: slices.Repeat([]rank{foremost}, nodes), followedAt: -1,
-		rosters: make([]roster, nodes), all: bitset.Full(nodes), room: w.Vector(nil),
+		freed: s.Parts().Cluster.Watch(cluster.NodeFreed), latest: slices.Repeat([]rank{foremost}, nodes),
+		rosters: make([]roster, nodes), all: bitset.Full(nodes), stocks: stocksOf(s), room: w.Vector(nil),
 	}
+	l.rises = rises{followedAt: -1, horizon: -1, span: sim.Minute, ceilings: slices.Clone(l.latest)}
 	l.ranking.Changed, l.nodes.before = l.moved.Add, func(a, b int) bool { return l.latest[b].before(l.latest[a]) }
 	return l
 }
@@ -111,11 +112,10 @@ func (l *line) visitNodes(job *sim.Job, visit func(*sim.Node)) {
 
 // raise makes latest and the rosters cover a job.
 func (l *line) raise(job *sim.Job) {
-	r := l.rankOf(job)
+	r := l.latestOf(job)
 	l.visitNodes(job, func(node *sim.Node) {
-		if l.rosters[node.Index].cycle = 0; l.latest[node.Index].before(r) {
-			l.latest[node.Index] = r
-		}
+		l.rosters[node.Index].cycle = 0
+		l.latest[node.Index].raiseTo(r)
 	})
 }
 
@@ -170,7 +170,8 @@ func (l *line) hopeless(w waiter) bool {
 		if pods := min(role.Count(sim.PodPending), lacks); role.Shape.BestEffort || pods == 0 {
 			lacks -= pods
 		} else {
-			lacks -= l.slots(w, role, pods, l.seats[w.job.Index].lot)
+			slots, _ := l.slots(w, role, pods, l.seats[w.job.Index].lot)
+			lacks -= slots
 		}
 	}
 	return lacks > 0
@@ -178,9 +179,13 @@ func (l *line) hopeless(w waiter) bool {
 
 // displace suspends later jobs until the job gains a pod, and resumes those that still have their room.
 func (l *line) displace(w waiter) (gained bool) {
+	among := l.all
+	if shape := w.job.Roles[0].Shape; len(w.job.Roles) == 1 && !shape.BestEffort {
+		among = l.nodesFor(shape, l.seats[w.job.Index].lot)
+	}
 	l.nodes.items = l.nodes.items[:0]
-	for n, latest := range l.latest {
-		if w.rank.before(latest) {
+	for n := range among.All() {
+		if w.rank.before(l.latest[n]) {
 			l.nodes.items = append(l.nodes.items, n)
 		}
 	}
@@ -214,7 +219,11 @@ func (l *line) nextVictim(w waiter) *sim.Job {
 		node := l.s.Nodes()[l.nodes.items[0]]
 		bound := l.latest[node.Index]
 		serves := anyPending(w.job, func(role *sim.Role) bool {
-			return role.Shape.BestEffort || l.slotsOn(node, w, role) > 0
+			if role.Shape.BestEffort {
+				return true
+			}
+			slots, _ := l.slotsOn(node, w, role)
+			return slots > 0
 		})
 		if !serves {
 			heap.Pop(&l.nodes)

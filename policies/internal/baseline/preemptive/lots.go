@@ -19,6 +19,12 @@ func (a rank) before(b rank) bool {
 
 func (a rank) compare(b rank) int { return slices.Compare(a[:], b[:]) }
 
+func (a *rank) raiseTo(b rank) {
+	if a.before(b) {
+		*a = b
+	}
+}
+
 // foremost is before every job's rank.
 var foremost = rank{-1}
 
@@ -59,6 +65,8 @@ func (l *lot) behind(r rank) int {
 type seat struct {
 	rank rank
 	lot  *lot
+	// ceiling is for a job that runs: see rises.
+	ceiling rank
 	// suspended is set if this pass has suspended it, and its turn is to come.
 	suspended, suspendable bool
 }
@@ -137,9 +145,11 @@ func (l *line) next(after rank) (next waiter) {
 		if next.job != nil && next.rank.before(w.rank) {
 			continue
 		}
-		if lot.hopeful == nil || l.slots(w, roleOf(w.job, lot.shape), lot.pods, lot) == lot.pods {
+		if lot.hopeful == nil {
 			next = w
-		} else if w == lot.first() {
+		} else if now, soon := l.slots(w, roleOf(w.job, lot.shape), lot.pods, lot); now == lot.pods {
+			next = w
+		} else if soon < lot.pods && w == lot.first() {
 			lot.short = true
 			l.s.Shortcuts().Hit(shortcut.PreemptiveLots)
 		}
@@ -165,32 +175,74 @@ func (l *line) relieve(node *sim.Node) {
 	}
 }
 
-// slots counts, up to enough, the pods of a role that would have room if all later jobs made way.
-// The lot is the waiter's own, or nil.
-func (l *line) slots(w waiter, role *sim.Role, enough int, own *lot) (slots int) {
+// nodesFor returns at least the nodes that have a slot for a shape of a waiter, whose lot may be nil.
+func (l *line) nodesFor(shape *sim.Shape, own *lot) bitset.Set {
+	if own != nil && own.shape == shape && own.hopeful != nil {
+		return own.hopeful
+	}
+	for _, s := range l.stocks {
+		if shape.Requests[s.resource] > 0 {
+			return s.nodes
+		}
+	}
+	return l.all
+}
+
+// A stock is the nodes that have a resource.
+type stock struct {
+	resource sim.Resource
+	nodes    bitset.Set
+}
+
+// stocksOf returns the rarest resource's first.
+func stocksOf(s *sim.Session) (stocks []stock) {
+	for r := range sim.Resource(len(s.Capacity())) {
+		nodes := bitset.New(len(s.Nodes()))
+		for i, node := range s.Nodes() {
+			if node.Capacity()[r] > 0 {
+				nodes.Add(i)
+			}
+		}
+		stocks = append(stocks, stock{r, nodes})
+	}
+	slices.SortFunc(stocks, func(a, b stock) int { return a.nodes.Len() - b.nodes.Len() })
+	return stocks
+}
+
+// slots counts, up to enough, the pods of a role that would have room if all later jobs made way:
+// now, and as more jobs may fall behind it before the horizon. The lot is the waiter's own, or nil.
+func (l *line) slots(w waiter, role *sim.Role, enough int, own *lot) (now, soon int) {
 	l.followRises()
-	among, learns := l.all, false
+	among, learns := l.nodesFor(role.Shape, own), false
 	if own != nil && own.shape == role.Shape {
 		if own.hopeful == nil {
-			own.hopeful = slices.Clone(l.all)
+			own.hopeful = slices.Clone(among)
 		}
 		among, learns = own.hopeful, own.first() == w
 	}
 	for n := range among.All() {
-		found := l.slotsOn(l.s.Nodes()[n], w, role)
-		if found == 0 && learns {
+		found, hoped := l.slotsOn(l.s.Nodes()[n], w, role)
+		if hoped == 0 && learns {
 			among.Remove(n)
 		}
-		if slots += found; slots >= enough {
-			return enough
+		if now, soon = now+found, soon+hoped; now >= enough {
+			return enough, enough
 		}
 	}
-	return slots
+	return now, soon
 }
 
-func (l *line) slotsOn(node *sim.Node, w waiter, role *sim.Role) int {
+func (l *line) slotsOn(node *sim.Node, w waiter, role *sim.Role) (now, soon int) {
 	room, requests := node.Free(), role.Shape.Requests
-	if w.rank.before(l.latest[node.Index]) && requests.Fits(node.Capacity()) {
+	if !requests.Fits(node.Capacity()) {
+		return 0, 0
+	}
+	if l.ranking.Ceiling != nil {
+		if soon = l.slotsIn(l.roomSoon(node, w), node, w, role); soon == 0 {
+			return 0, 0
+		}
+	}
+	if w.rank.before(l.latest[node.Index]) {
 		room = append(l.room[:0], room...)
 		for _, t := range l.tenantsOf(node) {
 			if !w.rank.before(t.rank) {
@@ -201,34 +253,13 @@ func (l *line) slotsOn(node *sim.Node, w waiter, role *sim.Role) int {
 			}
 		}
 	}
-	if !requests.Fits(room) || !node.Present() || !l.s.Suits(w.job.FirstPod(role), node) {
-		return 0
-	}
-	return int(requests.Times(room, int64(role.Shape.MostPerNode())))
+	now = l.slotsIn(room, node, w, role)
+	return now, max(now, soon)
 }
 
-// followRises takes note, once at each instant, of running jobs that have fallen behind a lot's first.
-func (l *line) followRises() {
-	if !l.ranking.Rises || l.followedAt == l.s.Now() {
-		return
+func (l *line) slotsIn(room sim.Vector, node *sim.Node, w waiter, role *sim.Role) int {
+	if !role.Shape.Requests.Fits(room) || !node.Present() || !l.s.Suits(w.job.FirstPod(role), node) {
+		return 0
 	}
-	l.followedAt, l.firsts = l.s.Now(), l.firsts[:0]
-	for _, lot := range l.lots {
-		if lot.hopeful != nil {
-			l.firsts = append(l.firsts, lot.first().rank)
-		}
-	}
-	slices.SortFunc(l.firsts, rank.compare)
-	for n, node := range l.s.Nodes() {
-		l.latest[n] = foremost
-		for _, pod := range node.UnsortedPods() {
-			st, now := &l.seats[pod.Job.Index], l.rankOf(pod.Job)
-			if at := sort.Search(len(l.firsts), func(i int) bool { return st.rank.before(l.firsts[i]) }); at < len(l.firsts) && l.firsts[at].before(now) {
-				l.visitNodes(pod.Job, l.relieve)
-			}
-			if st.rank = now; l.latest[n].before(now) {
-				l.latest[n] = now
-			}
-		}
-	}
+	return int(role.Shape.Requests.Times(room, int64(role.Shape.MostPerNode())))
 }

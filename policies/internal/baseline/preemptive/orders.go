@@ -38,7 +38,7 @@ func ordered(ranking *hook.Ranking) sim.Hooks {
 //
 // Shortcut JobRanks. A key is worked out only when it is first asked for in a cycle, or one of the
 // job's pods moves, which is before any decision can have changed it.
-func byKey(s *sim.Session, rises bool, of func(*sim.Job) int64) sim.Hooks {
+func byKey(s *sim.Session, of func(*sim.Job) int64) sim.Hooks {
 	kept := make([]struct{ cycle, key int64 }, len(s.World().Jobs))
 	keyOf := func(job *sim.Job) key {
 		k := &kept[job.Index]
@@ -47,7 +47,7 @@ func byKey(s *sim.Session, rises bool, of func(*sim.Job) int64) sim.Hooks {
 		}
 		return key{k.key}
 	}
-	hooks := ordered(&hook.Ranking{Key: keyOf, Rises: rises})
+	hooks := ordered(&hook.Ranking{Key: keyOf})
 	hooks.Placed = func(pod *sim.Pod) { keyOf(pod.Job) }
 	hooks.Removed = hooks.Placed
 	hooks.BeginCycle = func() {
@@ -63,14 +63,18 @@ func byKey(s *sim.Session, rises bool, of func(*sim.Job) int64) sim.Hooks {
 }
 
 func srtf(s *sim.Session) sim.Hooks {
-	return byKey(s, false, func(job *sim.Job) int64 { return int64(s.JobRemaining(job)) })
+	return byKey(s, func(job *sim.Job) int64 { return int64(s.JobRemaining(job)) })
 }
 
 func las(args policies.Arguments) (func(*sim.Session) sim.Hooks, error) {
 	quantum, err := policies.Seconds(args, "quantum", 1)
 	return func(s *sim.Session) sim.Hooks {
 		// The bits of floats that are not negative are in the same order as their values.
-		hooks := byKey(s, true, func(job *sim.Job) int64 { return int64(math.Float64bits(s.Service(job))) })
+		hooks := byKey(s, func(job *sim.Job) int64 { return int64(math.Float64bits(s.Service(job))) })
+		hooks.Ranking.Ceiling = func(job *sim.Job, by sim.Time) key {
+			const roundingSlack = 1 + 1e-9
+			return key{int64(math.Float64bits((s.Service(job) + s.ServiceRate(job)*(by-s.Now()).Seconds()) * roundingSlack))}
+		}
 		rank := hooks.BeginCycle
 		var waiting []*sim.Job
 		hooks.BeginCycle = func() {
