@@ -3,11 +3,12 @@ package yamltree
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/scoria-sim/scoria/internal/lazy"
 )
 
 // Documents parses a text, and returns the roots of its documents that are not empty.
@@ -27,11 +28,11 @@ func Documents(text string) ([]Place, error) {
 	}
 }
 
-var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\n *)?(?:line (\d+): )?(.*)$`)
+var yamlMessage = lazy.Regexp(`(?s)^(?:yaml: )?(?:unmarshal errors:\n *)?(?:line (\d+): )?(.*)$`)
 
 // SplitError parts the text of a YAML library's error into its line and the rest.
 func SplitError(text string) (line int, message string) {
-	parts := yamlMessage.FindStringSubmatch(text)
+	parts := yamlMessage().FindStringSubmatch(text)
 	line, _ = strconv.Atoi(parts[1]) // 0 if the message has no line
 	return line, parts[2]
 }

@@ -2,13 +2,13 @@ package kube
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/internal/yamltree"
 	"github.com/scoria-sim/scoria/policies/config"
 )
@@ -17,14 +17,14 @@ import (
 const configzKey = "componentconfig"
 
 var (
-	comments = regexp.MustCompile(`(?m)(^|\s)#.*$`)
-	signs    = regexp.MustCompile(`(?m)kind\\?"?: *\\?["']?` + kind + `|apiVersion\\?"?: *\\?["']?kubescheduler\.config|"` + configzKey + `" *:|^profiles:`)
+	comments = lazy.Regexp(`(?m)(^|\s)#.*$`)
+	signs    = lazy.Regexp(`(?m)kind\\?"?: *\\?["']?` + kind + `|apiVersion\\?"?: *\\?["']?kubescheduler\.config|"` + configzKey + `" *:|^profiles:`)
 )
 
 // recognizes leaves to Volcano a file that has its configuration too, as a list of ConfigMaps may.
 func recognizes(text string) bool {
-	text = comments.ReplaceAllString(text, "")
-	return signs.MatchString(text) && !strings.Contains(text, "volcano-scheduler.conf")
+	text = comments().ReplaceAllString(text, "")
+	return signs().MatchString(text) && !strings.Contains(text, "volcano-scheduler.conf")
 }
 
 var embedding = config.Embedding{BareKey: "profiles", Holds: func(key, value string) bool {

@@ -1,11 +1,11 @@
 package volcano
 
 import (
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/policies/config"
 )
 
@@ -13,7 +13,7 @@ import (
 const helmKey = "scheduler_config_override"
 
 // helmHeading is the line that "helm get values" prints above the values.
-var helmHeading = regexp.MustCompile(`(?m)^(USER-SUPPLIED|COMPUTED) VALUES:[ \t]*$`)
+var helmHeading = lazy.Regexp(`(?m)^(USER-SUPPLIED|COMPUTED) VALUES:[ \t]*$`)
 
 // helmValues returns the values of Volcano's chart, if that is what a file holds.
 // Helm prints none as null or {}.

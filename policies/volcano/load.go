@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	yaml2 "go.yaml.in/yaml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/internal/yamltree"
 	"github.com/scoria-sim/scoria/policies/config"
@@ -61,7 +61,7 @@ func (c *document) load() {
 	c.advise()
 }
 
-var typeMismatch = regexp.MustCompile(`(?s)^cannot unmarshal !!(\w+)(.*) into (\S+)( \{\})?$`)
+var typeMismatch = lazy.Regexp(`(?s)^cannot unmarshal !!(\w+)(.*) into (\S+)( \{\})?$`)
 
 func (c *document) decode(root place) (raw rawDocument, ok bool) {
 	err := yaml2.Unmarshal([]byte(c.Text), &raw)
@@ -87,7 +87,7 @@ func (c *document) decode(root place) (raw rawDocument, ok bool) {
 
 // describeMismatch says in the user's words what the YAML library says in Go's.
 func describeMismatch(message string, root place, line int) string {
-	parts := typeMismatch.FindStringSubmatch(message)
+	parts := typeMismatch().FindStringSubmatch(message)
 	if parts == nil {
 		return message
 	}

@@ -1,11 +1,11 @@
 package volcano
 
 import (
-	"regexp"
 	"strings"
 
 	yaml2 "go.yaml.in/yaml/v2"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/internal/yamltree"
 	"github.com/scoria-sim/scoria/policies/config"
 )
@@ -13,17 +13,17 @@ import (
 // configMapKey is the key under which a ConfigMap holds a configuration.
 const configMapKey = "volcano-scheduler.conf"
 
-var mentionsActions = regexp.MustCompile(`(?m)(^\s*|")(actions|tiers)"?:`)
+var mentionsActions = lazy.Regexp(`(?m)(^\s*|")(actions|tiers)"?:`)
 
 var embedding = config.Embedding{UsualKey: configMapKey, BareKey: "tiers", Holds: func(key, value string) bool {
 	isFileName := strings.Contains(key, ".") && !strings.Contains(key, "/")
-	return key == configMapKey || key == helmKey || isFileName && mentionsActions.MatchString(value)
+	return key == configMapKey || key == helmKey || isFileName && mentionsActions().MatchString(value)
 }}
 
 // unwrap narrows Text to the configuration that the file holds, if it holds one.
 func (c *document) unwrap() bool {
-	fromHelm := helmHeading.MatchString(c.Text)
-	c.Text = helmHeading.ReplaceAllString(c.Text, "")
+	fromHelm := helmHeading().MatchString(c.Text)
+	c.Text = helmHeading().ReplaceAllString(c.Text, "")
 	documents, ok := c.Documents()
 	if !ok {
 		return false

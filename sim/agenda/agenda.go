@@ -65,15 +65,15 @@ type Agenda struct {
 
 // Add schedules an event for the pod's latest stay.
 func (a *Agenda) Add(at world.Time, kind Kind, pod *cluster.Pod) {
-	a.add(&Event{At: at, Pod: pod, stay: cluster.ProgressOf(pod).Stay, Kind: kind})
+	a.add(Event{At: at, Pod: pod, stay: cluster.ProgressOf(pod).Stay, Kind: kind})
 }
 
-func (a *Agenda) add(e *Event) {
+func (a *Agenda) add(e Event) {
 	i := bits.Len64(uint64(e.At^a.base)) & 63
 	if a.filled>>i&1 == 0 || e.At < a.soonest[i] {
 		a.soonest[i] = e.At
 	}
-	a.buckets[i] = append(a.buckets[i], *e)
+	a.buckets[i] = append(a.buckets[i], e)
 	a.filled |= 1 << i
 }
 
@@ -91,8 +91,8 @@ func (a *Agenda) Advance(limit world.Time) world.Time {
 			if len(events) <= fewEvents {
 				a.warm(events)
 			}
-			for j := range events {
-				a.add(&events[j])
+			for _, e := range events {
+				a.add(e)
 			}
 		}
 		if slices.ContainsFunc(a.buckets[0], func(e Event) bool { return !e.Void() }) {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/sim/world"
 	"github.com/scoria-sim/scoria/traces/internal/build"
@@ -23,7 +24,7 @@ import (
 const reference, spreadSuffix = "v100", "_unconsolidated"
 
 // kindKey matches a Python tuple of a job's type and its number of GPUs.
-var kindKey = regexp.MustCompile(`^\('([^']+)', *([1-9]\d{0,5})\)$`)
+var kindKey = lazy.Regexp(`^\('([^']+)', *([1-9]\d{0,5})\)$`)
 
 type kind struct {
 	profile string
@@ -81,7 +82,7 @@ func readThroughputs(file *input.File) (all []throughput, _ error) {
 	for model := range stream.Fields() {
 		for key := range stream.Fields() {
 			t := throughput{at: stream.Place(), model: model}
-			parts := kindKey.FindStringSubmatch(key)
+			parts := kindKey().FindStringSubmatch(key)
 			if parts == nil {
 				return nil, t.at.Errorf("expected a type of job and its GPUs, such as ('A3C', 1), in place of %.80q", key)
 			}

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/internal/yamltree"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
@@ -86,8 +86,8 @@ type checker struct {
 }
 
 var (
-	unknownField = regexp.MustCompile(`^field (.*) not found in type.*`)
-	wrongType    = regexp.MustCompile(`^cannot unmarshal !!(\w+).*`)
+	unknownField = lazy.Regexp(`^field (.*) not found in type.*`)
+	wrongType    = lazy.Regexp(`^cannot unmarshal !!(\w+).*`)
 )
 
 func (c *checker) parse(text []byte) (d description, err error) {
@@ -104,8 +104,8 @@ func (c *checker) parse(text []byte) (d description, err error) {
 		return d, fmt.Errorf("%s: %w", c.name, err)
 	}
 	message, _, _ = strings.Cut(message, "\n")
-	message = unknownField.ReplaceAllString(message, `unknown key "$1"`)
-	return d, fmt.Errorf("%s:%d: %s", c.name, line, wrongType.ReplaceAllString(message, "a $1 does not belong here"))
+	message = unknownField().ReplaceAllString(message, `unknown key "$1"`)
+	return d, fmt.Errorf("%s:%d: %s", c.name, line, wrongType().ReplaceAllString(message, "a $1 does not belong here"))
 }
 
 func (c *checker) check(key string, s scalar, err error) {

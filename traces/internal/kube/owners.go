@@ -3,7 +3,6 @@ package kube
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/traces/internal/controller"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/kube/api"
@@ -19,11 +19,11 @@ import (
 )
 
 var (
-	podTemplate = regexp.MustCompile(`"containers"\s*:\s*\[`)
+	podTemplate = lazy.Regexp(`"containers"\s*:\s*\[`)
 	// These kinds make pods with no pod template in their spec.
 	templateless = []string{"SparkApplication", "FlinkDeployment", "TrainJob", "JobFlow", "Workflow", "TaskRun", "InferenceService", "VirtualMachineInstance"}
 	// These have a pod template, but only for other objects to use.
-	blueprint = regexp.MustCompile(`(Template|Runtime|Configuration|^Workload)$`)
+	blueprint = lazy.Regexp(`(Template|Runtime|Configuration|^Workload)$`)
 )
 
 // An owner is an object that makes pods.
@@ -54,7 +54,7 @@ func (r *TraceReader) readOther(o *api.Object) {
 	_ = json.Unmarshal(written.Spec, &spec)
 	isZero := func(count *int) bool { return count != nil && *count == 0 }
 	readable := controller.Reads(o.Object) && !o.Recorded
-	makesPods := readable || podTemplate.Match(written.Spec) && !blueprint.MatchString(o.Kind) || slices.Contains(templateless, o.Kind)
+	makesPods := readable || podTemplate().Match(written.Spec) && !blueprint().MatchString(o.Kind) || slices.Contains(templateless, o.Kind)
 	if o.Recorded { // it comes without its template, and only with its pods
 		makesPods, spec.Replicas = true, nil
 		r.accounted[keyOf(o)] = true

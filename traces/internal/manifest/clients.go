@@ -3,9 +3,10 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/scoria-sim/scoria/internal/lazy"
 )
 
 // inferKind is for the items of a list from the API server or a client library,
@@ -29,8 +30,8 @@ func inferKind(text []byte) string {
 }
 
 var (
-	underscore = regexp.MustCompile(`_[a-z]`)
-	pythonTime = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+[-+]\d\d:\d\d$`)
+	underscore = lazy.Regexp(`_[a-z]`)
+	pythonTime = lazy.Regexp(`^\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+[-+]\d\d:\d\d$`)
 	// These hold keys of the user's choosing.
 	freeKeys = []string{"annotations", "labels", "match_labels", "node_selector", "requests", "limits", "overhead", "allocatable", "capacity"}
 )
@@ -52,9 +53,9 @@ func fromPython(text []byte) []byte {
 		}
 		if strings.Contains(v.key, "_") {
 			key := strings.Replace(v.key, "host_ip", "hostIP", 1)
-			replace(v.keyEnd, v.key, underscore.ReplaceAllStringFunc(key, func(pair string) string { return strings.ToUpper(pair[1:]) }))
+			replace(v.keyEnd, v.key, underscore().ReplaceAllStringFunc(key, func(pair string) string { return strings.ToUpper(pair[1:]) }))
 		}
-		if stamp, _ := v.token.(string); pythonTime.MatchString(stamp) {
+		if stamp, _ := v.token.(string); pythonTime().MatchString(stamp) {
 			replace(v.end, stamp, strings.Replace(stamp, " ", "T", 1))
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,13 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 )
 
 var (
-	listIndex    = regexp.MustCompile(`\[\d+\]`)
-	resourceList = regexp.MustCompile(`^(requests|limits|overhead|allocatable|allocated\w*|capacity|capability|deserved|resource|minResources)$`)
-	hugeExponent = regexp.MustCompile(`^[-+]?[\d.]*[eE][-+]?\d{3,}$`)
+	listIndex    = lazy.Regexp(`\[\d+\]`)
+	resourceList = lazy.Regexp(`^(requests|limits|overhead|allocatable|allocated\w*|capacity|capability|deserved|resource|minResources)$`)
+	hugeExponent = lazy.Regexp(`^[-+]?[\d.]*[eE][-+]?\d{3,}$`)
 )
 
 // Decode fills a Kubernetes type, and warns of fields that it does not have.
@@ -36,7 +36,7 @@ func Decode[T any](o *Object, into *T) error {
 	}
 	// Kubernetes would take minutes to decode a quantity such as 1e-999999999.
 	if hasExponent(o.JSON) {
-		if v, found := o.findQuantity(hugeExponent.MatchString); found {
+		if v, found := o.findQuantity(hugeExponent().MatchString); found {
 			return v.errorf("%.80q of %.80q is out of range", v.text(), v.key)
 		}
 	}
@@ -50,7 +50,7 @@ func Decode[T any](o *Object, into *T) error {
 	}
 	for _, finding := range unknown {
 		if field, ok := errors.AsType[kjson.FieldError](finding); ok && !o.python && !strings.HasPrefix(field.FieldPath(), "status.") {
-			o.WarnIn(field.FieldPath(), listIndex.ReplaceAllString(finding.Error(), ""), "%.200s is ignored", finding)
+			o.WarnIn(field.FieldPath(), listIndex().ReplaceAllString(finding.Error(), ""), "%.200s is ignored", finding)
 		}
 	}
 	return nil
@@ -99,7 +99,7 @@ func describe(t reflect.Type) string {
 
 func (o *Object) findQuantity(matches func(quantity string) bool) (value, bool) {
 	return o.find(func(v value) bool {
-		return v.token != nil && (v.key == "sizeLimit" || v.key == "divisor" || resourceList.MatchString(v.parent)) && matches(v.text())
+		return v.token != nil && (v.key == "sizeLimit" || v.key == "divisor" || resourceList().MatchString(v.parent)) && matches(v.text())
 	})
 }
 

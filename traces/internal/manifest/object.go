@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/traces/internal/cell"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
@@ -24,17 +24,17 @@ import (
 var (
 	errTooLarge = fmt.Errorf("an object may have at most %d bytes", limit.ObjectBytes)
 
-	manifestKey = regexp.MustCompile(`(?m)(^[- ]*|[{,]\s*)["']?(apiVersion|kind|items)["']? *:`)
-	metadataKey = regexp.MustCompile(`(?m)(^[- ]*|[{,]\s*)["']?metadata["']? *:`)
-	jsonStart   = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+	manifestKey = lazy.Regexp(`(?m)(^[- ]*|[{,]\s*)["']?(apiVersion|kind|items)["']? *:`)
+	metadataKey = lazy.Regexp(`(?m)(^[- ]*|[{,]\s*)["']?metadata["']? *:`)
+	jsonStart   = lazy.Regexp(`^\s*(\[\s*)?\{\s*"`)
 )
 
 // Recognise reports whether a file starts as Kubernetes objects do.
 func Recognise(head []byte) bool {
 	has := func(word string) bool { return bytes.Contains(head, []byte(word)) }
 	// The words alone spare most tables the slow search.
-	return (has("apiVersion") || has("kind") || has("items")) && manifestKey.Match(head) ||
-		has("metadata") && (has(`"spec"`) || has("spec:") || has("resourceVersion")) && metadataKey.Match(head)
+	return (has("apiVersion") || has("kind") || has("items")) && manifestKey().Match(head) ||
+		has("metadata") && (has(`"spec"`) || has("spec:") || has("resourceVersion")) && metadataKey().Match(head)
 }
 
 // An Object is one Kubernetes object, not yet decoded.
@@ -71,7 +71,7 @@ type scanner struct {
 func Scan(file *input.File, visit func(*Object) error) error {
 	s := scanner{file: file, visit: visit}
 	scan := s.scanYAML
-	if jsonStart.Match(file.Head) {
+	if jsonStart().Match(file.Head) {
 		scan = s.scanJSON
 	}
 	// The objects before a fault of the file come first.

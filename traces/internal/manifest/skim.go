@@ -13,7 +13,7 @@ import (
 // such as those that are written with YAML's rarer forms.
 func Skim(file *input.File, kind string, found input.Found) {
 	s := skimmer{wanted: kind, found: found}
-	if jsonStart.Match(file.Head) {
+	if jsonStart().Match(file.Head) {
 		j := &jsonStream{source: file, line: 1}
 		j.Decoder = jsontext.NewDecoder(j, lenient)
 		for !s.done && j.PeekKind() != 0 {

@@ -10,11 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/traces/internal/limit"
 )
 
@@ -25,9 +25,9 @@ func Is(dir string) bool {
 }
 
 // Recognise reports whether a file starts as a journal does.
-func Recognise(head []byte) bool { return headerStart.Match(head) }
+func Recognise(head []byte) bool { return headerStart().Match(head) }
 
-var headerStart = regexp.MustCompile(`^\{"format":\d+,"source":`)
+var headerStart = lazy.Regexp(`^\{"format":\d+,"source":`)
 
 // A journal is what the file of that name holds.
 type journal struct {

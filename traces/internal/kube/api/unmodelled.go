@@ -2,7 +2,6 @@ package api
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	batch "volcano.sh/apis/pkg/apis/batch/v1alpha1"
 	scheduling "volcano.sh/apis/pkg/apis/scheduling/v1beta1"
 
+	"github.com/scoria-sim/scoria/internal/lazy"
 	"github.com/scoria-sim/scoria/sim"
 	"github.com/scoria-sim/scoria/traces/internal/input"
 )
@@ -65,7 +65,7 @@ var unmodelledKeys = []struct{ prefix, what string }{
 
 // sharedDevice matches the resources that stand for a part of one card. A
 // replay counts them for the node as a whole, so it finds room where no card has any.
-var sharedDevice = regexp.MustCompile(`^(volcano\.sh/v?gpu-|nvidia\.com/gpu(mem|cores)|aliyun\.com/gpu-|koordinator\.sh/gpu-|tencent\.com/vcuda-|huawei\.com/(npu-core|.*-memory))`)
+var sharedDevice = lazy.Regexp(`^(volcano\.sh/v?gpu-|nvidia\.com/gpu(mem|cores)|aliyun\.com/gpu-|koordinator\.sh/gpu-|tencent\.com/vcuda-|huawei\.com/(npu-core|.*-memory))`)
 
 // NoteUnmodelledKeys notes what labels and annotations ask for that a replay ignores.
 func (o *Object) NoteUnmodelledKeys(meta *metav1.ObjectMeta) {
@@ -81,7 +81,7 @@ func (o *Object) NoteUnmodelledKeys(meta *metav1.ObjectMeta) {
 func (o *Object) NoteUnmodelledPod(pod *corev1.Pod, requests sim.Amounts) {
 	spec := &pod.Spec
 	claims := func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }
-	shares := func(a sim.Amount) bool { return sharedDevice.MatchString(a.Resource) }
+	shares := func(a sim.Amount) bool { return sharedDevice().MatchString(a.Resource) }
 	grace := spec.TerminationGracePeriodSeconds
 	o.NoteUnmodelledKeys(&pod.ObjectMeta)
 	o.NotModelled(slices.ContainsFunc(requests, shares), deviceSharing)
