@@ -17,7 +17,7 @@ import (
 
 // A batch is filled a stretch of rows at a time, which keeps their source in the
 // processor's cache from the first column to the last.
-const batchRows, stretchRows = 8192, 256
+const batchRows, stretchRows = 4096, 256
 
 // usualTextBytes is the room that a cell of text is given at first.
 const usualTextBytes = 12

@@ -16,14 +16,17 @@ type block struct {
 	errLine int
 }
 
+// newBlock has room for the row that fills it, since memory that is outgrown costs a short run dearly.
+func newBlock() *block { return &block{cells: make([]string, 0, 2*blockCells)} }
+
 type rowEnd struct{ cells, line int }
 
 // Ahead returns the same rows, which another goroutine reads, unzips, hashes and
 // cuts until they end or the file is closed. Nothing else may read the file meanwhile.
 func (f *File) Ahead(rows Rows) Rows {
-	a := &rowsAhead{block: &block{}, full: make(chan *block, blocksAhead), empty: make(chan *block, blocksAhead)}
+	a := &rowsAhead{block: newBlock(), full: make(chan *block, blocksAhead), empty: make(chan *block, blocksAhead)}
 	for range blocksAhead - 1 {
-		a.empty <- &block{}
+		a.empty <- newBlock()
 	}
 	go func() {
 		for ended := false; !ended; {
