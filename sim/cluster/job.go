@@ -25,11 +25,13 @@ type Job struct {
 	Queue *Queue
 	// Index is the job's place in [world.World.Jobs].
 	Index int
+	// What the order of jobs reads comes first, to share lines of the CPU's cache.
+	allocated world.Vector
+	jobState
 	Roles []Role
 	// Pods are ordered by role, then index.
-	Pods                    []Pod
-	minResources, allocated world.Vector
-	jobState
+	Pods            []Pod
+	minResources    world.Vector
 	totalledAmounts world.Vector // what it last added to each total, unless it is uniform
 
 	// Most jobs are one pod of a few resources, and are then one piece of memory.
@@ -43,6 +45,7 @@ const usualResources = 4
 
 // jobState is the part of a job that starts as zeros.
 type jobState struct {
+	minimum, priority int32 // copies of the spec's, which is seldom in the CPU's cache
 	statusCounts
 	// openingPhase is its phase when it was listed for review.
 	phase, openingPhase    Phase
@@ -52,7 +55,6 @@ type jobState struct {
 	together, foreign      bool
 	unreviewed, untotalled bool  // it is in the state's list of that name
 	totalled               bool  // it has been admitted or has pods, and so counts in the totals
-	minimum, priority      int32 // copies of the spec's, which is seldom in the CPU's cache
 	nominated, proposed    int32 // how many of its pods are
 	totalledPods           [totalCount]int32
 	prev, next             *Job

@@ -41,17 +41,20 @@ type Pod struct {
 	// Index is the pod's place among its role's replicas.
 	Index int
 
-	node, nominated, proposed *Node
-	name                      string
-	id                        uint64 // a hash of its place in the world, for fingerprints
-	created                   world.Time
-	triedIn                   int64 // the last cycle in which it was marked as tried
-	progress                  Progress
-	position                  int32 // its place in the node's list, unless it has moved among few
-	slot                      int32 // the shared device that it is on
-	standing                  Standing
-	status                    Status
-	evictionCommitted         bool
+	// What a move and a search for victims read comes first, to share a line of the CPU's cache.
+	node              *Node
+	id                uint64 // a hash of its place in the world, for fingerprints
+	standing          Standing
+	status            Status
+	evictionCommitted bool
+
+	nominated, proposed *Node
+	triedIn             int64 // the last cycle in which it was marked as tried
+	position            int32 // its place in the node's list, unless it has moved among few
+	slot                int32 // the shared device that it is on
+	progress            Progress
+	created             world.Time
+	name                string
 }
 
 // Progress is how far a pod has got. The event loop keeps it.
