@@ -106,6 +106,7 @@ func TestTooManyAreRefusedBeforeAnyIsRead(t *testing.T) {
 	for _, node := range []string{"NodeName=n%d CPUTot=1\n", "NodeName=n%d\n", "0,%d,0,,0.5,0.5\n", `{"kind":"Node","metadata":{"name":"n%d"}}` + "\n"} {
 		refuseWithin(t, 128, Sources{Fleet: save(t, "fleet", numbered(limit.Nodes+1, node))}, "fleet:500001: a fleet may have at most 500000 nodes")
 	}
+	refuseWithin(t, 128, Sources{Fleet: save(t, "fleet", "name,cpu\r"+numbered(limit.Nodes+1, "n%d,8\r"))}, "fleet:500002: a fleet may have at most 500000 nodes")
 	counted := Sources{Fleet: save(t, "fleet", "host,cores,n\na,8,400000\nb,8,100001\n"), FleetMap: []string{"name=host,cpu=cores,count=n"}}
 	refuseWithin(t, 16, counted, "fleet:3: a fleet may have at most 500000 nodes")
 	entries := numbered(limit.Nodes+1, `{"kind":"Node","object":{"metadata":{"name":"n%d"}}}`+"\n")

@@ -9,8 +9,11 @@ import (
 // nil if the format cannot repeat an item.
 type Found func(name []byte, line int) bool
 
-// Expected returns a guess at how often some text occurs in the file, or 0.
+// Expected returns a guess at how often some text occurs in the file, or 0. A newline stands for the file's own.
 func (f *File) Expected(text string) int {
+	if text == "\n" {
+		text = string(Newline(f.Head))
+	}
 	return int(max(f.size, f.statedSize) * int64(bytes.Count(f.Head, []byte(text))) / int64(max(len(f.Head), 1)))
 }
 
