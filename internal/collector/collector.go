@@ -20,7 +20,8 @@ const (
 )
 
 var state struct {
-	tuned bool
+	// large is set if it is tuned, and large files were read.
+	tuned, large bool
 	// The libraries allocate enough as they load to start a collection, before any code of ours can
 	// put it off. But the runtime lets the heap grow by the size of the variables that hold
 	// pointers. This ballast is never touched, so it takes no memory.
@@ -51,8 +52,16 @@ func Reading(paths []string) (done func()) {
 	}
 	return func() {
 		if state.tuned && expected > leastHeadroom {
+			state.large = true
 			go debug.FreeOSMemory()
 		}
+	}
+}
+
+// BeforeTables lets the tables of a large run have the memory that the engine is done with.
+func BeforeTables() {
+	if state.large {
+		runtime.GC()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scoria-sim/scoria/internal/collector"
 	"github.com/scoria-sim/scoria/internal/folder"
 	"github.com/scoria-sim/scoria/internal/text"
 	"github.com/scoria-sim/scoria/policies/config"
@@ -183,6 +184,7 @@ func (r Run) conclude(ctx context.Context, meter *results.Meter, draft *folder.D
 	if draft == nil {
 		return summarize(), nil
 	}
+	collector.BeforeTables()
 	arrows := make([]folder.Arrow, len(tables))
 	for i, t := range tables {
 		arrows[i] = folder.Arrow{Name: t.Name(), Write: t.WriteArrow}
