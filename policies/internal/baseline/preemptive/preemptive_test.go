@@ -84,6 +84,24 @@ func TestLASCountsGPUTime(t *testing.T) {
 		WantStays(t, "thin n 0-360 suspended, wide n 360-720 suspended, thin n 720-1440 suspended, wide n 1440-1580, thin n 1580-1600")
 }
 
+// With many instants in a quantum, jobs fall behind those that wait while no pod moves on their nodes.
+func TestLASMissesNoJobThatFallsBehind(t *testing.T) {
+	for seed := range uint64(10) {
+		random, rows := rand.New(rand.NewPCG(seed, 0)), "job,submit,duration,cpu,nvidia.com/gpu,replicas"
+		for j := range 20 {
+			rows += fmt.Sprintf(" long%d,%d,%d,0,%d,%d", j, random.IntN(2000), 1+random.IntN(2000), 1+random.IntN(4), 1+random.IntN(2))
+		}
+		for j := range 300 {
+			rows += fmt.Sprintf(" brief%d,%d,%d,1,0,1", j, random.IntN(4000), 1+random.IntN(10))
+		}
+		s := scenariotest.Tables(t, policytest.Recipe(t, "las"), "name,cpu,nvidia.com/gpu a,0,4 b,0,4 c,0,4 d,0,4 e,64,0", rows, "")
+		// Run compares the stays with those of an exhaustive run.
+		if !slices.ContainsFunc(s.Run(t).Stays, func(stay sim.Stay) bool { return stay.Outcome == sim.Suspended }) {
+			t.Errorf("seed %d: no job is suspended", seed)
+		}
+	}
+}
+
 func TestTiresias(t *testing.T) {
 	const nodes, jobs = "name,nvidia.com/gpu n,4", "job,submit,duration,nvidia.com/gpu a,0,3000,4 b,10,2000,4 c,1000,100,4"
 	recipe := policytest.Recipe(t, "tiresias")
