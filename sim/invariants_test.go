@@ -99,8 +99,9 @@ func checkNodes(record *sim.Record) error {
 		held := slices.Clone(used[stay.Node])
 		if w.ShapeOf(int(stay.Job), int(stay.Role)).BestEffort {
 			// Volcano's backfill gives away a pod's place in the cycle that evicts it.
-			for _, other := range record.Stays[:i] {
-				if other.Node == stay.Node && other.End > stay.Start && (other.Outcome == sim.Preempted || other.Outcome == sim.Reclaimed) {
+			for o, other := range record.Stays[:i] {
+				evicted := other.Outcome == sim.Preempted || other.Outcome == sim.Reclaimed
+				if evicted && other.Node == stay.Node && other.End >= stay.Start && (other.End > stay.Start || slices.Contains(ends, int32(o))) {
 					held[sim.Pods]--
 				}
 			}
