@@ -13,6 +13,7 @@ import (
 // is as it was before their last run, that run changed nothing, and the cycle ends there. A cycle
 // that only admits a job skips them all. Shortcut IdleEvictions asks again before the first step
 // that evicts: in the cycle after a job is bound, allocate tries once more, but preempt need not.
+// That does not hold in a hierarchy, where a bound pod counts for a parent's rank only from the next cycle.
 type cycle struct {
 	// always has the steps up to the last that is not steady, and steady the rest, in up to two stages.
 	always  []step
@@ -52,7 +53,7 @@ func (s *Session) openActions(actions []Action) {
 	steady, evicting, assume := len(steps), len(steps), &s.hooks.Assume // which an Open may have lowered
 	for steady > hooks && assume.Steady && actions[steady-hooks-1].Steady {
 		steady--
-		if actions[steady-hooks].Evicts && assume.Local && s.Shortcuts().On(shortcut.IdleEvictions) {
+		if actions[steady-hooks].Evicts && assume.Local && assume.LocalQueueOrder && s.Shortcuts().On(shortcut.IdleEvictions) {
 			evicting = steady
 		}
 	}

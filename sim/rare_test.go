@@ -506,3 +506,30 @@ func TestAReplayHoldsRoomInTheSameOrder(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// At 210 s j7 is bound in queue d. That counts for the rank of its parent only in the next cycle, in which
+// reclaim therefore serves the queues in another order, and evicts.
+func TestABoundPodReranksItsParentACycleLater(t *testing.T) {
+	record := sketch{actions: "enqueue, allocate, preempt, reclaim, backfill", tiers: [][]string{{"gang"}, {"predicates", "overcommit", "capacity, enableHierarchy: true", "binpack"}},
+		nodes: []node{{cpu: 16, mem: 64, gpu: 4000, pods: 3}, {cpu: 8, mem: 32}, {cpu: 16, mem: 64, gpu: 4000, pods: 3}, {cpu: 16, mem: 32}}, grace: 20,
+		queues: []queue{{name: "west", deserved: size{cpu: 10}}, {name: "c", parent: "west", guarantee: size{cpu: 5}}, {name: "d", parent: "west"}},
+		jobs: []job{
+			{roles: []role{{n: 1, duration: 130}}},
+			{roles: []role{{n: 2, gpu: 2000}}},
+			{queue: "b", spare: 2, roles: []role{{n: 4, duration: 200, gpu: 2000}}},
+			{submit: 80, roles: []role{{n: 1, duration: 80, cpu: 4, mem: 1}}},
+			{queue: "b", submit: 120, roles: []role{{n: 4, cpu: 4, mem: 1}}},
+			{queue: "b", spare: 1, roles: []role{{n: 1, duration: 260, mem: 8}}},
+			{submit: 110, roles: []role{{n: 1, duration: 250, cpu: 2, mem: 24}}},
+			{queue: "d", submit: 210, roles: []role{{n: 1, cpu: 4}, {n: 1, cpu: 4}}},
+			{submit: 50, roles: []role{{n: 1, duration: 120, mem: 24}}},
+			{queue: "c", submit: 190, spare: 1, roles: []role{{n: 2, cpu: 1, gpu: 2000}}},
+			{queue: "d", submit: 80, distinct: true, roles: []role{{n: 3, duration: 280, mem: 1}, {n: 1, duration: 200, cpu: 4, mem: 1}}},
+			{submit: 150, roles: []role{{n: 1, duration: 90, mem: 24}}},
+			{queue: "c", submit: 140, roles: []role{{n: 1, duration: 180, mem: 8}}},
+		},
+	}.run(t)
+	if stays := transcript(record); !slices.Contains(stays, "j2-r0-1,n2,200,230,reclaimed") {
+		t.Errorf("got %q", stays)
+	}
+}
