@@ -47,13 +47,13 @@ func Reaching(places []int32, first int, values []float64, wanted float64) []int
 	return places
 }
 
-// Skip returns the place of the value above −Inf that follows n others, or −1 and how many of
-// those were not found.
-func Skip(values []float64, n int) (at, left int) {
-	if whole := wide(len(values)) &^ (blockRows - 1); whole > 0 {
-		at, n = skipWide(values[:whole], n)
+// Skip returns the place of the value above −Inf that follows n others, counting from a place on,
+// or −1 and how many of those were not found.
+func Skip(values []float64, from, n int) (at, left int) {
+	if whole := wide(len(values)-from) &^ (blockRows - 1); whole > 0 {
+		at, n = skipWide(values[from:][:whole], n)
 	}
-	for ; at < len(values); at++ {
+	for at += from; at < len(values); at++ {
 		present := 0 // without a branch, which would be hard to predict
 		if values[at] >= -math.MaxFloat64 {
 			present = 1

@@ -119,14 +119,15 @@ func TestSkipCountsOnlyValuesAboveMinusInfinity(t *testing.T) {
 		for i := range values {
 			values[i] = []float64{math.Inf(-1), -math.MaxFloat64, 0, 1}[random.IntN(1+round%4)]
 		}
-		places := Reaching(nil, 0, values, -math.MaxFloat64)
+		from := round / 70 % 2 * random.IntN(len(values)+1)
+		places := Reaching(nil, from, values[from:], -math.MaxFloat64)
 		for n := range len(places) + 2 {
 			wantAt, wantLeft := -1, n-len(places)
 			if wantLeft < 0 {
 				wantAt, wantLeft = int(places[n]), 0
 			}
-			if at, left := Skip(values, n); at != wantAt || left != wantLeft {
-				t.Fatalf("Skip(%v, %d) = %d, %d", values, n, at, left)
+			if at, left := Skip(values, from, n); at != wantAt || left != wantLeft {
+				t.Fatalf("Skip(%v, %d, %d) = %d, %d", values, from, n, at, left)
 			}
 		}
 	}

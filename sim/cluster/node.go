@@ -102,9 +102,6 @@ func Prefetch(pod *Pod) {
 	}
 }
 
-// ByIndex orders nodes as the fleet does.
-func ByIndex(a, b *Node) int { return a.Index - b.Index }
-
 func (n *Node) add(pod *Pod) {
 	pod.position = int32(len(n.pods))
 	n.pods = append(n.pods, pod)

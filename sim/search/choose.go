@@ -153,13 +153,7 @@ func (s spans) max(totals []float64) float64 {
 
 // sampleOf is sample for the nodes whose totals are not absent.
 func (x *Search) sampleOf(pod *cluster.Pod, totals []float64) spans {
-	return x.sampleBy(pod, func(from, n int) (int, int) {
-		at, left := vec.Skip(totals[from:], n)
-		if at >= 0 {
-			at += from
-		}
-		return at, left
-	})
+	return x.sampleBy(pod, func(from, n int) (int, int) { return vec.Skip(totals, from, n) })
 }
 
 // sampleBy is sample without its list. skip returns the feasible node that follows n others,

@@ -30,9 +30,7 @@ func IsFence(line string) bool {
 }
 
 // ExpectedLines returns a guess at the number of lines, or 0.
-func (f *File) ExpectedLines() int {
-	return int(f.size * int64(bytes.Count(f.Head, []byte{Newline(f.Head)})) / int64(max(len(f.Head), 1)))
-}
+func (f *File) ExpectedLines() int { return f.expectedIn(f.size, "\n") }
 
 // EachLine calls read with every line that is not blank or a fence, without
 // surrounding space. It puts the place before the error that ends the reading.

@@ -10,11 +10,13 @@ import (
 type Found func(name []byte, line int) bool
 
 // Expected returns a guess at how often some text occurs in the file, or 0. A newline stands for the file's own.
-func (f *File) Expected(text string) int {
+func (f *File) Expected(text string) int { return f.expectedIn(max(f.size, f.statedSize), text) }
+
+func (f *File) expectedIn(size int64, text string) int {
 	if text == "\n" {
 		text = string(Newline(f.Head))
 	}
-	return int(max(f.size, f.statedSize) * int64(bytes.Count(f.Head, []byte(text))) / int64(max(len(f.Head), 1)))
+	return int(size * int64(bytes.Count(f.Head, []byte(text))) / int64(max(len(f.Head), 1)))
 }
 
 // Lines yields each line's number and its text, which is valid until the next. It stops silently at an error.
